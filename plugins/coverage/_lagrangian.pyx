@@ -9,7 +9,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from heurion.problems.kddsp._heap cimport sink
+from heurion._heaps cimport Heaps
 
 import numpy as np
 
@@ -27,10 +27,11 @@ cdef class Lagrangian:
     cdef readonly double[::1] multipliers, prices  # those that gave `bound`
     cdef readonly double[::1] usage  # how often each column is picked of late: a fractional solution
     cdef double[::1] direction       # 1 less the usage of each row's columns
-    cdef double[::1] trial, trial_prices, top_prices
-    cdef int32_t[::1] top, hits
+    cdef double[::1] trial, trial_prices
+    cdef Heaps top                   # the k columns of highest trial price
+    cdef int32_t[::1] hits           # scratch: how many of those have each row
     cdef double stride, share
-    cdef int32_t failures
+    cdef int32_t k, failures
 
     def __init__(self, cover, multipliers, usage=None):
         """The cover must have more than k columns, and k must be positive.
@@ -46,7 +47,7 @@ cdef class Lagrangian:
         self.prices = cover.columns.fold(np.add, np.asarray(self.multipliers))
         self.trial, self.trial_prices = self.multipliers.copy(), self.prices.copy()
         self.usage, self.direction = np.zeros(len(cover.nodes)), np.zeros(len(cover.weights))
-        self.top, self.top_prices = np.zeros(cover.k, np.int32), np.zeros(cover.k)
+        self.k, self.top = cover.k, Heaps([cover.k], breaks_ties=False)
         self.hits = np.zeros(len(cover.weights), np.int32)
         self.bound = self.secured + np.sum(cover.weights - self.multipliers) + self.pick()
         if usage is None:
@@ -106,15 +107,15 @@ cdef class Lagrangian:
 
     cdef double pick(self) noexcept nogil:
         """Finds the k columns of highest trial price, and returns the sum of those."""
-        cdef int32_t i, column, k = self.top.shape[0]
+        cdef int32_t i, column
         cdef double total = 0, lowest = -INFINITY
-        self.top_prices[:] = -INFINITY
+        self.top.fill(0, self.k, lowest)
         for column in range(self.prices.shape[0]):
             if self.trial_prices[column] > lowest:
-                sink(self.top_prices, self.top, k, 0, self.trial_prices[column], column)
-                lowest = self.top_prices[0]
-        for i in range(k):
-            total += self.top_prices[i]
+                self.top.replace(0, 0, self.trial_prices[column], column)
+                lowest = self.top.at(0, 0).key
+        for i in range(self.k):
+            total += self.top.at(0, i).key
         return total
 
     cdef double blend(self) noexcept nogil:
@@ -124,8 +125,8 @@ cdef class Lagrangian:
         self.share = max(BLEND, share / (1 + share))  # a plain mean at first
         for column in range(self.usage.shape[0]):
             self.usage[column] = (1 - share) * self.usage[column] + 1e-30  # never a slow subnormal
-        for i in range(self.top.shape[0]):
-            column = self.top[i]
+        for i in range(self.k):
+            column = self.top.at(0, i).item
             self.usage[column] += share
             self.work += self.column_offsets[column + 1] - self.column_offsets[column]
             for at in range(self.column_offsets[column], self.column_offsets[column + 1]):

@@ -6,6 +6,8 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from heurion._heaps cimport Heaps
+
 
 cdef struct Row:
     int32_t weight
@@ -25,8 +27,7 @@ cdef class Swaps:
     cdef int32_t[::1] losses        # the weight that each slot alone has
     cdef int32_t[::1] regained      # scratch: how much of that the entering column has too
     cdef int32_t[::1] overlapped    # scratch: the slots where that is not 0
-    cdef int32_t[::1] queue
-    cdef double[::1] priorities
+    cdef Heaps queue                # scratch: the columns that `build` has not picked
     cdef int32_t secured, value, best_value
     cdef uint64_t random
 

@@ -4,7 +4,6 @@ cimport cython
 from libc.math cimport log, sqrt
 
 from heurion._random cimport random_below, random_unit
-from heurion.problems.kddsp._heap cimport sink
 
 import numpy as np
 
@@ -24,7 +23,7 @@ cdef class Swaps:
         self.picked, self.best, self.losses, self.regained, self.overlapped = np.zeros(
             (5, self.size + 1), np.int32
         )
-        self.queue, self.priorities = np.zeros(len(cover.nodes), np.int32), np.zeros(len(cover.nodes))
+        self.queue = Heaps([len(cover.nodes)], breaks_ties=False)
 
     def solve(self, const double[::1] preferences, int64_t effort, double heat):
         """The value and the columns of the best solution found."""
@@ -34,25 +33,23 @@ cdef class Swaps:
         return self.best_value, np.array(self.best[: self.size])
 
     cdef void build(self, const double[::1] preferences) noexcept nogil:
-        cdef int32_t row, column, slot = 0, waiting = self.queue.shape[0]
+        cdef int32_t row, column, slot = 0
         cdef double priority
         self.open_count, self.value = self.rows.shape[0], self.secured
         for row in range(self.open_count):
             self.rows[row].count = self.rows[row].slots = 0
             self.rows[row].place = self.open_rows[row] = row
-        for column in range(waiting - 1, -1, -1):
-            priority = -preferences[column] * self.column_weights[column]
-            sink(self.priorities, self.queue, waiting, column, priority, column)
+        self.queue.size[0] = 0
+        for column in range(self.column_weights.shape[0]):
+            self.queue.push(0, -preferences[column] * self.column_weights[column], column)
         while slot < self.size:  # gains only fall, so a leader that is up to date is the best
-            column = self.queue[0]
+            column = self.queue.at(0, 0).item
             priority = -preferences[column] * self.gain(column)
-            if priority > self.priorities[0]:
-                sink(self.priorities, self.queue, waiting, 0, priority, column)
+            if priority > self.queue.at(0, 0).key:
+                self.queue.replace(0, 0, priority, column)
             else:
-                self.enter(column, slot)
-                slot, waiting = slot + 1, waiting - 1
-                priority, column = self.priorities[waiting], self.queue[waiting]
-                sink(self.priorities, self.queue, waiting, 0, priority, column)
+                self.enter(self.queue.remove(0, 0), slot)
+                slot += 1
         self.best[:] = self.picked
         self.best_value = self.value
 

@@ -4,8 +4,8 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
+from heurion._heaps cimport Heaps
 from heurion.abi cimport export_decoder
-from heurion.problems.kddsp._heap cimport sink
 from heurion.problems.kddsp._reach cimport Reach
 
 import numpy as np
@@ -16,44 +16,43 @@ cdef class Ranking:
     cdef Reach reach
     cdef const double[::1] factors
     cdef const int32_t[::1] free, forced
-    cdef int32_t[::1] picked    # a heap, with the lowest value on top
-    cdef double[::1] values
+    cdef int32_t wanted
+    cdef Heaps picked  # with the lowest value in front
 
     def __init__(self, network, factors):
         self.reach, self.factors, self.forced = network.forward(), factors, network.forced
         self.free = np.flatnonzero(network.free).astype(np.int32)
-        self.picked = np.zeros(network.k - len(network.forced), np.int32)
-        self.values = np.zeros(self.picked.shape[0])
+        self.wanted = network.k - len(network.forced)
+        self.picked = Heaps([self.wanted], breaks_ties=False)
 
     def capsule(self):
         return export_decoder(decode, <void*>self)
 
     def solution(self):
-        return np.concatenate([self.forced, self.picked])
+        return np.concatenate([self.forced, self.picked.items])
 
     cdef void pick(self, const double* keys, const double* prior) noexcept nogil:
         cdef int32_t i, node
         cdef double value, lowest = -INFINITY
-        if self.picked.shape[0] == 0:
+        if self.wanted == 0:
             return
-        for i in range(self.picked.shape[0]):
-            self.picked[i], self.values[i] = self.free[i], -INFINITY
+        self.picked.fill(0, self.wanted, lowest)
         for i in range(self.free.shape[0]):
             node = self.free[i]
             value = self.factors[node] * keys[node]
             if prior:
                 value *= prior[node]
             if value > lowest:
-                sink(self.values, self.picked, self.picked.shape[0], 0, value, node)
-                lowest = self.values[0]
+                self.picked.replace(0, 0, value, node)
+                lowest = self.picked.at(0, 0).key
 
     cdef int32_t influence(self) noexcept nogil:
         cdef int32_t i
         self.reach.clear()
         for i in range(self.forced.shape[0]):
             self.reach.seed(self.forced[i], 0)
-        for i in range(self.picked.shape[0]):
-            self.reach.seed(self.picked[i], 0)
+        for i in range(self.wanted):
+            self.reach.seed(self.picked.at(0, i).item, 0)
         self.reach.run()
         return self.reach.count
 

@@ -1,4 +1,0 @@
-from numpy.typing import ArrayLike
-
-class Heaps:
-    def __init__(self, capacities: ArrayLike) -> None: ...
