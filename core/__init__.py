@@ -1,7 +1,7 @@
 """Fast metaheuristics that language models advise and improve."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from heurion.catalog import list_plugins
 from heurion.contracts import (
@@ -32,6 +32,11 @@ from heurion.solving.runner import Interrupted
 from heurion.solving.search import Search
 from heurion.solving.solve import solve
 
+if TYPE_CHECKING:  # slow to import, and so imported on first use
+    from heurion.evolution import evolve
+    from heurion.experiments import run
+    from heurion.reporting import report
+
 __all__ = [
     "Advice",
     "BatchDecoder",
@@ -59,9 +64,12 @@ __all__ = [
     "Slot",
     "Source",
     "check",
+    "evolve",
     "hookimpl",
     "list_plugins",
     "option",
+    "report",
+    "run",
     "solve",
 ]
 

@@ -1,38 +1,52 @@
-"""Arguments that several commands share."""
+"""Options that several commands share. Each arrives as the argument of that name in Python."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from heurion.pipeline import Settings
 from heurion.registry import Registry, installed
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked, since whatever opens it has the better message."""
 
-assignments = click.option(
+
+def _load(files: tuple[Path, ...]) -> Registry:
+    loaded = Registry(files) if files else installed()
+    for failure in loaded.failures:
+        print(f"heurion: {failure}", file=sys.stderr)
+    return loaded
+
+
+settings = click.option(
     "--set",
-    "assignments",
+    "settings",
     metavar="KEY=VALUE",
     multiple=True,
+    callback=lambda _context, _option, assignments: Settings.parse(assignments),
     help="Overrides a dotted key of the pipeline.",
 )
-plugin_files = click.option(
+registry = click.option(
     "--plugin",
-    "plugin_files",
+    "registry",
     type=PATH,
     metavar="FILE",
     multiple=True,
+    callback=lambda _context, _option, files: _load(files),
     help="Loads a plugin from a Python file.",
 )
-jobs = click.option(
-    "--jobs", type=int, metavar="N", help="Runs at once; by default, as many as fit the cores."
-)
-scheduler = click.option("--scheduler", metavar="ADDRESS", help="Runs on the Dask cluster there.")
 
 
-def load_registry(files: tuple[Path, ...]) -> Registry:
-    registry = Registry(files) if files else installed()
-    for failure in registry.failures:
-        print(f"heurion: {failure}", file=sys.stderr)
-    return registry
+def folder_command(function: Callable[..., None]) -> click.Command:
+    """A command whose workers fill a folder from a pipeline."""
+    pipeline = click.Argument(["pipeline"], type=PATH)
+    out = click.Option(
+        ["--out"], type=PATH, metavar="DIR", required=True, help="The folder to fill or resume."
+    )
+    jobs = click.Option(
+        ["--jobs"], type=int, metavar="N", help="Runs at once; by default, all that fit the cores."
+    )
+    scheduler = click.Option(["--scheduler"], metavar="ADDRESS", help="Runs on this Dask cluster.")
+    return click.command(params=[pipeline, out, jobs, scheduler])(settings(registry(function)))

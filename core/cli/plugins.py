@@ -1,20 +1,20 @@
 """`heurion plugins`."""
 
 import textwrap
-from pathlib import Path
 
 import click
 
 from heurion.catalog import PluginInfo, list_plugins
-from heurion.cli.common import load_registry, plugin_files
+from heurion.cli import common
+from heurion.registry import Registry
 
 
 @click.command()
 @click.argument("name", required=False)
-@plugin_files
-def plugins(name: str | None, plugin_files: tuple[Path, ...]) -> None:
+@common.registry
+def plugins(name: str | None, registry: Registry) -> None:
     """List the plugins, or show the options and slots of one."""
-    found = list_plugins(name, registry=load_registry(plugin_files))
+    found = list_plugins(name, registry=registry)
     if name:
         print("\n\n".join(map(describe, found)))
     else:

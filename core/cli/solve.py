@@ -1,15 +1,14 @@
 """`heurion solve`."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import click
 
 import heurion
-from heurion.cli.common import PATH, assignments, load_registry, plugin_files
+from heurion.cli import common
+from heurion.cli.common import PATH
 from heurion.cli.progress import live_progress
-from heurion.pipeline import Settings
 
 LISTED = 20
 
@@ -24,31 +23,22 @@ LISTED = 20
 )
 @click.option("--seed", default=1, metavar="N", show_default=True, help="The random seed.")
 @click.option("--threads", type=int, metavar="N", help="Defaults to the cores available.")
-@assignments
+@common.settings
 @click.option("--start", type=PATH, metavar="RESULT", help="An earlier result to continue from.")
 @click.option(
     "--out", type=PATH, metavar="FILE", help="The result as .json, or a table as .csv or .xlsx."
 )
 @click.option("--plot", type=PATH, metavar="FILE", help="A chart: .html, .svg, .png or .pdf.")
-@plugin_files
-def solve(
-    instance: str, assignments: tuple[str, ...], plugin_files: tuple[Path, ...], **options: Any
-) -> None:
+@common.registry
+def solve(**arguments: Any) -> None:
     """Solve one instance.
 
     INSTANCE is a file, or a built-in name such as ta01.
     """
-    registry = load_registry(plugin_files)
     status = 0
     try:
         with live_progress() as watch:
-            result = heurion.solve(
-                instance,
-                settings=Settings.parse(assignments),
-                watch=watch,
-                registry=registry,
-                **options,
-            )
+            result = heurion.solve(**arguments, watch=watch)
     except heurion.Interrupted as interrupt:
         result, status = interrupt.result, 130
     print(summary(result))
