@@ -15,7 +15,7 @@ from heurion.experiments.plan import Setup, file_name
 from heurion.files import Source, write_atomically
 from heurion.llm import CapReached
 from heurion.llm.journal import CACHE, read_entries
-from heurion.llm.meter import after_spending
+from heurion.llm.spending import after_spending
 from heurion.pipeline.options import as_table
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import read_instance

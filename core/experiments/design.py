@@ -12,7 +12,7 @@ import attrs
 from heurion.contracts import option
 from heurion.errors import InputError, unknown
 from heurion.experiments.instances import data_folder
-from heurion.llm.meter import CAPS
+from heurion.llm.spending import CAPS
 from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import configure
 from heurion.pipeline.pipeline import TABLES

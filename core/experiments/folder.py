@@ -30,7 +30,7 @@ def lock(folder: Path) -> Iterator[None]:
         yield
 
 
-class Folder:
+class ResultFolder:
     """A run has finished if and only if its result file exists. All else is derived from those."""
 
     def __init__(self, path: Path, cells: Sequence[Cell]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from heurion.errors import HeurionError, InputError
 from heurion.experiments.advice import AdviceStore
 from heurion.experiments.design import Design
-from heurion.experiments.folder import Folder, lock
+from heurion.experiments.folder import ResultFolder, lock
 from heurion.experiments.manifest import NAME, Manifest
 from heurion.experiments.plan import Setup, plan
 from heurion.experiments.records import Experiment, Failure, Run
@@ -65,7 +65,7 @@ def run(
         if scheduler is None and (most := max(s.threads for s in setups)) > workers.cores:
             raise InputError(f"budget.threads is {most}, but there are only {workers.cores} cores")
         with lock(out):
-            folder = Folder(out, [setup.cell for setup in setups])
+            folder = ResultFolder(out, [setup.cell for setup in setups])
             planned = list(interleave(setups, design.options.seeds))
             pending = [(setup, seed) for setup, seed in planned if not folder.has(setup.cell, seed)]
             watcher.begin(len(planned), len(pending))
@@ -97,7 +97,7 @@ def interleave(setups: Sequence[Setup], seeds: Sequence[int]) -> Iterator[Job]:
 
 
 def _work_off(
-    pending: Sequence[Job], folder: Folder, workers: Workers, advice: AdviceStore
+    pending: Sequence[Job], folder: ResultFolder, workers: Workers, advice: AdviceStore
 ) -> Iterator[Run | Failure]:
     running: dict[Future[str], Job] = {}
 

@@ -18,8 +18,8 @@ from heurion.errors import HeurionError
 from heurion.files import StrPath
 from heurion.llm.errors import ProviderError, UnusableReply
 from heurion.llm.journal import Entry, Journal
-from heurion.llm.meter import Meter
 from heurion.llm.screening import flaw, quote, screen
+from heurion.llm.spending import Spending
 
 
 class Client:
@@ -41,7 +41,7 @@ class Client:
         self._backend = attrs.evolve(backend, folder=Path(folder)) if folder else backend
         self._waiting = waiting
         self._journal = Journal(self._backend.folder)
-        self._meter = Meter(backend)
+        self._spending = Spending(backend)
         self._samples: Counter[str] = Counter()
         self._batches = 0
 
@@ -60,7 +60,7 @@ class Client:
     def usage(self) -> dict[str, Any]:
         """What the calls took, as JSON data for a result file; with no folder, their log too."""
         log = self._journal.unsaved
-        return self._meter.totals() | ({"log": list(log)} if log else {})
+        return self._spending.totals() | ({"log": list(log)} if log else {})
 
     def _gather(self, requests: Sequence[Request], *, keep_flawed: bool) -> list[Reply]:
         self._batches += bool(requests)
@@ -68,7 +68,7 @@ class Client:
         replies = {}
         for request in batch:
             if reply := self._recall(request, keep_flawed):
-                self._meter.count(request, reply, cached=True)
+                self._spending.count(request, reply, cached=True)
                 replies[request.key] = reply
         if missing := [request for request in batch if request.key not in replies]:
             with self._waiting():
@@ -103,7 +103,7 @@ class Client:
 
     def _call_all(self, requests: Sequence[Request]) -> dict[str, Reply]:
         """After a failure no call starts, but those under way are awaited: they are paid for."""
-        if cap := self._meter.obstacle([]):
+        if cap := self._spending.obstacle([]):
             raise cap
         self._journal.open()
         self._backend.prepare(requests)
@@ -119,7 +119,7 @@ class Client:
                 finished.put((request, error))
 
         while queued or under_way:
-            obstacle = failure or self._meter.obstacle(under_way)
+            obstacle = failure or self._spending.obstacle(under_way)
             if queued and not obstacle and len(under_way) < self._backend.concurrency:
                 under_way.add(request := queued.popleft())
                 # A pool's threads would be joined at exit, and Ctrl-C would wait for the model.
@@ -133,7 +133,7 @@ class Client:
                 continue
             under_way.remove(request)
             if isinstance(outcome, Reply):
-                self._meter.count(request, outcome, cached=False)
+                self._spending.count(request, outcome, cached=False)
                 replies[request.key] = outcome
             else:
                 failure = failure or outcome

@@ -12,7 +12,7 @@ CAPS = ("max_calls", "max_total_tokens", "max_cost")
 """The options of a backend that limit spending."""
 
 
-class Meter:
+class Spending:
     """Cached replies count too, so that a cap holds for a run however often it is resumed."""
 
     def __init__(self, backend: LLMBackend) -> None:
@@ -62,10 +62,10 @@ class Meter:
 
 def after_spending(backend: LLMBackend, replies: Iterable[Reply]) -> LLMBackend:
     """The backend with its caps lowered by what other clients took for these replies."""
-    meter = Meter(backend)
-    for reply in replies if meter.left() else ():
-        meter.count(Request(""), reply, cached=True)  # the cache keeps no prompts
-    return attrs.evolve(backend, **meter.left())
+    spending = Spending(backend)
+    for reply in replies if spending.left() else ():
+        spending.count(Request(""), reply, cached=True)  # the cache keeps no prompts
+    return attrs.evolve(backend, **spending.left())
 
 
 def _guess_tokens(text: str) -> int:
