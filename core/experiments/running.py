@@ -3,11 +3,11 @@
 import itertools
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from heurion.errors import HeurionError, InputError
+from heurion.errors import InputError
 from heurion.experiments.advice import AdviceStore
 from heurion.experiments.design import Design
 from heurion.experiments.folder import ResultFolder, lock
@@ -19,7 +19,7 @@ from heurion.files import StrPath
 from heurion.pipeline import Settings
 from heurion.pipeline.options import as_table
 from heurion.registry import Registry, installed
-from heurion.workers import Workers, open_workers
+from heurion.workers import Workers, finished, open_workers
 
 Job = tuple[Setup, int]
 """A run to be made: its setup and its seed."""
@@ -106,10 +106,8 @@ def _work_off(
         return not running or (len(running) < workers.jobs and busy + threads <= workers.cores)
 
     def collect() -> Iterator[Run | Failure]:
-        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+        for future in finished(running):
             setup, seed = running.pop(future)
-            if future.cancelled():
-                raise HeurionError("lost the Dask scheduler; the same command resumes")
             if error := future.exception():
                 yield folder.store_failure(setup.cell, seed, error)
             else:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from heurion.errors import InputError
 from heurion.pipeline.budget import available_cores
 from heurion.registry import Registry
-from heurion.workers.base import WorkerDied, Workers
+from heurion.workers.base import WorkerDied, Workers, finished
 
-__all__ = ["WorkerDied", "Workers", "open_workers"]
+__all__ = ["WorkerDied", "Workers", "finished", "open_workers"]
 
 
 def open_workers(

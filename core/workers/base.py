@@ -2,9 +2,9 @@
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from concurrent.futures import Executor
-from typing import Any, Self
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from typing import Any, Self, TypeVar
 
 import attrs
 import cloudpickle
@@ -13,9 +13,16 @@ from heurion.errors import HeurionError
 from heurion.files import Source
 from heurion.registry import import_source
 
+Value = TypeVar("Value")
+
 
 class WorkerDied(HeurionError):
     """The process that ran a call ended, as after a segmentation fault. Other calls go on."""
+
+
+class SchedulerLost(HeurionError):
+    def __init__(self) -> None:
+        super().__init__("lost the Dask scheduler; the same command resumes")
 
 
 class Workers(Executor, ABC):
@@ -38,6 +45,15 @@ class Workers(Executor, ABC):
         self.shutdown(wait=kind is None, cancel_futures=kind is not None)
 
 
+def finished(futures: Iterable[Future[Value]]) -> set[Future[Value]]:
+    """Those that are done, after waiting for the first. The wait ends within a second, since
+    a cluster may have grown meanwhile, and Windows interrupts no endless wait."""
+    done = wait(futures, 1, FIRST_COMPLETED).done
+    if any(future.cancelled() for future in done):
+        raise SchedulerLost
+    return done
+
+
 @attrs.frozen
 class Parcel:
     """A call, pickled apart from the plugin files that must be imported before it is unpickled."""
@@ -50,7 +66,10 @@ class Parcel:
         # cloudpickle also carries classes from a script or a notebook, which no worker can import.
         return cls(plugins, cloudpickle.dumps(call))
 
-    def run(self) -> Any:
+    def import_plugins(self) -> None:
         for plugin in self.plugins:
             import_source(plugin)
+
+    def run(self) -> Any:
+        self.import_plugins()
         return pickle.loads(self.call)()

@@ -1,19 +1,21 @@
 """The workers of a Dask cluster."""
 
+import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from heurion.errors import HeurionError, InputError, require
 from heurion.files import Source
-from heurion.workers.base import Parcel, Workers
-
-Value = TypeVar("Value")
+from heurion.workers.base import Parcel, SchedulerLost, Value, Workers
+from heurion.workers.local import LocalPool
 
 CONNECT_SECONDS = 10
+
+_this_thread = threading.local()
 
 
 class Cluster(Workers):
@@ -49,11 +51,11 @@ class Cluster(Workers):
         with self._connection(), warnings.catch_warnings():
             # The instance is meant to travel with its call.
             warnings.filterwarnings("ignore", "Sending large graph")
-            future: Future[Value] = self._executor.submit(Parcel.run, parcel)
+            future: Future[Value] = self._executor.submit(_supervise, parcel)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Calls that are running cannot be killed; their outcomes are dropped."""
+        """Once the client has gone, the scheduler cancels whatever is unfinished."""
         try:
             if wait and not cancel_futures:
                 self._executor.shutdown()
@@ -67,4 +69,20 @@ class Cluster(Workers):
                 raise ConnectionError
             yield
         except OSError:
-            raise HeurionError("lost the Dask scheduler; the same command resumes") from None
+            raise SchedulerLost from None
+
+
+def _supervise(parcel: Parcel) -> Any:
+    """Runs in a Dask worker, which cannot stop a thread: so a process of ours makes the call."""
+    distributed = require("distributed", "dask")
+    worker = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    parcel.import_plugins()  # the outcome may hold one of their classes
+    if not hasattr(_this_thread, "pool"):
+        _this_thread.pool = LocalPool(1)
+    future = _this_thread.pool.submit(parcel.run)
+    while not wait([future], 0.2).done:
+        if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
+            vars(_this_thread).pop("pool").shutdown(wait=False)
+            raise distributed.Reschedule  # in case anyone still wants the outcome
+    return future.result()

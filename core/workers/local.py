@@ -15,13 +15,11 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from heurion.files import Source
 from heurion.pipeline.budget import available_cores
-from heurion.workers.base import Parcel, WorkerDied, Workers
-
-Value = TypeVar("Value")
+from heurion.workers.base import Parcel, Value, WorkerDied, Workers
 
 CREDENTIAL = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH", re.IGNORECASE)
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -30,7 +28,9 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 class LocalPool(Workers):
     """Each of `jobs` threads hands calls to a process of its own, and replaces it if it dies."""
 
-    def __init__(self, jobs: int, plugins: tuple[Source, ...], secrets: Collection[object]) -> None:
+    def __init__(
+        self, jobs: int, plugins: tuple[Source, ...] = (), secrets: Collection[object] = ()
+    ) -> None:
         self._jobs = jobs
         self._plugins = plugins
         self._environment = {
@@ -97,7 +97,9 @@ class LocalPool(Workers):
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=self._environment,
-                process_group=0,  # Ctrl-C is for the parent alone to act on
+                # Ctrl-C is for the parent alone to act on. Windows ignores the first of these.
+                process_group=0,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
             return process
 

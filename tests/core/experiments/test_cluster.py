@@ -6,14 +6,17 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 
 import attrs
+import psutil
 import pytest
-from support.processes import wait_until
+from support.evolving import Bench
+from support.processes import has_ended, wait_until
 
 import heurion
 from heurion.experiments import Watcher
-from heurion.workers import open_workers
+from heurion.workers import WorkerDied, open_workers
 
 pytest.importorskip("distributed")
 
@@ -23,6 +26,10 @@ class Dask:
     address: str
     scheduler: subprocess.Popen
     workers: list[subprocess.Popen]
+
+    def other_worker(self, pid):
+        """The one that the process `pid` does not work for."""
+        return next(w for w in self.workers if w.pid != psutil.Process(pid).ppid())
 
 
 class Killer(Watcher):
@@ -35,8 +42,7 @@ class Killer(Watcher):
             self.victim(outcome).kill()
 
 
-@pytest.fixture
-def dask(tmp_path_factory):
+def start_dask(tmp_path_factory):
     """The workers' directory holds none of the test's files."""
     home, processes = tmp_path_factory.mktemp("cluster"), []
     contact = home / "scheduler.json"
@@ -59,7 +65,12 @@ def dask(tmp_path_factory):
             process.wait()
 
 
-def test_losing_a_worker_loses_no_run_and_losing_the_scheduler_says_so(real_lab, dask):
+dask = pytest.fixture(start_dask, name="dask", scope="module")
+doomed_dask = pytest.fixture(start_dask, name="doomed_dask")
+
+
+def test_losing_a_worker_loses_no_run_and_losing_the_scheduler_says_so(real_lab, doomed_dask):
+    dask = doomed_dask
     with open_workers(scheduler=dask.address) as workers:
         wait_until(lambda: workers.cores == 2)
         equal_calls = [workers.submit(os.urandom, 8) for _ in range(2)]
@@ -70,7 +81,7 @@ def test_losing_a_worker_loses_no_run_and_losing_the_scheduler_says_so(real_lab,
     real_lab.write("number.txt", 5)
     text = '[solver]\nseconds = 0.1\naddend = "number.txt"\n[run]\nseeds = [1, 2, 3, 4]'
     # When one worker has just finished a run, the other is in the middle of one.
-    killer = Killer(5, lambda run: next(w for w in dask.workers if w.pid != run.notes["pid"]))
+    killer = Killer(5, lambda run: dask.other_worker(run.notes["pid"]))
     experiment = real_lab.run(text, scheduler=dask.address, watcher=killer)
     assert [run.objective for run in experiment.runs] == [15] * 4 + [25] * 4 + [35] * 4
     assert len(killer.seen) == 12
@@ -79,6 +90,42 @@ def test_losing_a_worker_loses_no_run_and_losing_the_scheduler_says_so(real_lab,
     killer = Killer(1, lambda _: dask.scheduler)
     with pytest.raises(heurion.HeurionError, match="lost the Dask scheduler"):
         real_lab.run(text, "run.seeds=[5]", scheduler=dask.address, watcher=killer)
+
+
+def test_a_crash_spares_the_cluster_and_ctrl_c_kills_the_calls_under_way(dask, tmp_path):
+    started = tmp_path / "pid"
+
+    def interrupted():
+        with open_workers(scheduler=dask.address) as workers:
+            with pytest.raises(WorkerDied):
+                workers.submit(os._exit, 3).result()
+            workers.submit(lambda: (started.write_text(str(os.getpid())), time.sleep(600)))
+            wait_until(lambda: started.exists() and started.read_text())
+            running.append(psutil.Process(int(started.read_text())))
+            raise KeyboardInterrupt
+
+    running = []
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()
+    assert wait_until(lambda: has_ended(running[0]))
+    with open_workers(scheduler=dask.address) as workers:
+        wait_until(lambda: workers.cores == 2)
+        assert [workers.submit(pow, 2, n).result() for n in range(3)] == [1, 2, 4]
+
+
+def test_an_evolution_takes_the_same_course_on_a_cluster(dask, tmp_path):
+    bench, brief = Bench(tmp_path), {"evolve.evaluations": 3}
+    here = bench.run(brief, out=tmp_path / "here")
+    there = heurion.evolve(
+        bench.pipeline(),
+        bench.out,
+        settings=brief,
+        scheduler=dask.address,
+        registry=bench.registry(),
+    )
+    assert there.evaluations == 3
+    assert [c.gains for c in there.candidates] == [c.gains for c in here.candidates]
+    assert (there.winner, there.test) == (here.winner, here.test)
 
 
 def test_an_address_where_nobody_answers_is_named(monkeypatch):
