@@ -33,7 +33,7 @@ from heurion.solving.search import Search
 from heurion.solving.solve import solve
 
 if TYPE_CHECKING:  # slow to import, and so imported on first use
-    from heurion.evolution import evolve
+    from heurion.evolution.evolve import evolve
     from heurion.experiments import run
     from heurion.reporting import report
 
