@@ -5,9 +5,9 @@ from typing import Any
 
 import attrs
 
+from heurion.contracts.plugin import in_words
 from heurion.errors import InputError, unknown
 from heurion.hooks import KINDS
-from heurion.pipeline.options import in_words
 from heurion.registry import Registry, installed
 from heurion.rules import Slot
 

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import os
@@ -70,6 +71,10 @@ class Source:
         return Path(path.stem).suffix if path.suffix in OPENERS else path.suffix
 
     @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @cached_property
     def utf8(self) -> bytes:
         """The content in UTF-8, with no byte order mark, and lines that end in a line feed."""
         data = self.data if self.data.isascii() else self._decode().encode()
@@ -102,7 +107,8 @@ class Source:
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
     """Replaces a file in one step, so that a crash leaves either the old content or the new."""
-    data = content.encode() if isinstance(content, str) else content
+    # A file's name that is not UTF-8 reaches Python as text that cannot be encoded.
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     target = Path(path)
     if target.exists() and not target.is_file():  # a pipe or a device must not be replaced
         target.write_bytes(data)

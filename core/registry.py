@@ -1,6 +1,5 @@
 """The plugins that are installed, by kind and name."""
 
-import hashlib
 import inspect
 import linecache
 import re
@@ -17,6 +16,7 @@ from typing import Any
 import attrs
 import pluggy
 
+from heurion.contracts.plugin import in_words
 from heurion.errors import unknown
 from heurion.files import Source, StrPath
 from heurion.hooks import KINDS, Hooks
@@ -57,7 +57,7 @@ class Registry:
     def _add_file(self, source: Source) -> None:
         try:
             module = import_source(source)
-            self._digests[module.__name__] = hashlib.sha256(source.data).hexdigest()
+            self._digests[module.__name__] = source.sha256
             self._admit(_offered(module), source.name)
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
@@ -87,7 +87,7 @@ def import_source(source: Source) -> ModuleType:
     Workers that cannot see the file call this before they unpickle its classes.
     """
     stem = re.sub(r"\W", "_", PurePath(source.name).stem)
-    name = f"{stem}_{hashlib.sha256(source.data).hexdigest()[:12]}"
+    name = f"{stem}_{source.sha256[:12]}"
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = source.name
@@ -121,8 +121,14 @@ def _offered(plugin: object) -> list[tuple[str, type[Any]]]:
         (kind, _vetted(cls, contract))
         for kind, (hook, contract) in KINDS.items()
         for classes in getattr(manager.hook, hook)()
-        for cls in classes
+        for cls in _listed(classes, hook)
     ]
+
+
+def _listed(classes: Any, hook: str) -> Iterable[Any]:
+    if not isinstance(classes, Iterable):
+        raise TypeError(f"{hook} must return a list of classes")
+    return classes
 
 
 def _vetted(cls: Any, contract: type) -> type[Any]:
@@ -134,9 +140,22 @@ def _vetted(cls: Any, contract: type) -> type[Any]:
     for name in inspect.get_annotations(contract).keys() | {"name"}:
         if not hasattr(cls, name):
             raise TypeError(f"{cls.__name__} must set `{name}`")
+    vet_options(cls)
+    return cls
+
+
+def vet_options(cls: type[Any]) -> None:
+    """Raises `TypeError` unless a pipeline can set each option."""
     if any(isinstance(value, type(attrs.field())) for value in vars(cls).values()):
         raise TypeError(f"{cls.__name__} has options, so it needs @attrs.frozen")
-    return cls
+    for field in attrs.fields(attrs.resolve_types(cls)):
+        try:
+            in_words(field.type)
+        except KeyError:
+            raise TypeError(
+                f"the option {cls.__name__}.{field.name} must be annotated as bool, int, float,"
+                " str, Path, a Literal, tuple[one of these, ...] or a union"
+            ) from None
 
 
 def _in_brief(error: BaseException) -> str:

@@ -27,7 +27,7 @@ from heurion.errors import InputError, InvalidSolution
 from heurion.files import Source, StrPath
 from heurion.llm import Client
 from heurion.pipeline import Budget, Pipeline, Settings
-from heurion.registry import Registry, installed
+from heurion.registry import Registry, installed, vet_options
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, read_instance
 from heurion.solving.runner import consult, execute, explore
@@ -54,10 +54,10 @@ def check_plugin(cls: type[Plugin]) -> None:
     """What holds for a class of any kind: `heurion plugins` can describe it and all its options."""
     _expect(bool(vars(cls).get("__doc__")), f"{cls.__name__} needs a docstring")
     try:
-        options = describe_options(cls)
-    except KeyError as error:
-        raise AssertionError(f"a pipeline cannot set an option of the type {error}") from None
-    for option in options:
+        vet_options(cls)
+    except TypeError as error:
+        raise AssertionError(error) from None
+    for option in describe_options(cls):
         _expect(bool(option.doc), f"the option {option.name} needs a description")
     for slot in cls.slots:
         _expect(slot.default in (None, *slot.builtins), f"{slot.name} lacks its default rule")

@@ -1,5 +1,6 @@
 """The command line: one module a command, each a thin shell around a Python call."""
 
+import io
 import sys
 
 import click
@@ -11,9 +12,12 @@ app = click.Group(
     help="Fast metaheuristics that language models advise and improve.",
     commands=[solve.solve, run.run, report.report, evolve.evolve, check.check, plugins.plugins],
 )
+click.version_option(package_name="heurion")(app)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe has a narrow code page
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(prog_name="heurion", standalone_mode=False) or 0)
     except click.ClickException as error:

@@ -26,7 +26,7 @@ settings = click.option(
     metavar="KEY=VALUE",
     multiple=True,
     callback=lambda _context, _option, assignments: Settings.parse(assignments),
-    help="Overrides a dotted key of the pipeline.",
+    help="Overrides a dotted key of the pipeline; a list is [a,b].",
 )
 registry = click.option(
     "--plugin",

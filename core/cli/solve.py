@@ -59,4 +59,6 @@ def summary(result: heurion.Result) -> str:
                 shown = json.dumps(items[:LISTED], ensure_ascii=False, default=str)[1:-1]
                 more = f", and {len(items) - LISTED} more (--out saves all)"
                 lines[key] = shown + more * (len(items) > LISTED)
-    return "\n".join(f"{key:10} {value}" for key, value in lines.items() if value is not None)
+    return "\n".join(
+        f"{key:10} {value}".rstrip() for key, value in lines.items() if value is not None
+    )

@@ -1,11 +1,21 @@
 """What all kinds of plugin share: a name, options and slots."""
 
 from abc import ABC
-from typing import Any, ClassVar
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, ClassVar, Literal, Union, get_args, get_origin
 
 import attrs
 
 from heurion.rules import Slot
+
+_IN_WORDS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "a string",
+    Path: "a path",
+}
 
 
 @attrs.frozen
@@ -33,3 +43,15 @@ def option(
             raise ValueError(f"{field.name} must be at most {high}, not {value}")
 
     return attrs.field(default=default, kw_only=True, validator=within_range, metadata={"doc": doc})
+
+
+def in_words(kind: Any) -> str:
+    """What an option of this type takes. Raises `KeyError` if no pipeline can set one."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return " or ".join(map(repr, parts))
+    if origin is tuple:
+        return f"a list, each item {in_words(parts[0])}"
+    if origin in (Union, UnionType):
+        return " or ".join(in_words(part) for part in parts if part is not NoneType)
+    return _IN_WORDS[kind]

@@ -10,8 +10,7 @@ import numpy as np
 
 from heurion.contracts import Advice, Reply
 from heurion.errors import InputError
-from heurion.experiments.instances import digest
-from heurion.experiments.plan import Setup, file_name
+from heurion.experiments.plan import Setup, digest, file_name
 from heurion.files import Source, write_atomically
 from heurion.llm import CapReached
 from heurion.llm.journal import CACHE, read_entries
@@ -19,6 +18,7 @@ from heurion.llm.spending import after_spending
 from heurion.pipeline.options import as_table
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import read_instance
+from heurion.solving.result import plain
 from heurion.solving.runner import consult
 
 FORMAT = 1
@@ -38,7 +38,7 @@ class SharedAdvice:
     def save(self, path: Path) -> None:
         fields = attrs.asdict(self, recurse=False)
         fields["advice"] = attrs.asdict(self.advice, recurse=False)
-        write_atomically(path, json.dumps({"format": FORMAT, **fields}, default=_as_json))
+        write_atomically(path, json.dumps({"format": FORMAT, **fields}, default=plain))
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -118,8 +118,4 @@ def _key(setup: Setup) -> str | None:
     searching = ("solver.", "decoder.", "budget.", *solver_rules)
     inputs = {k: v for k, v in setup.cell.inputs.items() if not k.startswith(searching)}
     author = as_table(setup.pipeline.llm).get("author")
-    return digest(json.dumps([inputs, author], sort_keys=True).encode())[:16]
-
-
-def _as_json(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else dict(value)
+    return digest(json.dumps([inputs, author], sort_keys=True))[:16]

@@ -16,6 +16,7 @@ from heurion.llm.spending import CAPS
 from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import configure
 from heurion.pipeline.pipeline import TABLES
+from heurion.solving.result import plain
 
 DEFAULT_VARIANT = "default"
 
@@ -78,7 +79,7 @@ class Design:
         """The grid values, the variant's name and the settings of each pipeline for an instance."""
         for values in itertools.product(*self.axes.values()):
             point = Settings(zip(self.axes, values, strict=True))
-            grid = {key: _as_json(setting.value) for key, setting in point.items()}
+            grid = json.loads(json.dumps({k: s.value for k, s in point.items()}, default=plain))
             for name, variant in self.variants.items():
                 settings = _override(self.base, variant + point)
                 filled = {key: _fill(s, "{instance}", instance) for key, s in settings.items()}
@@ -163,10 +164,3 @@ def _fill(setting: Setting, placeholder: str, text: str) -> Setting:
         return value.replace(placeholder, text) if isinstance(value, str) else value
 
     return attrs.evolve(setting, value=fill(setting.value), typed=fill(setting.typed))
-
-
-def _as_json(value: Any) -> Any:
-    """Python callers may pass paths and numpy's numbers."""
-    return json.loads(
-        json.dumps(value, default=lambda v: v.item() if hasattr(v, "item") else str(v))
-    )

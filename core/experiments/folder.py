@@ -60,14 +60,12 @@ class ResultFolder:
 
     def store_failure(self, cell: Cell, seed: int, error: BaseException) -> Failure:
         """The file's first line is the message. Only a fault in the code gets a traceback."""
-        if isinstance(error, HeurionError):
-            message, details = str(error), [str(error)]
-        else:
-            message, details = f"{type(error).__name__}: {error}", traceback.format_exception(error)
+        message = details = str(error)
+        if not isinstance(error, HeurionError):
+            message = f"{type(error).__name__}: {error}"
+            details = "".join(traceback.format_exception(error))
         failure = Failure(**cell.labels, seed=seed, error=" ".join(message.split()))
-        text = f"{failure.error}\n" + (
-            "" if details == [failure.error] else f"\n{''.join(details)}"
-        )
+        text = f"{failure.error}\n" + ("" if details == failure.error else f"\n{details}")
         write_atomically(self.path / cell.error_file(seed), text)
         table.append(self.path, self._axes, failure)
         return failure

@@ -1,7 +1,7 @@
 """From the paths, patterns and built-in names of `problem.instances` to named instances."""
 
 import glob
-import hashlib
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from heurion.files import OPENERS, Source
 from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import convert
 from heurion.registry import Registry
+from heurion.solving.inputs import builtin_instance
 
 RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")
 
@@ -34,7 +35,7 @@ class InstanceFile:
 
     def open(self) -> Source:
         source = _open(self.origin)
-        if digest(source.data) != self.sha256:
+        if source.sha256 != self.sha256:
             raise source.error("the file changed after the experiment began")
         return source
 
@@ -56,7 +57,7 @@ def find_instances(
         raise setting.error(f"{key} is empty")
     origins = list(found.values())
     return [
-        InstanceFile(name, origin, digest(_open(origin).data))
+        InstanceFile(name, origin, _open(origin).sha256)
         for name, origin in zip(_short_names(origins), origins, strict=True)
     ]
 
@@ -69,10 +70,6 @@ def data_folder(settings: Settings, user: Setting) -> Path:
     if not folder.is_dir():
         raise settings["run.data"].error(f"run.data: there is no folder {folder}")
     return folder.absolute()
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def without_ending(name: str) -> str:
@@ -99,15 +96,14 @@ def _match(
     root, pattern = setting.locate("."), text
     if text.startswith("{data}"):
         root, pattern = data_folder(settings, setting), text.removeprefix("{data}").lstrip("/\\")
-    pattern = str(Path(pattern).expanduser())
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111 (pathlib's fails on ~$plan.xlsx)
     if (root / pattern).is_file():
         return [root / pattern]
     matches = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
     if files := sorted(filter(Path.is_file, matches), key=_as_people_count):
         return files
-    for problem in registry["problem"].values():
-        if source := problem.builtin(text):
-            return [source]
+    if source := builtin_instance(text, registry):
+        return [source]
     if (root / pattern).is_dir():
         raise setting.error(f"{root / pattern} is a folder; for its files, write {text}/*")
     raise setting.error(f"no file matches {root / pattern}")

@@ -1,9 +1,10 @@
 """An experiment with every pipeline resolved, so that a fault in the file stops it at once."""
 
+import hashlib
 import re
 from collections.abc import Iterator
+from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -11,14 +12,14 @@ import attrs
 from heurion.errors import InputError
 from heurion.experiments.best_known import BestKnown
 from heurion.experiments.design import DEFAULT_VARIANT, Design
-from heurion.experiments.instances import InstanceFile, digest, find_instances
+from heurion.experiments.instances import InstanceFile, find_instances
 from heurion.experiments.manifest import INSTANCE, Cell, Manifest
 from heurion.files import Source
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.options import as_table
 from heurion.registry import Registry
 from heurion.solving.inputs import name_problem
-from heurion.workers.attachments import PLUGIN_TABLES, Attachments, named_files
+from heurion.workers.attachments import Attachments, named_files
 
 MAX_RUNS = 1_000_000
 
@@ -65,7 +66,7 @@ class _Planner:
         self._design, self._registry = design, registry
         table = design.options.best_known
         self._best_known = BestKnown.read(Source.open(table)) if table else None
-        self._files: dict[Path, tuple[Source, str]] = {}
+        self._open = cache(Source.open)
         self._version = version("heurion")
 
     def setups(self, instance: InstanceFile) -> list[Setup]:
@@ -87,9 +88,9 @@ class _Planner:
     def _setup(
         self, instance: InstanceFile, grid: dict[str, Any], variant: str, pipeline: Pipeline
     ) -> Setup:
-        files = {key: self._attach(path) for key, path in named_files(pipeline).items()}
+        files = {key: self._open(path) for key, path in named_files(pipeline).items()}
         inputs = self._inputs(instance, pipeline)
-        inputs |= {f"{table}.{key}": f"sha256:{sha}" for (table, key), (_, sha) in files.items()}
+        inputs |= {f"{table}.{key}": f"sha256:{f.sha256}" for (table, key), f in files.items()}
         known, problem = self._best_known, pipeline.problem
         cell = Cell(
             instance=instance.name,
@@ -101,28 +102,21 @@ class _Planner:
             best_known=known.look_up(instance.parts, as_table(problem)) if known else None,
             inputs=inputs,
         )
-        return Setup(cell, instance, pipeline, {key: file for key, (file, _) in files.items()})
-
-    def _attach(self, path: Path) -> tuple[Source, str]:
-        if path not in self._files:
-            source = Source.open(path)
-            self._files[path] = source, digest(source.data)
-        return self._files[path]
+        return Setup(cell, instance, pipeline, files)
 
     def _inputs(self, instance: InstanceFile, pipeline: Pipeline) -> dict[str, Any]:
         """What decides the results. Files count by content, so that a folder can be moved."""
         tables = pipeline.tables()
         tables["rules"] = {
-            slot: f"sha256:{digest(repr(rule.program).encode())}"
-            for slot, rule in pipeline.rules.items()
+            slot: f"sha256:{digest(repr(rule.program))}" for slot, rule in pipeline.rules.items()
         }
         tables.pop("llm", None)
         if (llm := pipeline.llm) and pipeline.asks_model:
             # Not caps and timeouts, which people raise in order to go on.
             tables["llm"] = {"model": llm.identity, "temperature": llm.temperature}
         inputs = {"Heurion's version": self._version, INSTANCE: f"sha256:{instance.sha256}"}
-        for table in (*PLUGIN_TABLES, "llm"):
-            if table in tables and (code := self._registry.digest_of(getattr(pipeline, table))):
+        for table, plugin in pipeline.plugins.items():
+            if table in tables and (code := self._registry.digest_of(plugin)):
                 inputs[f"the {table}'s plugin file"] = f"sha256:{code}"
         return inputs | {f"{table}.{k}": v for table in tables for k, v in tables[table].items()}
 
@@ -137,7 +131,12 @@ def _folder(instance: str, variant: str, grid: dict[str, Any]) -> str:
 
 def file_name(text: str) -> str:
     """Safe and distinct on any file system, also on one that ignores letter case."""
-    if re.fullmatch(r"[a-z0-9_]([a-z0-9_.-]{0,78}[a-z0-9_])?", text):
+    is_device = re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", text)  # on Windows
+    if re.fullmatch(r"[a-z0-9_]([a-z0-9_.-]{0,78}[a-z0-9_])?", text) and not is_device:
         return text
     readable = re.sub(r"[^A-Za-z0-9_-]+", "_", text)[:60]
-    return f"{readable}~{digest(text.encode(errors='surrogateescape'))[:8]}"
+    return f"{readable}~{digest(text)[:8]}"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()

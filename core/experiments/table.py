@@ -1,6 +1,7 @@
 """`results.csv`: a row a run."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from heurion.experiments.records import Failure, Run
@@ -18,8 +19,9 @@ def write(folder: Path, axes: Sequence[str], outcomes: Iterable[Run | Failure]) 
 
 
 def append(folder: Path, axes: Sequence[str], outcome: Run | Failure) -> None:
-    with (folder / NAME).open("ab") as file:
-        file.write(as_csv([_row(folder, axes, outcome)]).encode())
+    """On Windows a spreadsheet locks the file that it shows. The row then comes with `write`."""
+    with suppress(PermissionError), (folder / NAME).open("ab") as file:
+        file.write(as_csv([_row(folder, axes, outcome)]).encode(errors="backslashreplace"))
 
 
 def _row(folder: Path, axes: Sequence[str], outcome: Run | Failure) -> list[object]:

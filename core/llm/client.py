@@ -145,7 +145,9 @@ class Client:
         backend, began = self._backend, perf_counter()
         outcome: Entry | str
         try:
-            reply = screen(backend.complete(request), request, backend.secrets())
+            if not isinstance(reply := backend.complete(request), Reply):
+                raise HeurionError(f"complete must return a Reply, not {type(reply).__name__}")
+            reply = screen(reply, request, backend.secrets())
             reply = attrs.evolve(reply, author=reply.author or backend.name)
             outcome = Entry(request.key, self._source(request), request.max_tokens, reply)
         except Exception as error:

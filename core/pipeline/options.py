@@ -7,23 +7,16 @@ import math
 import numbers
 import os
 from pathlib import Path
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 import attrs
 
+from heurion.contracts.plugin import in_words
 from heurion.errors import InputError, unknown
 from heurion.pipeline.settings import Setting, Settings
 
 Options = TypeVar("Options")
-
-_IN_WORDS = {
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    str: "a string",
-    Path: "a path",
-}
 
 
 def configure(cls: type[Options], table: str, settings: Settings) -> Options:
@@ -86,15 +79,10 @@ def _convert(setting: Setting, kind: Any) -> Any:
     raise TypeError
 
 
-def in_words(kind: Any) -> str:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return " or ".join(map(repr, parts))
-    if origin is tuple:
-        return f"a list, each item {in_words(parts[0])}"
-    if origin in (Union, UnionType):
-        return " or ".join(in_words(part) for part in parts if part is not NoneType)
-    return _IN_WORDS[kind]
+def named_paths(options: Any) -> dict[str, Path]:
+    """The options whose value is a path."""
+    values = attrs.asdict(options, recurse=False)
+    return {key: value for key, value in values.items() if isinstance(value, Path)}
 
 
 def as_table(options: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import attrs
 from heurion.contracts import Decoder, LLMAdvisor, LLMBackend, Metaheuristic, Plugin, Problem
 from heurion.errors import InputError, unknown
 from heurion.files import Source
+from heurion.hooks import KINDS
 from heurion.pipeline.budget import Budget
 from heurion.pipeline.llm import vet
 from heurion.pipeline.options import as_table, configure, convert
@@ -52,6 +53,12 @@ class Pipeline:
         return cls(problem, solver, decoder, advisor, llm, rules, budget)
 
     @property
+    def plugins(self) -> dict[str, Plugin]:
+        """Those that it has, by the name of their table."""
+        parts = {table: getattr(self, table) for table in TABLES}
+        return {table: part for table, part in parts.items() if isinstance(part, Plugin)}
+
+    @property
     def slots(self) -> dict[str, Slot]:
         """Also those that have no rule."""
         return _slots_of(self.problem, self.solver, self.decoder, self.advisor)
@@ -62,10 +69,10 @@ class Pipeline:
 
     def tables(self) -> dict[str, Any]:
         """The pipeline with its defaults filled in, as JSON data laid out like the file."""
-        tables: dict[str, Any] = {}
-        for table in TABLES:
-            if isinstance(plugin := getattr(self, table), Plugin):
-                tables[table] = {"name": plugin.name, **as_table(plugin)}
+        tables = {
+            table: {"name": plugin.name, **as_table(plugin)}
+            for table, plugin in self.plugins.items()
+        }
         if self.decoder:
             tables["solver"]["decoder"] = tables["decoder"].pop("name")
         tables["rules"] = {slot: rule.name for slot, rule in self.rules.items()}
@@ -91,7 +98,10 @@ def _refuse_unknown_tables(settings: Settings) -> None:
         if table not in TABLES + COMMAND_TABLES:
             raise setting.error(unknown("table", table, TABLES + COMMAND_TABLES))
         if not dot:
-            raise setting.error(f"{table} is a table; set one of its keys, such as {table}.name")
+            example = "name" if table in KINDS else "KEY"
+            raise setting.error(
+                f"{table} is a table; set one of its keys, such as {table}.{example}"
+            )
 
 
 def _require_fit(plugin: Metaheuristic | Decoder, problem: Plugin, setting: Setting) -> None:

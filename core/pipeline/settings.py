@@ -67,10 +67,7 @@ class Settings(dict[str, Setting]):
             key, equals, text = (part.strip() for part in assignment.partition("="))
             if not equals:
                 raise InputError(f"--set takes KEY=VALUE, not {assignment!r}")
-            try:
-                value = tomli.loads(f"value = {text}")["value"]
-            except tomli.TOMLDecodeError:
-                value = text
+            value = _typed_value(text)
             settings[key] = Setting(value, typed=value if isinstance(value, str) else text)
         return settings
 
@@ -103,6 +100,16 @@ class Settings(dict[str, Setting]):
         """All but these keys and tables."""
         prefixes = tuple(f"{name}." for name in names)
         return type(self)({k: v for k, v in self.items() if not f"{k}.".startswith(prefixes)})
+
+
+def _typed_value(text: str) -> Any:
+    """A TOML value in which strings need no quotes, since a shell takes them away."""
+    try:
+        return tomli.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        if items := re.fullmatch(r"\[([^][]*)\]", text):
+            return [_typed_value(item.strip()) for item in items[1].split(",") if item.strip()]
+        return text
 
 
 def _not_toml(source: Source, error: Exception) -> InputError:

@@ -28,13 +28,15 @@ def check(
     The problem's options are those in the result, overridden by `settings`.
     """
     registry = registry or installed()
+    overrides = Settings.gather(settings)
+    overrides.refuse_typed(*overrides.without("problem"), since="check reads only [problem]")
     given = locate(instance, registry)
     if not isinstance(result, Result) and Path(result).suffix.lower() in TABLE_SUFFIXES:
-        chosen = name_problem(given, Settings.gather(settings), registry)
+        chosen = name_problem(given, overrides, registry)
         return _score(choose("problem", chosen, registry), given, Source.open(result))
     if not isinstance(result, Result):
         result = Result.load(result)
-    chosen = Settings.gather(result.pipeline, {"problem.name": result.problem}, settings or {})
+    chosen = Settings.gather(result.pipeline, {"problem.name": result.problem}, overrides)
     objective = _score(choose("problem", chosen, registry), given, result.solution)
     claimed = result.objective
     is_number = isinstance(claimed, int | float) and abs(claimed) < 1e308

@@ -1,6 +1,5 @@
 """From what the user gave (a path, a built-in name, an object) to a problem and its instance."""
 
-import hashlib
 import os
 import pickle
 from pathlib import Path
@@ -12,6 +11,7 @@ from heurion.contracts import Match, Problem
 from heurion.errors import InputError
 from heurion.files import Source
 from heurion.pipeline import Settings
+from heurion.pipeline.options import named_paths
 from heurion.registry import Registry
 
 
@@ -20,10 +20,13 @@ def locate(given: Any, registry: Registry) -> Source | Any:
     if not isinstance(given, str | os.PathLike):
         return given
     if isinstance(given, str) and not Path(given).is_file():
-        for problem in registry["problem"].values():
-            if source := problem.builtin(given):
-                return source
+        return builtin_instance(given, registry) or Source.open(given)
     return Source.open(given)
+
+
+def builtin_instance(name: str, registry: Registry) -> Source | None:
+    sources = (problem.builtin(name) for problem in registry["problem"].values())
+    return next(filter(None, sources), None)
 
 
 def name_problem(given: Source | Any, settings: Settings, registry: Registry) -> Settings:
@@ -51,16 +54,12 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
 def read_instance(problem: Problem[Any, Any], given: Source | Any) -> tuple[Any, dict[str, Any]]:
     """The instance, and what a result file says about it."""
     if isinstance(given, Source):
-        instance, name, content = problem.read(given), given.name, given.data
+        instance, source = problem.read(given), given
     else:
         instance = problem.adopt(given)
-        name, content = type(given).__name__, pickle.dumps(instance, protocol=5)
-    about: dict[str, Any] = {"name": name, "sha256": hashlib.sha256(content).hexdigest()}
-    options = attrs.asdict(problem, recurse=False)
-    if files := {
-        key: path for key, path in options.items() if isinstance(path, Path) and path.is_file()
-    }:
-        about["files"] = {
-            key: hashlib.sha256(Source.open(path).data).hexdigest() for key, path in files.items()
-        }
+        source = Source(type(given).__name__, pickle.dumps(instance, protocol=5))
+    about: dict[str, Any] = {"name": source.name, "sha256": source.sha256}
+    paths = named_paths(problem).items()
+    if files := {key: Source.open(path).sha256 for key, path in paths if path.is_file()}:
+        about["files"] = files
     return instance, about | {"summary": problem.summarize(instance)}

@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-import attrs
-
 from heurion.errors import InputError
 from heurion.files import StrPath, write_atomically
 from heurion.pipeline import Pipeline
+from heurion.pipeline.options import named_paths
 from heurion.solving.result import Result
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
@@ -25,11 +24,8 @@ class Outputs:
         plot: StrPath | None,
     ) -> None:
         self._problem = problem = pipeline.problem
-        plugins = filter(
-            None, (problem, pipeline.solver, pipeline.decoder, pipeline.advisor, pipeline.llm)
-        )
-        options = (value for plugin in plugins for value in attrs.astuple(plugin, recurse=False))
-        inputs = [*inputs, *(value for value in options if isinstance(value, Path))]
+        for plugin in pipeline.plugins.values():
+            inputs = [*inputs, *named_paths(plugin).values()]
         given = {Path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)}
         self._out = _writable(out, given) if out else None
         self._plot = _writable(plot, given) if plot else None
@@ -67,4 +63,9 @@ def _writable(name: StrPath, inputs: set[Path]) -> Path:
         raise InputError(f"cannot write to {nearest}", path)
     if path.resolve() in inputs:
         raise InputError("writing here would overwrite an input", path)
+    if path.is_file():
+        try:
+            path.open("ab").close()
+        except PermissionError:  # on Windows, a spreadsheet locks the file that it shows
+            raise InputError("cannot write here; close the file in other programs", path) from None
     return path

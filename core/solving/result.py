@@ -1,6 +1,7 @@
 """The outcome of a run, and its file."""
 
 import json
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 import attrs
@@ -66,9 +67,11 @@ class Result:
 
 
 def _encode(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_plain)
+    return json.dumps(value, ensure_ascii=False, default=plain)
 
 
-def _plain(value: Any) -> Any:
-    """For numpy's types, and for labels that are arbitrary Python objects."""
+def plain(value: Any) -> Any:
+    """The `default` of `json.dumps`: for numpy's types, paths and labels of any type."""
+    if isinstance(value, Mapping):
+        return dict(value)
     return value.tolist() if hasattr(value, "tolist") else str(value)

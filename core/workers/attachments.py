@@ -9,6 +9,7 @@ import attrs
 
 from heurion.files import OPENERS, Source
 from heurion.pipeline import Pipeline
+from heurion.pipeline.options import named_paths
 
 PLUGIN_TABLES = ("problem", "solver", "decoder", "advisor")
 """The plugins that run in a worker."""
@@ -19,11 +20,10 @@ Attachments = dict[tuple[str, str], Source]
 
 def named_files(pipeline: Pipeline) -> dict[tuple[str, str], Path]:
     return {
-        (table, key): value
-        for table in PLUGIN_TABLES
-        if (plugin := getattr(pipeline, table))
-        for key, value in attrs.asdict(plugin, recurse=False).items()
-        if isinstance(value, Path) and not value.is_dir()
+        (table, key): path
+        for table, plugin in pipeline.plugins.items()
+        for key, path in named_paths(plugin).items()
+        if table in PLUGIN_TABLES and not path.is_dir()
     }
 
 

@@ -21,6 +21,9 @@ class Mine(heurion.LLMAdvisor):
 def register_advisors():
     return [Mine]
 """
+WITH_OPTION = ADVISOR.replace("class", "import attrs\n@attrs.frozen\nclass").replace(
+    'name = "mine"', 'name = "mine"; {} = heurion.option(1)'
+)
 
 
 @pytest.fixture
@@ -56,6 +59,9 @@ def test_an_installed_package_adds_its_plugins(install):
         (ADVISOR.replace("def advise", "def advice"), "Mine lacks advise"),
         (ADVISOR.replace("name =", "title ="), "Mine must set `name`"),
         (ADVISOR.replace('"mine"', '"mine"; n: int = heurion.option(1)'), "needs @attrs.frozen"),
+        (ADVISOR.replace("[Mine]", "Mine"), "must return a list"),
+        (WITH_OPTION.format("n: list[int]"), "Mine.n must be annotated as"),
+        (WITH_OPTION.format("n"), "Mine.n must be annotated as"),
         (ADVISOR.replace("@heurion.hookimpl", ""), "no function marked"),
     ],
 )

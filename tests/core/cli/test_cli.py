@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -55,6 +56,17 @@ def test_an_advisors_file_is_not_overwritten(cli, tmp_path):
     assert (status, "overwrite" in err) == (2, True)
 
 
+def test_a_narrow_code_page_gets_escapes(tmp_path):
+    (tmp_path / "g.txt").write_text("北 b\n北 c\n", encoding="utf-8")
+    command = [sys.executable, "-m", "heurion", "solve", tmp_path / "g.txt", "--set", "problem.k=1"]
+    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb'"\u5317"' in shown
+
+
+def test_version(cli):
+    assert cli("--version")[:2] == (0, f"heurion, version {version('heurion')}\n")
+
+
 def test_plugins_lists_and_describes(cli):
     assert "ns4s" in cli("plugins")[1]
     assert "rules.weight_update" in cli("plugins ns4s")[1]
@@ -75,6 +87,8 @@ def test_plugins_lists_and_describes(cli):
         ("solve shop.txt --start shop.txt", "not a result file"),
         ("solve shop.txt --set run.seeds=[1,2]", "one run"),
         ("solve shop.txt --set llm.name=ollama --set llm.model=x", "no advisor"),
+        ("solve shop.txt --set budget=3", "such as budget.KEY"),
+        ("check shop.txt r.json --set problme.k=1", "no effect"),
         ("plugins ns4", "did you mean 'ns4s'"),
     ],
 )

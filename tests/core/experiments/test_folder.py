@@ -1,5 +1,7 @@
 import csv
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -165,3 +167,25 @@ def test_a_damaged_or_newer_folder_is_named(lab, name, content, message):
     lab.write(lab.out / name, content)
     with pytest.raises(InputError, match=message):
         Experiment.load(lab.out)
+
+
+def test_a_variant_named_like_a_device_of_windows_gets_another_folder(lab):
+    assert lab.run("[variants.aux]").runs[0].path.parent.name.startswith("aux~")
+
+
+def test_a_table_that_a_spreadsheet_has_locked_stops_no_run(lab, monkeypatch):
+    def open_unless_locked(path, *arguments, unlocked=Path.open, **keywords):
+        if path.name == "results.csv":
+            raise PermissionError
+        return unlocked(path, *arguments, **keywords)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", open_unless_locked)
+        lab.run()
+    assert len((lab.out / "results.csv").read_text().splitlines()) == 1 + 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, names are always Unicode")
+def test_a_file_whose_name_is_not_utf8_keeps_its_result(lab):
+    lab.write(name := os.fsdecode(b"cases/caf\xe9.txt"), 40)
+    assert lab.run().runs[-1].result().instance["name"] == name

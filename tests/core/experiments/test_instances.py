@@ -54,3 +54,8 @@ def test_a_file_that_changes_midway_is_noticed(lab):
     lab.write("cases/a.txt", 11)
     with pytest.raises(InputError, match="changed after"):
         instance.open()
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(lab):
+    lab.write("~$draft.txt", 1)
+    assert names(lab, "~$draft.txt") == ["~$draft"]

@@ -7,7 +7,7 @@ import attrs
 import pytest
 from support.mock_llm import Scripted
 
-from heurion import InputError, Reply, Request
+from heurion import InputError, LLMBackend, Reply, Request
 from heurion.llm import (
     CapReached,
     Client,
@@ -220,3 +220,14 @@ def test_only_a_wait_for_the_model_is_off_the_clock(tmp_path):
 def test_a_reply_that_is_no_valid_unicode_can_still_be_written():
     [reply] = Client(Scripted(lambda _: "half \ud83d")).ask([Request("p")])
     assert reply.text.encode() == b"half ?"
+
+
+def test_a_backend_that_returns_bare_text_is_told_so():
+    class Bare(LLMBackend):
+        name = "bare"
+
+        def complete(self, request):
+            return "text"
+
+    with pytest.raises(ProviderError, match="must return a Reply, not str"):
+        Client(Bare()).ask([Request("hello")])

@@ -9,3 +9,16 @@ def test_a_no_break_space_is_named(tmp_path, line):
     (tmp_path / "p.toml").write_bytes(f"[budget] # in\xa0seconds\n{line}\n".encode())
     with pytest.raises(InputError, match=r"line 2: .* no-break space \(U\+00A0\)"):
         Settings.read(tmp_path / "p.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('["ta01", "a,b"]', ["ta01", "a,b"]),
+        ("[ta01, shops/*.txt]", ["ta01", "shops/*.txt"]),
+        ("[none,2]", ["none", 2]),
+        ("[ab]*.txt", "[ab]*.txt"),
+    ],
+)
+def test_the_strings_of_a_typed_list_need_no_quotes(text, value):
+    assert Settings.parse([f"key={text}"])["key"].value == value
