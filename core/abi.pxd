@@ -1,10 +1,10 @@
 # The binary interface of compiled decoders: `from heurion.abi cimport export_decoder`.
 #
-# Everything here is inline, so a plugin shares no type or symbol with Heurion. It hands over a
-# capsule that holds a function, with that function's state as the context, as SciPy's
-# LowLevelCallable does. The capsule's name records the version that the plugin was built for.
-
-from cpython.pycapsule cimport PyCapsule_New, PyCapsule_SetContext
+# A plugin shares no type with Heurion. It hands over a capsule that holds a function, with that
+# function's state as the context, as SciPy's LowLevelCallable does.
+#
+# The version stands in two names, which change together: that of `decoder_v1`, which Cython looks
+# up when a plugin is imported, and that of the capsule, for plugins in other languages.
 
 
 # Builds the solution that `keys` stand for inside `state`, and returns its objective, or NaN if
@@ -13,12 +13,13 @@ from cpython.pycapsule cimport PyCapsule_New, PyCapsule_SetContext
 ctypedef double (*Decode)(void* state, double* keys, const double* prior) noexcept nogil
 
 
+cdef object decoder_v1(Decode decode, void* state)
+
+
 cdef inline const char* capsule_name() noexcept:
     return "heurion.decoder.v1"
 
 
 cdef inline object export_decoder(Decode decode, void* state):
     """The capsule does not own `state`: it must live as long as the kernel that exports it."""
-    capsule = PyCapsule_New(<void*>decode, capsule_name(), NULL)
-    PyCapsule_SetContext(capsule, state)
-    return capsule
+    return decoder_v1(decode, state)

@@ -159,4 +159,6 @@ def vet_options(cls: type[Any]) -> None:
 
 
 def _in_brief(error: BaseException) -> str:
+    if "heurion.abi does not export" in str(error):  # Cython's words
+        return "it was built for another version of Heurion; rebuild it against the installed one"
     return f"{type(error).__name__}: {getattr(error, 'msg', error)}"

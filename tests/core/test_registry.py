@@ -105,3 +105,16 @@ def test_a_file_is_loaded_only_when_the_command_line_names_it(tmp_path):
 
     assert "unknown problem 'knapsack'" in solve().stderr
     assert "objective  14" in solve("--plugin", "knapsack.py").stdout
+
+
+def test_a_decoder_built_for_another_interface_is_refused_at_load():
+    script = (
+        "import heurion.abi\n"
+        "exported = heurion.abi.__pyx_capi__\n"
+        "exported['decoder_v2'] = exported.pop('decoder_v1')\n"
+        "registry = heurion.Registry()\n"
+        "registry.add('old', lambda: __import__('heurion.problems.kddsp._ranking'))\n"
+        "print(registry.failures[-1])\n"
+    )
+    shown = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "plugin old failed to load: it was built for another version" in shown
