@@ -115,6 +115,8 @@ class Network:
     forced: Nodes = attrs.field(factory=no_nodes)
     excluded: Nodes = attrs.field(factory=no_nodes)
     """These cannot be picked, but they count when reached and pass influence on."""
+    direction: str = "directed"
+    """How the input's arcs were taken, for the summary."""
 
     @property
     def free(self) -> NDArray[np.bool_]:

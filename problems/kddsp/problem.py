@@ -17,7 +17,9 @@ from heurion.problems.kddsp.generators import social_graph, uniform_graph
 from heurion.problems.kddsp.graph import MAX_NODES, Graph, Network, Nodes
 from heurion.problems.kddsp.metrics import Metrics
 from heurion.problems.kddsp.readers.arcs import ArcList
-from heurion.problems.kddsp.readers.tables import Layout
+from heurion.problems.kddsp.readers.headers import follows
+from heurion.problems.kddsp.readers.objects import adopt, is_networkx
+from heurion.problems.kddsp.readers.start import Layout
 from heurion.problems.kddsp.scores import NODE_SCORE, NodeInputs
 from heurion.problems.kddsp.shortlist import marginal_gains, read_shortlist, write_shortlist
 
@@ -41,36 +43,55 @@ class KdDSP(Problem[Network, Nodes]):
     directed: bool | None = option(
         None, "Overrides what the input declares. One that declares nothing is directed."
     )
-    reverse: bool = option(False, "Lets influence run against the arcs, as in a follower list.")
+    reverse: bool | None = option(
+        None,
+        "Lets influence run against the arcs. By default it does so only under headings such as"
+        " follower, followed.",
+    )
     force: tuple[int | str, ...] = option((), "Nodes that must be picked. They count toward k.")
     exclude: tuple[int | str, ...] = option(
         (), "Nodes that must not be picked. They still count when reached, and pass influence on."
     )
     header: bool | None = option(None, "Whether the first row is a header, if that is unclear.")
     columns: tuple[str, ...] = option(
-        (), "The headings of the columns that arcs run from and to, if those are unclear."
+        (),
+        "The headings of the columns that arcs run from and to, if those are unclear.",
     )
     nodes: int = option(2000, "The size of generated instances.", low=10, high=MAX_NODES // 10)
 
     def __attrs_post_init__(self) -> None:
-        if len(self.columns) not in (0, 2):
+        headings = self._layout.columns
+        if headings and (len(headings) != 2 or headings[0].casefold() == headings[1].casefold()):
             raise ValueError("columns takes two headings: where arcs start, and where they end")
+
+    @property
+    def _layout(self) -> Layout:
+        return Layout(
+            self.header, _split(self.columns[0]) if len(self.columns) == 1 else self.columns
+        )
 
     @classmethod
     def recognize(cls, given: Source | object) -> Match:
-        return Match.CERTAIN if isinstance(given, Network) else readers.recognize(given)
+        if isinstance(given, Source):
+            return readers.recognize(given)
+        return Match.CERTAIN if isinstance(given, Network) or is_networkx(given) else Match.NO
 
     def read(self, source: Source) -> Network:
         try:
-            return self._pose(readers.read(source, Layout(self.header, self.columns)))
+            return self._pose(readers.read(source, self._layout))
         except InputError as error:
             raise InputError(error.cause, error.file or source.name, error.line) from None
 
     def adopt(self, given: Any) -> Network:
-        return given if isinstance(given, Network) else self._pose(readers.adopt(given))
+        if isinstance(given, Network):
+            return given
+        return self._pose(adopt(given, self._layout.columns))
 
     def _pose(self, arcs: ArcList) -> Network:
-        graph = arcs.graph(self.directed, self.reverse)
+        reverse = self.reverse
+        if reverse is None:
+            reverse = arcs.headings is not None and follows(*arcs.headings)
+        graph = arcs.graph(self.directed, reverse)
         if self.k is None:
             raise InputError("say how many nodes to pick, as in --set problem.k=10")
 
@@ -88,12 +109,12 @@ class KdDSP(Problem[Network, Nodes]):
         if len(excluded) == len(graph):
             raise InputError("every node is excluded")
         k, d = min(self.k, len(graph) - len(excluded)), min(self.d or 1, MAX_NODES)
-        return Network(graph, k, d, forced, excluded)
+        return Network(graph, k, d, forced, excluded, _direction(arcs, reverse))
 
     def summarize(self, instance: Network) -> str:
         graph = instance.graph
         if graph.directed:
-            links = f"{graph.arcs:,} arcs, directed{', reversed' * self.reverse}"
+            links = f"{graph.arcs:,} arcs, {instance.direction}"
         else:
             tails = np.repeat(np.arange(len(graph), dtype=np.int32), graph.successors.degrees)
             links = f"{np.count_nonzero(tails <= graph.successors.targets):,} edges, undirected"
@@ -165,11 +186,22 @@ def _listed(data: Source | Any) -> list[Any]:
     return list(data["nodes"])
 
 
-def _unlisted(graph: Graph, labels: Iterable[object]) -> Iterator[object]:
+def _direction(arcs: ArcList, reverse: bool) -> str:
+    if arcs.headings is None:
+        return "directed, reversed" if reverse else "directed"
+    tail, head = arcs.headings[::-1] if reverse else arcs.headings
+    return f"directed from {tail[:30]!r} to {head[:30]!r}"
+
+
+def _split(text: str) -> tuple[str, ...]:
     """`--set problem.force=Ann,Bob` arrives as one string."""
+    return tuple(part.strip() for part in text.strip("[]").split(","))
+
+
+def _unlisted(graph: Graph, labels: Iterable[object]) -> Iterator[object]:
     for label in labels:
         if isinstance(label, str) and graph.find(label) is None:
-            yield from (part.strip() for part in label.strip("[]").split(","))
+            yield from _split(label)
         else:
             yield label
 

@@ -1,11 +1,8 @@
-"""Graphs from files and from Python objects."""
+"""Tells a graph file's format, and hands it to the reader for that."""
 
 import re
-import sys
-from typing import Any
 
 import attrs
-import numpy as np
 
 from heurion.contracts import Match
 from heurion.errors import InputError
@@ -13,7 +10,8 @@ from heurion.files import Source
 from heurion.problems.kddsp.readers import documents, numbers
 from heurion.problems.kddsp.readers.arcs import ArcList
 from heurion.problems.kddsp.readers.preamble import Preamble
-from heurion.problems.kddsp.readers.tables import LOOKAHEAD, Layout, has_header, read_table
+from heurion.problems.kddsp.readers.start import Layout
+from heurion.problems.kddsp.readers.tables import LOOKAHEAD, has_header, read_table
 from heurion.reading.tables import is_workbook
 
 GRAPHML = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|graphml)")
@@ -27,12 +25,9 @@ OTHER_FORMATS = {
 """These would pass for edge lists, and give nonsense."""
 
 
-def recognize(given: Source | object) -> Match:
-    if not isinstance(given, Source):
-        networkx = sys.modules.get("networkx")  # whoever has such a graph has imported it
-        return Match.CERTAIN if networkx and isinstance(given, networkx.Graph) else Match.NO
+def recognize(source: Source) -> Match:
     try:
-        top = b"" if is_workbook(given) else given.utf8[: 1 << 16]
+        top = b"" if is_workbook(source) else source.utf8[: 1 << 16]
     except InputError:
         return Match.NO
     preamble = Preamble.of(top)
@@ -77,18 +72,3 @@ def read(source: Source, layout: Layout) -> ArcList:
         arcs = read_table(Source(source.name, blanked), layout)
     preamble.expect(len(arcs.pairs))
     return attrs.evolve(arcs, mutual=True) if preamble.undirected else arcs
-
-
-def adopt(given: Any) -> ArcList:
-    if recognize(given):
-        return documents.from_networkx(given)
-    if hasattr(given, "columns"):  # a data frame, which would iterate over its header
-        given = given.to_numpy()
-    labels: dict[Any, int] = {}
-    try:
-        pairs = given.tolist() if hasattr(given, "tolist") else given
-        ends = [labels.setdefault(end, len(labels)) for tail, head in pairs for end in (tail, head)]
-    except (TypeError, ValueError):
-        kind = type(given).__name__
-        raise InputError(f"expected a networkx graph or pairs of nodes, not this {kind}") from None
-    return ArcList(list(labels), np.array(ends, np.int32).reshape(-1, 2))

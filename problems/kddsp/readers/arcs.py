@@ -30,6 +30,8 @@ class ArcList:
     pairs: Pairs
     mutual: NDArray[np.bool_] | bool = False
     """Whether the input declares all arcs undirected, or which ones."""
+    headings: tuple[str, str] | None = None
+    """Of a table's columns of tails and heads."""
 
     @classmethod
     def of_numbers(cls, pairs: Pairs, mutual: bool = False) -> Self:
@@ -58,7 +60,7 @@ class ArcList:
         pairs = places.astype(np.int32)[np.asarray(ends, np.int32)].reshape(-1, 2)
         return cls(labels, pairs, np.array(mutual, bool))
 
-    def graph(self, directed: bool | None = None, reverse: bool = False) -> Graph:
+    def graph(self, directed: bool | None, reverse: bool) -> Graph:
         admit(len(self.labels), len(self.pairs))
         if not self.labels:
             raise InputError("the graph has no nodes")

@@ -1,26 +1,17 @@
-"""GraphML, GML and networkx graphs."""
+"""GraphML and GML."""
 
 import re
 from array import array
-from itertools import chain
-from typing import Any
 from xml.parsers import expat
 
 import attrs
-import numpy as np
 
 from heurion.errors import InputError
-from heurion.problems.kddsp.readers.arcs import ArcList, admit
+from heurion.problems.kddsp.readers.arcs import ArcList
+from heurion.problems.kddsp.readers.objects import from_networkx
 
 MAX_GML_BYTES = 32 * 2**20
 GML_GRAPH = re.compile(r"(?:^|\s)graph\s*\[")
-
-
-def from_networkx(graph: Any) -> ArcList:
-    admit(len(graph))
-    numbers = {label: node for node, label in enumerate(graph)}
-    ends = np.fromiter(map(numbers.__getitem__, chain.from_iterable(graph.edges())), np.int32)
-    return ArcList(list(numbers), ends.reshape(-1, 2), not graph.is_directed())
 
 
 def read_gml(text: str) -> ArcList:

@@ -1,6 +1,7 @@
 """The names that people give to the columns of an edge list."""
 
 import re
+from collections.abc import Sequence
 from typing import Self
 
 import attrs
@@ -8,13 +9,20 @@ import attrs
 TAIL_WORDS = {"source", "src", "from", "tail", "origin", "start", "sender", "influencer"}
 HEAD_WORDS = {"target", "tgt", "dst", "dest", "destination", "to", "head", "end"}
 HEAD_WORDS |= {"receiver", "recipient", "influenced"}
+STANDING = {
+    **dict.fromkeys(("follower", "followed by", "subscriber", "citing"), -1),
+    **dict.fromkeys(("following", "follows"), 1),
+    **dict.fromkeys(("followee", "followed", "cited"), 2),
+}
+"""Influence runs from the higher to the lower. Other headings stand at 0."""
 NODE_WORDS = {
     *("node", "vertex", "user", "person", "account", "member", "author", "character", "name", "id"),
     *("friend", "contact", "neighbor", "neighbour", "ego", "alter", "parent", "child"),
-    *("follower", "followee", "followed", "following", "follows", "citing", "cited"),
+    *("who", "whom", "username", "handle", *STANDING),
 }
-"""These name a column of nodes, but not which way influence runs."""
-FILLERS = {"node", "vertex", "user", "account", "name", "label", "id", "a", "b", "x", "y"}
+"""These name a column of nodes, but not an end of an arc."""
+NAME_WORDS = {"name", "label", "username", "handle"}
+FILLERS = {"node", "vertex", "user", "account", "whom", "id", "a", "b", "x", "y", *NAME_WORDS}
 
 
 @attrs.frozen
@@ -27,16 +35,14 @@ class Columns:
     """Whether the headings say which is the tail. Others, such as user1, might be labels."""
 
     @classmethod
-    def named(cls, cells: list[str], names: tuple[str, ...] = ()) -> Self | None:
+    def named(cls, cells: Sequence[str], names: tuple[str, ...] = ()) -> Self | None:
         """What a header says, or None if this is none. `names` are the user's."""
         plain = [cell.casefold() for cell in cells]
         kind = plain.index("type") if "type" in plain else None
         if names:
-            wanted = [name.casefold() for name in names]
-            found = set(wanted) <= set(plain)
-            return (
-                cls(plain.index(wanted[0]), plain.index(wanted[1]), kind, True) if found else None
-            )
+            tail, head = (name.casefold() for name in names)
+            found = tail in plain and head in plain
+            return cls(plain.index(tail), plain.index(head), kind, True) if found else None
         words = [_keyword(cell) for cell in cells]
         tails, heads, nodes = (
             [place for place, word in enumerate(words) if word in known]
@@ -51,14 +57,39 @@ class Columns:
             return cls(tails[0], heads[0], kind, True)
         if len(nodes) > 2:  # a bare id then numbers the rows
             nodes = [place for place in nodes if plain[place] != "id"]
-        return cls(nodes[0], nodes[1], kind) if len(nodes) == 2 else None
+        if len(nodes) != 2 or _are_of_one_node(cells[nodes[0]], cells[nodes[1]]):
+            return None
+        return cls(nodes[0], nodes[1], kind)
 
 
 def is_heading(cell: str) -> bool:
-    return cell.casefold() in TAIL_WORDS | HEAD_WORDS | NODE_WORDS
+    return any(_keyword(cell) in known for known in (TAIL_WORDS, HEAD_WORDS, NODE_WORDS))
+
+
+def follows(tail: str, head: str) -> bool:
+    """Whether these headings say that the tail of each arc follows its head."""
+    return STANDING.get(_keyword(tail), 0) < STANDING.get(_keyword(head), 0)
+
+
+def which_columns(headings: Sequence[str]) -> str:
+    return (
+        "cannot tell which two of these columns hold the nodes:"
+        f" {', '.join(heading[:30] for heading in headings[:12])}; name the one that influences and"
+        " then the other, as in --set problem.columns=from,to"
+    )
+
+
+def _are_of_one_node(first: str, second: str) -> bool:
+    """Such as user_id and user_name."""
+    one, other = set(_words(first)), set(_words(second))
+    return "id" in one ^ other and not NAME_WORDS.isdisjoint(one ^ other)
 
 
 def _keyword(cell: str) -> str:
     """`from` for FromNodeId, and `user` for user_2."""
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", cell[:60])]
+    words = _words(cell)
     return " ".join(word for word in words if word not in FILLERS) or "".join(words[:1])
+
+
+def _words(cell: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", cell[:60])]

@@ -26,10 +26,17 @@ def read_pairs(data: bytes, offset: int) -> Pairs | None:
         if any(data.find(trap, offset) >= 0 for trap in traps):
             return None
         data = data.translate(bytes.maketrans(delimiter + b" \t", b" __"))
-    elif data.find(b"\t\t", offset) >= 0 and not data.startswith(b"\t\t", first.end()):
+    elif _has_empty_cells(data, first):
         return None
     rows = scan(data, offset, limit=2 * MAX_ARCS, columns=2, labels=True)
     return _pairs(rows) if rows.overflowed or rows.stop == len(data) else None
+
+
+def _has_empty_cells(data: bytes, first: re.Match[bytes]) -> bool:
+    """Spare tabs stand for empty cells, unless the first row is aligned with them too."""
+    if data.find(b"\t\t", first.end()) >= 0 and not data.startswith(b"\t\t", first.end()):
+        return True
+    return data.find(b"\n\t", first.end()) >= 0 and b"\t" not in first[0]
 
 
 def refuse_lookalikes(data: bytes, offset: int, pairs: Pairs) -> None:

@@ -8,8 +8,9 @@ import attrs
 from heurion.errors import InputError
 from heurion.problems.kddsp.readers.arcs import admit
 
-# A hashtag that starts a row of a table is a label.
-COMMENTS = re.compile(rb"(?:[ \t]*+(?:(?!#\w[^\n,;\t]*+[,;\t])[#%][^\n]*+)?(?:\n|\Z))*+")
+TABLE_ROW = rb'#\w[^\n,;\t]*+[,;\t]|#[,;\t]["\w]'
+"""It may start with a hashtag, or with # as the heading of row numbers."""
+COMMENTS = re.compile(rb"(?:[ \t]*+(?:(?!" + TABLE_ROW + rb")[#%][^\n]*+)?(?:\n|\Z))*+")
 
 MATRIX_MARKET = re.compile(rb"\s*%+\s*MatrixMarket\b(.*)", re.IGNORECASE)
 KONECT = re.compile(rb"\s*%\s*(sym|asym|bip)\b.*(?:\s*%\s*(\d{1,18})\s+(\d{1,18})\s+\d)?")

@@ -4,35 +4,29 @@ import io
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
 import attrs
-import numpy as np
 
 from heurion.errors import InputError
 from heurion.files import Source
 from heurion.problems.kddsp.graph import MAX_ARCS
 from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, admit
-from heurion.problems.kddsp.readers.headers import Columns, is_heading
+from heurion.problems.kddsp.readers.headers import Columns
 from heurion.problems.kddsp.readers.numbers import read_pairs
+from heurion.problems.kddsp.readers.start import NUMBER, Layout, Start
 from heurion.reading.tables import Row, Sheet, first_lines, is_workbook, sheets
 
 LOOKAHEAD = 30
 """The rows among which the header is sought."""
 DELIMITED = re.compile(r'(?![#%] )[^{]*?[\t;,|"]')
-MISSING = ("NaN", "NULL", "N/A", "n/a", "-", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!")
-DATA = re.compile(r"[-+]?[.,]?\d|[{#%]")
-"""How a weight, a time, networkx's attributes or a comment begins."""
-
-
-@attrs.frozen
-class Layout:
-    """What the user says of a table."""
-
-    header: bool | None = None
-    columns: tuple[str, ...] = ()
+DATA = re.compile(NUMBER.pattern + "|[{#%]")
+"""How a number, networkx's attributes or a comment begins."""
+GAPS = {"NaN", "NULL", "N/A", "n/a", "-", "\\N", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!"}
+GAPS_AMONG_NUMBERS = {"NA", "nan", "null", "None"}
+"""Among names, these may be names."""
 
 
 def has_header(line: str, layout: Layout) -> bool:
@@ -47,31 +41,16 @@ def read_table(source: Source, layout: Layout) -> ArcList:
     sheet = _sheet(source, layout)
     rows = (row for row in sheet.rows() if not _is_comment(row[1], sheet))
     top = list(islice(rows, LOOKAHEAD))
-    first, columns, header = _find_start(top, layout, sheet)
-    if (
-        first < len(top)
-        and sheet.delimiter
-        and (columns.tail, columns.head, columns.kind) == (0, 1, None)
-    ):
-        offset = sum(map(len, source.utf8.split(b"\n", top[first][0] - 1)[:-1])) + top[first][0] - 1
-        if (pairs := read_pairs(source.utf8, offset)) is not None:
-            return ArcList.of_numbers(pairs)
-
-    arcs = _collect(chain(top[first:], rows), columns, header and header[1], sheet)
+    start = Start.find(top, layout, sheet)
+    body, columns = top[start.place :], start.columns
+    arcs = None
+    if body and sheet.delimiter and (columns.tail, columns.head, columns.kind) == (0, 1, None):
+        arcs = _scan(source.utf8, body[0][0])
+    arcs = arcs or _collect(chain(body, rows), start, sheet)
     if layout == Layout():
-        if header:  # What was passed over has no business among the nodes.
-            passed = top[: first - columns.are_directed]
-            is_doubtful = not {cell for _, row in passed for cell in row[:2]}.isdisjoint(
-                arcs.labels
-            )
-        else:
-            is_doubtful = sheet.delimiter != " " and _starts_oddly(arcs)
-        if is_doubtful:
-            raise sheet.error(
-                "cannot tell whether this is a header or an arc;"
-                " say so with --set problem.header=true or false",
-                (header or top[first])[0],
-            )
+        start.confirm(top, arcs, sheet)
+    if start.header and len(cells := start.header[1]) > 1:
+        return attrs.evolve(arcs, headings=(cells[columns.tail], cells[columns.head]))
     return arcs
 
 
@@ -96,57 +75,39 @@ def _split_lines(source: Source) -> Iterator[Row]:
 
 
 def _is_comment(cells: list[str], sheet: Sheet) -> bool:
-    """In a table, #python is a label."""
+    """In a table, #python is a label, and # heads a column of row numbers."""
     if not cells[0].startswith(("#", "%")):
         return False
-    return sheet.delimiter == " " or cells[0][1:2] in ("", " ") or not any(cells[1:])
+    return sheet.delimiter == " " or cells[0][1:2] == " " or not any(cells[1:])
 
 
-def _find_start(top: list[Row], layout: Layout, sheet: Sheet) -> tuple[int, Columns, Row | None]:
-    """The place of the first arc among the rows, the columns, and the header if there is one."""
-    if layout.header is not False:
-        for place, row in enumerate(top):
-            if columns := Columns.named(row[1], layout.columns):
-                below = (cells for _, cells in top[place + 1 :] if cells != row[1])
-                if not columns.are_directed and Columns.named(next(below, [])):
-                    break  # arcs between user1, user2 and the like
-                return place + 1, columns, row
-    if layout.columns:
-        raise sheet.error(f"no header has the columns {' and '.join(map(repr, layout.columns))}")
-    first = 0
-    while first + 1 < len(top) and " " in top[first][1][0] and not any(top[first][1][1:]):
-        first += 1  # a title
-    if not top or layout.header is False:
-        return first, Columns(), None
-    numeric = [all(map(WHOLE_NUMBER.fullmatch, cells[:2])) for _, cells in top]
-    words = [not any(map(WHOLE_NUMBER.fullmatch, cells[:2])) for _, cells in top]
-    if True in numeric and all(numeric[(start := numeric.index(True)) :]) and all(words[:start]):
-        first = max(first, start - 1)  # words above nothing but numbers
-        if start == 0 and not layout.header:
-            return 0, Columns(), None
-    elif not layout.header:
-        return first, Columns(), None
-    line, cells = top[first]
-    if sum(map(bool, cells)) > 2 and sheet.delimiter != " ":
-        names = ", ".join(cell[:30] for cell in cells[:8])
-        raise sheet.error(
-            f"cannot tell which two of these columns hold the nodes: {names};"
-            """ name them, as in --set 'problem.columns=["from", "to"]'""",
-            line,
-        )
-    return first + 1, Columns(), top[first] if len(cells) > 1 else None
+def _scan(data: bytes, line: int) -> ArcList | None:
+    """Ten times as fast as `_collect`, if all from this line on are arcs between numbers."""
+    offset = 0
+    for _ in range(line - 1):
+        offset = data.index(b"\n", offset) + 1
+    pairs = read_pairs(data, offset)
+    return None if pairs is None else ArcList.of_numbers(pairs)
 
 
-def _collect(rows: Iterable[Row], columns: Columns, header: object, sheet: Sheet) -> ArcList:
+def _collect(rows: Iterable[Row], start: Start, sheet: Sheet) -> ArcList:
     numbers: dict[str, int] = {}
     ends, mutual, lines = array("i"), array("b"), array("i")
-    tail, head, kind = columns.tail, columns.head, columns.kind
-    width, unquoted = max(tail, head) + 1, sheet.delimiter == " " and not header
+    tail, head, kind = start.columns.tail, start.columns.head, start.columns.kind
+    header = start.header[1] if start.header else []
+    fewest = max(tail, head) + 1
+    # A word just past the last column shows that a label has been cut in two.
+    past = max(len(header), 2) if sheet.delimiter == " " or (sheet.delimiter and header) else None
     for line, cells in islice(rows, MAX_ARCS + 1):
-        if len(cells) < width or not cells[tail] or not cells[head]:
+        if len(cells) < fewest or not cells[tail] or not cells[head]:
             raise sheet.error("an arc needs two nodes", line)
-        if unquoted and len(cells) > 2 and cells[2] and not DATA.match(cells[2]):
-            raise sheet.error("expected two nodes; if labels have spaces, put commas between", line)
+        if past and len(cells) > past and cells[past] and not DATA.match(cells[past]):
+            cure = (
+                "if labels have spaces, put commas between"
+                if sheet.delimiter == " "
+                else f"if a label has {sheet.delimiter!r} in it, put it in quotes"
+            )
+            raise sheet.error(f"expected {past} columns; {cure}", line)
         if cells != header:  # files that were joined repeat it
             ends.append(numbers.setdefault(cells[tail], len(numbers)))
             ends.append(numbers.setdefault(cells[head], len(numbers)))
@@ -155,21 +116,18 @@ def _collect(rows: Iterable[Row], columns: Columns, header: object, sheet: Sheet
     admit(len(numbers), len(mutual))
     if not mutual:
         raise InputError("the file has no arcs")
-    for name in MISSING:
-        if name in numbers:  # as a label, it would make a hub of all the gaps
-            line = lines[ends.index(numbers[name]) // 2]
-            raise sheet.error(f"an arc needs two nodes, and {name} is none", line)
+    if gap := _first_gap(numbers):  # as a label, it would make a hub of all the gaps
+        line = lines[ends.index(numbers[gap]) // 2]
+        raise sheet.error(f"an arc needs two nodes, and {gap} is none", line)
     return ArcList.of_names([_tidy(name) for name in numbers], ends, mutual)
+
+
+def _first_gap(names: Collection[str]) -> str | None:
+    are_numbers = all(WHOLE_NUMBER.fullmatch(name) or name in GAPS_AMONG_NUMBERS for name in names)
+    gaps = GAPS | GAPS_AMONG_NUMBERS if are_numbers else GAPS
+    return next((name for name in names if name in gaps), None)
 
 
 def _tidy(name: str) -> str:
     """Spellings that look the same are the same."""
     return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def _starts_oddly(arcs: ArcList) -> bool:
-    """Whether the first arc touches no other, as a header would, and stands out otherwise too."""
-    if len(arcs.pairs) < 3 or not isinstance(arcs.labels[0], str):
-        return False
-    apart = (np.bincount(arcs.pairs.ravel())[arcs.pairs] == 1).all(axis=1)
-    return bool(apart[0] and (apart.sum() == 1 or any(map(is_heading, map(str, arcs.labels[:2])))))

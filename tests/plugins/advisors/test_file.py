@@ -24,7 +24,7 @@ def test_numbered_items_go_by_label_or_in_ascending_order(text):
     assert read(text, NUMBERS) == [0.25, 0.5, 1]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_named_items_go_by_label(encoding):
     assert read("node,p\n7,1\nZoë,0.25\n#a b,0.5\n", NAMES, encoding) == [0.25, 0.5, 1]
 

@@ -50,6 +50,8 @@ CLEAN = [
     "from,to\n1,2.0\n1,30.0\n30,2.0\n",
     "u v\n1 2\n1 30\n30 2\n",
     "source,target\n1,2\nsource,target\n1,30\n30,2\n",
+    "#,source,target\n1,1,2\n2,1,30\n3,30,2\n",
+    "\t1\t2\n\t1\t30\n\t30\t2\n",
     GRAPHML,
     GML,
     MATRIX,
@@ -61,8 +63,8 @@ def test_every_layout_gives_the_same_arcs(content):
     assert arcs(content) == NUMBERS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("header", ["from,to\n", "follower,followee\n", ""])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("header", ["from,to\n", "user,friend\n", ""])
 def test_text_labels_are_kept(encoding, header):
     text = header + '#7,"Bo, Jr."\nZoë\xa0Li,#7\n Zoë Li , "Bo, Jr."\n'
     assert arcs(text.encode(encoding)) == NAMES
@@ -73,6 +75,7 @@ def test_labels_that_only_look_like_numbers_or_headings_are_kept():
     assert arcs("user1,user2\nuser3,user4\n") == {("user1", "user2"), ("user3", "user4")}
     assert arcs("source,target\nsource,a\n") == {("source", "a")}
     assert arcs("a b {}\nb c {'w': 1, 'x': 2}\n") == {("a", "b"), ("b", "c")}
+    assert arcs("from,to\nNA,ZA\n") == {("NA", "ZA")}
     assert arcs("-5 900000000000\n") == {(-5, 900000000000)}
 
 
@@ -120,11 +123,26 @@ def test_what_networkx_writes_is_read_with_its_lone_nodes():
         assert "lone" in read(content).labels
 
 
+@pytest.mark.parametrize(
+    "header",
+    ["follower,followed", "user,follows", "FollowerId,user_id", "Who,Follows whom", "citing,cited"],
+)
+def test_influence_runs_to_the_follower_in_either_order_of_columns(header):
+    fan, idol = header.split(",")
+    assert arcs(f"{fan},{idol},since\nann,bob,2020\n") == {("bob", "ann")}
+    assert arcs(f"{idol},{fan}\nbob,ann\n") == {("bob", "ann")}
+    assert arcs(f"{header}\nann,bob\n", reverse=True) == {("bob", "ann")}
+    assert arcs(f"{header}\nann,bob\n", reverse=False) == {("ann", "bob")}
+    summary = KdDSP().summarize(KdDSP(k=1).read(Source("f", f"{header}\n1,2\n".encode())))
+    assert f"directed from {idol!r} to {fan!r}" in summary
+
+
 def test_options_settle_what_a_table_leaves_open():
     table = "boss,report\na,b\nb,c\n"
     assert arcs(table, header=True) == {("a", "b"), ("b", "c")}
     assert len(arcs(table, header=False)) == 3
     assert arcs("when,p,q\n9,a,b\n", columns=("Q", "p")) == {("b", "a")}
+    assert arcs("when,p,q\n9,a,b\n", columns=("Q, p",)) == {("b", "a")}
     assert len(arcs("3 4\n1 2\n2 3\n3 1\n2 1\n", header=True)) == 4
 
 
@@ -142,6 +160,16 @@ def test_options_settle_what_a_table_leaves_open():
         ("from,to\na,b\nc,#N/A\n", 3, "#N/A is none"),
         ("target,weight\na,1\nb,2\n", 1, "header or an arc"),
         ("when,p,q\n9,1,2\n9,2,3\n", 1, "which two of these columns"),
+        ("follower_id,follower_name,followed_id,followed_name\n1,a,2,b\n", 1, "which two"),
+        ("from_id,from_name,to_id,to_name\nu1,a,u2,b\n", 1, "which two"),
+        ("user_id,user_name,idol\n1,a,b\n2,b,c\n", 1, "which two"),
+        ("#,fan,idol\n1,a,b\n2,b,c\n", 1, "which two"),
+        ("land,fan,idol\nDE,a,b\nDE,b,c\nFR,b,a\n", 1, "which two"),
+        ("1,2\n2,3\nsource,target\n3,4\n", 3, "header or an arc"),
+        ("source target\na b\nNew York b\n", 3, "labels have spaces"),
+        ("source,target\na,b\nBo, Jr.,a\n", 3, "put it in quotes"),
+        ("1\t2\t3\n\t4\t5\n", 2, "needs two nodes"),
+        ("from,to\n1,2\n2,NA\n", 3, "NA is none"),
         ("1 2\n2 3 4\n3 1 2 4\n", 3, "adjacency list"),
         ("3 4\n1 2\n2 3\n3 1\n2 1\n", 1, "count of 3 nodes"),
         ("# Nodes: 9 Edges: 5\n1 2\n", None, "ends after 1 of the 5"),

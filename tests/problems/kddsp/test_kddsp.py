@@ -80,6 +80,7 @@ def test_options_shape_the_answer(options, nodes, objective):
         ({"k": 1, "force": "ann", "exclude": "ann"}, "both forced and excluded"),
         ({"k": 1, "exclude": list(TEAM)}, "every node is excluded"),
         ({"k": 1, "columns": "a"}, "two headings"),
+        ({"k": 1, "columns": "a,A"}, "two headings"),
     ],
 )
 def test_options_that_cannot_be_met_are_refused(options, cause):
@@ -98,8 +99,27 @@ def test_any_label_survives_the_result_file(tmp_path):
 def test_pairs_make_a_graph():
     assert heurion.solve([("a", "b"), ("a", "c")], k=1).solution == {"nodes": ["a"]}
     assert heurion.solve(np.array([[5, 6], [5, 7]]), k=1).solution == {"nodes": [5]}
-    with pytest.raises(InputError, match="pairs of nodes"):
-        heurion.solve([1, 2, 3], k=1)
+    for given in ([1, 2, 3], ["ab", "ac"]):
+        with pytest.raises(InputError, match="pairs of nodes"):
+            heurion.solve(given, k=1)
+    with pytest.raises(InputError, match="arc 2 needs two nodes"):
+        heurion.solve([("a", "b"), ("b", None)], k=1)
+
+
+def test_a_data_frame_is_read_by_its_headings():
+    import pandas as pd
+
+    def picked(frame, **options):
+        return heurion.solve(frame, k=1, **options).solution["nodes"]
+
+    frame = pd.DataFrame({"weight": [0.5, 1], "target": [6, 7], "source": [5, 5]})
+    assert picked(frame) == picked(frame[["target", "source"]]) == [5]
+    frame.columns = ["weight", "fan", "idol"]
+    assert picked(frame, columns=("idol", "fan")) == [5]
+    with pytest.raises(InputError, match="which two of these columns"):
+        picked(frame)
+    with pytest.raises(InputError, match="nan is none"):
+        picked(pd.DataFrame({"source": [1, 2], "target": [2, np.nan]}))
 
 
 def test_a_table_ranks_the_nodes_and_can_be_continued_from(tmp_path):
