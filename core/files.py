@@ -4,6 +4,7 @@ import bz2
 import gzip
 import hashlib
 import io
+import json
 import lzma
 import os
 import secrets
@@ -87,19 +88,15 @@ class Source:
         return self.utf8.decode()
 
     def _decode(self) -> str:
-        from bs4.dammit import UnicodeDammit
-
         if len(self.data) > MAX_DECODED_BYTES:
             limit = f"{MAX_DECODED_BYTES >> 20} MiB"
             raise self.error(f"the file exceeds the limit of {limit} for text beyond ASCII")
-        # Statistical detectors rank by likeness to prose, which names and numbers lack.
-        text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"])
-        if (
-            not str(text.original_encoding).startswith(("utf-", "windows-1252"))
-            or text.contains_replacement_characters
-        ):
-            raise self.error("this is not a text file; save it as UTF-8")
-        return text.unicode_markup or ""
+        # A legacy code page cannot be told from another, and a wrong guess changes names.
+        try:
+            return self.data.decode(json.detect_encoding(self.data))
+        except UnicodeDecodeError as error:
+            cause = "this is not text in UTF-8; save it as that (in Excel: 'CSV UTF-8', or xlsx)"
+            raise self.error(cause, self.data.count(b"\n", 0, error.start) + 1) from None
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, self.name, line)

@@ -28,3 +28,9 @@ def as_csv(rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(inert, row) for row in rows)
     return text.getvalue()
+
+
+def csv_file(rows: Iterable[Iterable[Any]]) -> bytes:
+    """Beyond ASCII it has a byte order mark, without which Excel garbles accents."""
+    text = as_csv(rows)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")

@@ -8,10 +8,16 @@ import pytest
 from heurion import InputError, Source, files
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("text", ["a,1\n", "Müller;Fräse;€ 3\n", "é", "\xd72,0,\u2013,3\n"])
 def test_text_is_the_same_in_every_encoding(text, encoding):
     assert Source("f", text.encode(encoding)).text == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp1250", "mac_roman"])
+def test_a_legacy_code_page_is_not_guessed(encoding):
+    with pytest.raises(InputError, match="line 2: this is not text in UTF-8"):
+        _ = Source("f", "machine\nSäge\n".encode(encoding)).text
 
 
 def test_all_line_ends_become_line_feeds():
@@ -22,7 +28,7 @@ def test_all_line_ends_become_line_feeds():
     "data", [b"\x00\x01\x02", b"\x81\x8d\x8f", b"\x89PNG\r\n\x1a\n\x00\x00\x00"]
 )
 def test_binary_content_is_refused(data):
-    with pytest.raises(InputError, match="not a text file"):
+    with pytest.raises(InputError, match="UTF-8"):
         _ = Source("f", data).text
 
 
