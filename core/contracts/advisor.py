@@ -43,6 +43,8 @@ class Consultation:
     """Runs the pipeline's solver on (instance, advice, iterations), for examples and tuning."""
     client: "Client | None"
     """The pipeline's model, for an advisor that declares `uses_model`."""
+    seconds: float
+    """The time limit that the advisor shares with the search. Infinite if there is none."""
 
 
 class LLMAdvisor(Plugin):

@@ -1,6 +1,7 @@
 """The contract of a problem: read an instance, and check a solution."""
 
 import inspect
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
@@ -25,14 +26,20 @@ Features = Mapping[str, NDArray[np.float64]]
 class ScoreSlot(Slot):
     """A problem's slot for a rule over one item's features, whose value is the item's prior.
 
-    Its inputs name and explain the features, also for the prompts of advisors.
+    Its inputs name and explain the features, also for the prompts of advisors. Its default rule
+    applies only where an advisor that `uses_score` is chosen.
     """
 
     def __init__(
-        self, name: str, doc: str, inputs: Mapping[str, str], folder: Path | None = None
+        self,
+        name: str,
+        doc: str,
+        inputs: Mapping[str, str],
+        folder: Path | None = None,
+        default: str | None = None,
     ) -> None:
         score = Output("score", "how promising the item is; higher is better")
-        super().__init__(name, doc, inputs, (score,), folder)
+        super().__init__(name, doc, inputs, (score,), folder, default)
 
 
 class Match(IntEnum):
@@ -146,14 +153,23 @@ class Problem(Plugin, Generic[Instance, Solution]):
         """What advisors know about each item."""
         raise InputError(f"{self.name} has no per-item features, so it takes no advisor")
 
+    def features_within(self, instance: Instance, seconds: float) -> Features:
+        """Estimates of costly features, which leave most of this time limit to the search.
+
+        Count work and do not read the clock: a prompt that shows them must repeat.
+        """
+        return self.features(instance)
+
     @property
     def score_slot(self) -> ScoreSlot | None:
         return next((slot for slot in self.slots if isinstance(slot, ScoreSlot)), None)
 
-    def score_inputs(self, instance: Instance) -> Mapping[str, NDArray[np.float64]]:
+    def score_inputs(
+        self, instance: Instance, seconds: float = math.inf
+    ) -> Mapping[str, NDArray[np.float64]]:
         """The inputs of that slot, where they are more than the features. Only those that the rule
         reads are looked up."""
-        return self.features(instance)
+        return self.features_within(instance, seconds)
 
     def labels(self, instance: Instance) -> Sequence[object]:
         """What files call each item. Override it also where features are costly to compute."""

@@ -49,6 +49,8 @@ class Pipeline:
         elif advisor and advisor.uses_model:
             raise settings["advisor.name"].error(f"the advisor {advisor.name!r} needs an [llm]")
         rules = _choose_rules(_slots_of(problem, solver, decoder, advisor), settings.table("rules"))
+        if problem.score_slot and not (advisor and advisor.uses_score):
+            rules.pop(problem.score_slot.name, None)  # its default, which nothing would apply
         budget = configure(Budget, "budget", settings.table("budget"))
         return cls(problem, solver, decoder, advisor, llm, rules, budget)
 

@@ -44,9 +44,11 @@ def consult(
 
     client = Client(pipeline.llm, clock.paused) if pipeline.llm and advisor.uses_model else None
     rng = np.random.default_rng([seed, 1])  # a stream apart from the search's
+    limit = pipeline.budget.seconds
+    seconds = math.inf if limit is None or advisor.offline else limit
     with clock.paused() if advisor.offline else nullcontext():
         advice = advisor.advise(
-            Consultation(pipeline.problem, instance, rng, pipeline.rules, solve, client)
+            Consultation(pipeline.problem, instance, rng, pipeline.rules, solve, client, seconds)
         )
     return advice, client.usage() if client else None
 
