@@ -12,7 +12,7 @@ from heurion.pipeline import Settings
 from heurion.pipeline.pipeline import choose
 from heurion.registry import Registry, installed
 from heurion.solving.inputs import locate, name_problem, read_instance
-from heurion.solving.outputs import TABLE_SUFFIXES
+from heurion.solving.outputs import is_table
 from heurion.solving.result import Result
 
 
@@ -31,7 +31,7 @@ def check(
     overrides = Settings.gather(settings)
     overrides.refuse_typed(*overrides.without("problem"), since="check reads only [problem]")
     given = locate(instance, registry)
-    if not isinstance(result, Result) and Path(result).suffix.lower() in TABLE_SUFFIXES:
+    if not isinstance(result, Result) and is_table(result):
         chosen = name_problem(given, overrides, registry)
         return _score(choose("problem", chosen, registry), given, Source.open(result))
     if not isinstance(result, Result):

@@ -13,6 +13,11 @@ from heurion.solving.result import Result
 TABLE_SUFFIXES = (".csv", ".xlsx")
 
 
+def is_table(given: object) -> bool:
+    """Whether it names an exported plan, as opposed to a result."""
+    return isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in TABLE_SUFFIXES
+
+
 class Outputs:
     """Finds fault with the paths when it is made, so that no search is lost to them."""
 

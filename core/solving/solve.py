@@ -13,7 +13,7 @@ from heurion.pipeline.pipeline import COMMAND_TABLES
 from heurion.registry import Registry, installed
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, name_problem, read_instance
-from heurion.solving.outputs import Outputs
+from heurion.solving.outputs import Outputs, is_table
 from heurion.solving.result import Result
 from heurion.solving.runner import execute
 from heurion.solving.search import Search
@@ -60,7 +60,9 @@ def solve(
     chosen.refuse_typed(*COMMAND_TABLES, "problem.instances", since="solve makes one run")
     if not resolved.asks_model:
         chosen.refuse_typed("llm", since="no advisor asks a model; add --set advisor.name=llm")
-    outputs = Outputs(resolved, [instance, pipeline], out, plot)
+    # A result may be continued in place, but a plan may hold the planner's own notes.
+    plan = start if is_table(start) else None
+    outputs = Outputs(resolved, [instance, pipeline, plan], out, plot)
     instance, about = read_instance(resolved.problem, given)
     first = None
     if start is not None:

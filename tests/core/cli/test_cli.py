@@ -56,6 +56,12 @@ def test_an_advisors_file_is_not_overwritten(cli, tmp_path):
     assert (status, "overwrite" in err) == (2, True)
 
 
+def test_a_result_is_continued_in_place_but_a_plan_is_not_overwritten(cli):
+    for name, status in {"r.json": 0, "plan.csv": 2}.items():
+        cli(f"solve shop.txt --out {name}")
+        assert cli(f"solve shop.txt --start {name} --out {name}")[0] == status
+
+
 def test_a_narrow_code_page_gets_escapes(tmp_path):
     (tmp_path / "g.txt").write_text("北 b\n北 c\n", encoding="utf-8")
     command = [sys.executable, "-m", "heurion", "solve", tmp_path / "g.txt", "--set", "problem.k=1"]
