@@ -24,7 +24,7 @@ class Random(WeightsAdvisor):
     dynamic: bool = option(False, "Draws them anew for each generation.")
 
     def advise(self, consultation: Consultation) -> Advice:
-        formula = self.formula(consultation.problem.features(consultation.instance))
+        formula = self.formula(consultation)
         advice = formula.advice(Weights.draw(len(formula.names), consultation.rng))
         return attrs.evolve(advice, redraw=partial(_redraw, formula)) if self.dynamic else advice
 
@@ -50,7 +50,8 @@ class Fixed(WeightsAdvisor):
             Weights(self.alphas, self.betas)
 
     def advise(self, consultation: Consultation) -> Advice:
-        features = consultation.problem.features(consultation.instance)
+        formula = self.formula(consultation)
+        features = formula.names
         if self.reply:
             source = Source.open(self.reply)
             text = recorded_text(source)
@@ -58,13 +59,13 @@ class Fixed(WeightsAdvisor):
                 weights = parse(text, len(features), betas=None)
             except ValueError as error:
                 raise source.error(f"this reply cannot be used: {error}") from None
-            return self.formula(features).advice(weights, reply=text)
+            return formula.advice(weights, reply=text)
         if len(self.alphas) != len(features) or len(self.betas) not in (0, len(features)):
             raise InputError(
                 f"advisor.alphas and advisor.betas take one number for each of the"
                 f" {len(features)} features: {', '.join(features)}"
             )
-        return self.formula(features).advice(Weights(self.alphas, self.betas))
+        return formula.advice(Weights(self.alphas, self.betas))
 
 
 @attrs.frozen
@@ -80,7 +81,7 @@ class Tuned(WeightsAdvisor):
     def advise(self, consultation: Consultation) -> Advice:
         optuna = require("optuna", "tuning")
         problem, instance = consultation.problem, consultation.instance
-        formula = self.formula(problem.features(instance))
+        formula = self.formula(consultation)
         count = len(formula.names)
 
         def weights_of(trial: Any) -> Weights:

@@ -31,7 +31,7 @@ class Llm(WeightsAdvisor):
     def advise(self, consultation: Consultation) -> Advice:
         client = consultation.client
         assert client is not None
-        formula = self.formula(consultation.problem.features(consultation.instance))
+        formula = self.formula(consultation)
         prompt, complaint = str(self.compose(consultation, formula)), ""
         for attempt in range(1, self.attempts + 1):
             request = Request(prompt + complaint, temperature=0, max_tokens=1000, label="advice")

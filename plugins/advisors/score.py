@@ -11,7 +11,8 @@ from heurion.errors import InputError
 class Score(LLMAdvisor):
     """Takes the prior from the rule in the problem's score slot, such as rules.node_score.
 
-    Scores are divided by the highest. If any is negative, all are first raised so that none is.
+    Unless one is set, that is the slot's default. Scores are divided by the highest. If any is
+    negative, all are first raised so that none is.
     """
 
     name = "rule"
@@ -23,7 +24,7 @@ class Score(LLMAdvisor):
             raise InputError(f"{problem.name} has no slot for a rule that scores {problem.item}s")
         if (rule := consultation.rules.get(slot.name)) is None:
             raise InputError(f"the advisor 'rule' needs a rule: set rules.{slot.name}")
-        inputs = problem.score_inputs(instance)
+        inputs = problem.score_inputs(instance, consultation.seconds)
         read = {name: inputs[name] for name in rule.reads}
         scores = np.broadcast_to(rule(**read), len(problem.labels(instance)))
         raised = scores / 2 - scores.min(initial=0) / 2  # halves, whose difference cannot overflow

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, Features, LLMAdvisor, option
+from heurion.contracts import Advice, Consultation, Features, LLMAdvisor, option
 from heurion.contracts.decoder import Vector
 from heurion.errors import HeurionError
 
@@ -77,7 +77,8 @@ class WeightsAdvisor(LLMAdvisor):
     )
     rounded: bool = option(True, "Applies Eq. 9 to one significant digit, as the paper does.")
 
-    def formula(self, features: Features) -> Formula:
+    def formula(self, consultation: Consultation) -> Formula:
+        features = consultation.problem.features_within(consultation.instance, consultation.seconds)
         values = as_table(features)
         exact = dict(zip(features, values, strict=True))
         return Formula(exact, one_digit(values) if self.rounded else values, self.form)

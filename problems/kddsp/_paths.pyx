@@ -1,11 +1,12 @@
 """Shortest paths from many sources, summed for closeness and betweenness (Brandes 2001)."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int32_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
 import numpy as np
 
 cdef double MOST_PATHS = 1e290  # the counts on a large lattice would overflow
+cdef int64_t NODE_WORK = 8  # a node takes as long as this many arcs
 
 
 @cython.final
@@ -13,7 +14,9 @@ cdef class Paths:
     cdef const int32_t[::1] offsets, targets
     cdef int32_t[::1] depth, order, ends, onward
     cdef double[::1] sigma, pull
-    # Each sum runs over the sources that were added, and leaves out the path from a node to itself.
+    cdef readonly int32_t searched  # sources
+    cdef readonly int64_t work      # in arcs followed: a measure of time that repeats
+    # Each sum runs over those sources, and leaves out the path from a node to itself.
     cdef readonly double[::1] through    # the shares of shortest paths that pass through a node
     cdef readonly double[::1] arrivals   # the sources that reach it
     cdef readonly double[::1] distance   # their distances to it
@@ -28,11 +31,10 @@ cdef class Paths:
         self.sigma, self.pull = np.zeros((2, nodes))
         self.through, self.arrivals, self.distance, self.departures = np.zeros((4, nodes))
 
-    def add(self, const int32_t[::1] sources):
-        cdef Py_ssize_t i
+    def search(self, int32_t source):
         with nogil:
-            for i in range(sources.shape[0]):
-                self.accumulate(self.explore(sources[i]))
+            self.accumulate(self.explore(source))
+        self.searched += 1
 
     cdef int32_t explore(self, int32_t source) noexcept nogil:
         """Counts shortest paths, and lists their arcs in `onward`. Returns the nodes reached."""
@@ -42,6 +44,7 @@ cdef class Paths:
         while done < count:
             node = self.order[done]
             level, paths = self.depth[node] + 1, min(self.sigma[node], MOST_PATHS)
+            self.work += NODE_WORK + self.offsets[node + 1] - self.offsets[node]
             # Most arcs lead back or sideways, unpredictably, so they are sifted without a branch.
             for arc in range(self.offsets[node], self.offsets[node + 1]):
                 head = self.targets[arc]

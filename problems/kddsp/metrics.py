@@ -1,5 +1,6 @@
 """The paper's five node metrics, as its authors compute them with networkx."""
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
@@ -19,20 +20,29 @@ METRICS = {
     "pagerank": "PageRank against the arcs, which is high for nodes that lead to many",
 }
 
-EXACT_SIZE = 800_000_000
-"""Closeness and betweenness are exact up to this product of nodes and arcs, which covers the
-paper's largest graph, and then sampled."""
-SAMPLE_SIZE = 300_000_000
-"""The product of arcs and sampled sources, in each direction."""
-FEWEST_SOURCES = 16
+EXACT_NODES = 8000
+"""Closeness and betweenness search from every node of a graph up to this size, which covers the
+paper's largest."""
+SAMPLE = 300
+"""The sources in a larger one. The error depends on their number, and not on the graph's size
+(Eppstein and Wang 2004)."""
 DAMPING = 0.85
+
+
+def allowance(graph: Graph, seconds: float) -> float:
+    """The arcs that searches can follow in about a quarter of this time limit, or of a minute.
+
+    It is work that is counted, and not time, so that a prompt with the outcome can be replayed.
+    """
+    cache_misses = 1 + min(len(graph), 1_000_000) / 70_000
+    return min(seconds, 60) * 100_000_000 / cache_misses
 
 
 class Metrics(Mapping[str, Column]):
     """Each metric is divided by its maximum, and computed when it is first asked for."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, seconds: float = math.inf) -> None:
+        self._graph, self._allowance = graph, allowance(graph, seconds)
 
     def __iter__(self) -> Iterator[str]:
         return iter(METRICS)
@@ -66,13 +76,14 @@ class Metrics(Mapping[str, Column]):
     @cached_property
     def _betweenness(self) -> Column:
         inward = self._inward
-        if len(self._sources) == len(self._graph):
+        if inward.searched == len(self._graph):
             return np.asarray(np.add(inward.through, np.add(inward.arrivals, inward.departures)))
         # Reversal leaves betweenness as it is, so both directions estimate the inner nodes' part.
         # Each direction estimates one kind of endpoint.
-        outward = self._paths(self._graph.successors)
-        inner = np.add(inward.through, outward.through) / 2
-        return np.asarray(inner + np.add(inward.arrivals, outward.arrivals))
+        outward = self._paths(self._graph.successors, SAMPLE)
+        inner = np.add(inward.through, outward.through) / (inward.searched + outward.searched)
+        ends = sum(np.divide(paths.arrivals, paths.searched) for paths in (inward, outward))
+        return np.asarray(inner + ends)
 
     @cached_property
     def _pagerank(self) -> Column:
@@ -87,20 +98,15 @@ class Metrics(Mapping[str, Column]):
         return rank
 
     @cached_property
-    def _sources(self) -> Nodes:
-        nodes, arcs = len(self._graph), self._graph.arcs
-        if nodes * arcs <= EXACT_SIZE:
-            return np.arange(nodes, dtype=np.int32)
-        sample = np.random.default_rng(0).permutation(nodes)
-        return sample[: max(FEWEST_SOURCES, SAMPLE_SIZE // arcs)].astype(np.int32)
-
-    @cached_property
     def _inward(self) -> Paths:
-        return self._paths(self._graph.predecessors)
+        nodes = len(self._graph)
+        return self._paths(self._graph.predecessors, nodes if nodes <= EXACT_NODES else SAMPLE)
 
-    def _paths(self, arcs: Adjacency) -> Paths:
+    def _paths(self, arcs: Adjacency, sources: int) -> Paths:
+        """The sources come in random order, so that those within the allowance are a sample."""
         paths = Paths(arcs.offsets, arcs.targets)
-        step = 1 + 20_000_000 // (len(arcs.targets) + 1)  # short calls let Ctrl-C through
-        for first in range(0, len(self._sources), step):
-            paths.add(self._sources[first : first + step])
+        for source in np.random.default_rng(0).permutation(len(arcs))[:sources].tolist():
+            paths.search(source)
+            if paths.work > self._allowance:
+                break
         return paths

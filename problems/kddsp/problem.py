@@ -1,5 +1,6 @@
 """The k-d dominating set problem."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import islice
@@ -165,8 +166,11 @@ class KdDSP(Problem[Network, Nodes]):
     def features(self, instance: Network) -> Features:
         return Metrics(instance.graph)
 
-    def score_inputs(self, instance: Network) -> Features:
-        return NodeInputs(instance)
+    def features_within(self, instance: Network, seconds: float) -> Features:
+        return Metrics(instance.graph, seconds)
+
+    def score_inputs(self, instance: Network, seconds: float = math.inf) -> Features:
+        return NodeInputs(instance, seconds)
 
     def generate(self, rng: np.random.Generator) -> Network:
         graph = social_graph(rng, self.nodes)

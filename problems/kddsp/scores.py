@@ -1,5 +1,6 @@
 """The `node_score` slot, and what its rules can know of a node."""
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from heurion.contracts.problem import ScoreSlot
 from heurion.problems.kddsp._reach import LANES, Reach
 from heurion.problems.kddsp.graph import Network
-from heurion.problems.kddsp.metrics import METRICS, Column, Metrics
+from heurion.problems.kddsp.metrics import METRICS, Column, Metrics, allowance
 
 NODE_SCORE = ScoreSlot(
     "node_score",
@@ -34,18 +35,21 @@ NODE_SCORE = ScoreSlot(
         "arcs": "the number of arcs in the graph",
     },
     Path(__file__).parent / "builtin_rules" / "node_score",
+    default="evolved",
 )
 
 MOST_WORK = 500_000_000
-"""Arcs followed for one input. If they do not suffice, it is estimated from the nodes done."""
+"""Arcs followed for one input, or fewer under a time limit. If they do not suffice, it is estimated
+from the nodes done."""
 
 
 class NodeInputs(Mapping[str, Column]):
     """The slot's inputs, each computed when it is first asked for."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, seconds: float = math.inf) -> None:
         self._network, self._graph = network, network.graph
-        self._metrics = Metrics(network.graph)
+        self._metrics = Metrics(network.graph, seconds)
+        self._work = min(MOST_WORK, allowance(network.graph, seconds) / 3)  # three inputs share it
 
     def __iter__(self) -> Iterator[str]:
         return iter(NODE_SCORE.inputs)
@@ -72,15 +76,15 @@ class NodeInputs(Mapping[str, Column]):
 
     @cached_property
     def _reach(self) -> Column:
-        return _spread(self._network.backward(), np.ones(len(self._graph)))
+        return _spread(self._network.backward(), np.ones(len(self._graph)), self._work)
 
     @cached_property
     def _reached_by(self) -> Column:
-        return _spread(self._network.forward(), np.ones(len(self._graph)))
+        return _spread(self._network.forward(), np.ones(len(self._graph)), self._work)
 
     @cached_property
     def _share(self) -> Column:
-        return _spread(self._network.backward(), 1 / self._reached_by)
+        return _spread(self._network.backward(), 1 / self._reached_by, self._work)
 
     @property
     def _territory(self) -> ArrayLike:
@@ -102,11 +106,11 @@ class NodeInputs(Mapping[str, Column]):
         return order[best]
 
 
-def _spread(reach: Reach, values: Column) -> Column:
+def _spread(reach: Reach, values: Column, work: float) -> Column:
     """For each node, the sum of the values of the nodes from which `reach` gets to it."""
     order = np.random.default_rng(0).permutation(len(values)).astype(np.int32)
     totals, done = np.zeros(len(values)), 0
-    while done < len(order) and reach.work < MOST_WORK:
+    while done < len(order) and reach.work <= work:
         sources = order[done : done + LANES]
         reach.sweep(sources).scatter(values[sources], totals)
         done += len(sources)

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from heurion import InputError, Source
-from heurion.plugins.advisors.controls import Fixed
 from heurion.plugins.advisors.replies import parse, recorded_text
-from heurion.plugins.advisors.weights import Weights
+from heurion.plugins.advisors.weights import Formula, Weights, one_digit
 
 ANSWER = {("alpha", 1): "0.25", ("alpha", 2): "0.75", ("beta", 1): "0.5", ("beta", 2): "1"}
 WEIGHTS = Weights((0.25, 0.75), (0.5, 1.0))
@@ -87,6 +86,6 @@ def test_every_successful_reply_of_the_paper_is_read(data):
 def test_the_probabilities_equal_the_authors(data, graph):
     metrics = np.loadtxt(data / f"llm/reference/{graph}.metrics.csv", delimiter=",")[:, 1:]
     reply = data / f"llm/replies/anthropic-claude3opus/{graph}.response"
-    formula = Fixed(reply=reply).formula(dict(enumerate(metrics.T)))
+    formula = Formula(dict(enumerate(metrics.T)), one_digit(metrics.T), "linear")
     theirs = np.loadtxt(data / f"llm/reference/{graph}.prob")
     assert formula.prior(parse(reply.read_text(), 5)) == pytest.approx(theirs, rel=1e-14, abs=0)

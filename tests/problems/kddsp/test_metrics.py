@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from support.graphs import as_networkx, random_network, reach_sets
 
+import heurion
 from heurion.files import Source
 from heurion.problems.kddsp import KdDSP, Network, metrics, scores
 from heurion.problems.kddsp.generators import social_graph
@@ -36,10 +37,39 @@ def test_a_graph_without_arcs_has_finite_metrics():
 def test_sampled_metrics_follow_the_exact_ones(monkeypatch):
     graph = social_graph(np.random.default_rng(1), 1000, degree=8)
     exact = dict(Metrics(graph))
-    monkeypatch.setattr(metrics, "EXACT_SIZE", 0)
-    monkeypatch.setattr(metrics, "SAMPLE_SIZE", 200 * graph.arcs)
+    monkeypatch.setattr(metrics, "EXACT_NODES", 0)
+    monkeypatch.setattr(metrics, "SAMPLE", 200)
     for name in ("closeness", "betweenness"):
         assert 0.98 < np.corrcoef(Metrics(graph)[name], exact[name])[0, 1] < 1
+
+
+@pytest.mark.parametrize("name", ["closeness", "betweenness", "share"])
+def test_a_short_time_limit_gives_estimates_that_repeat(name):
+    network = Network(social_graph(np.random.default_rng(1), 1000, degree=8), 5, 3)
+    exact, ample, short, again, none = (
+        NodeInputs(network, seconds)[name] for seconds in (np.inf, 1, 0.002, 0.002, 0)
+    )
+    assert np.array_equal(ample, exact)
+    assert np.array_equal(short, again)
+    assert 0.9 < np.corrcoef(short, exact)[0, 1] < 0.9999
+    assert np.isfinite(none).all()
+
+
+@pytest.mark.parametrize(("budget", "sources"), [({"time": 0}, 2), ({"iterations": 1}, 60)])
+def test_an_advisor_keeps_the_metrics_to_the_time_limit(budget, sources, monkeypatch):
+    made, make = [], metrics.Paths
+    monkeypatch.setattr(metrics, "Paths", lambda *arcs: made.append(make(*arcs)) or made[-1])
+    heurion.solve(random_network(1, nodes=60), settings={"advisor.name": "random"}, **budget)
+    assert sum(paths.searched for paths in made) == sources
+
+
+def test_the_evolved_score_is_the_default_only_of_the_advisor_rule():
+    def solve(**settings):
+        return heurion.solve(random_network(1), iterations=1, settings=settings)
+
+    assert solve(advisor={"name": "rule"}).advice == {"rule": "evolved"}
+    for plain in (solve(), solve(solver={"name": "brkga"})):
+        assert (plain.advice, plain.rules) == (None, {})
 
 
 def test_no_path_is_searched_unless_a_metric_needs_it(monkeypatch):
