@@ -2,11 +2,11 @@
 
 from heurion.contracts import Metaheuristic
 from heurion.hooks import hookimpl
-from heurion.plugins.brkga.evolution import Evolution
+from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.brkga.solvers import Brkga, Direct, DiverseBrkga
 
-__all__ = ["Brkga", "Direct", "DiverseBrkga", "Evolution", "Parameters"]
+__all__ = ["Brkga", "Direct", "DiverseBrkga", "Generations", "Parameters"]
 
 
 @hookimpl

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from heurion.contracts import Metaheuristic
-from heurion.plugins.brkga.evolution import Evolution, vetted
+from heurion.plugins.brkga.generations import Generations, vetted
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.solving.search import Search
 
@@ -26,14 +26,14 @@ class Brkga(Parameters, Metaheuristic):
         assert decoder is not None
         start = None if search.start is None else decoder.encode(search, search.start)
         starts = [] if start is None else [start]
-        with Evolution(self, search, decoder, search.advice, starts) as evolution:
+        with Generations(self, search, decoder, search.advice, starts) as generations:
             try:
-                evolution.step()
+                generations.step()
                 while not search.done:
-                    evolution.step()
+                    generations.step()
                     search.spend()
             finally:
-                search.notes |= {"decodes": evolution.decodes, "restarts": evolution.restarts}
+                search.notes |= {"decodes": generations.decodes, "restarts": generations.restarts}
 
 
 def _with_default(name: str, default: object) -> Any:

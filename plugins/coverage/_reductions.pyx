@@ -7,6 +7,9 @@ import numpy as np
 cdef enum:
     PATIENCE = 20  # passes' worth of work, after which the search for dominated columns ends
 
+cdef enum:
+    UNDECIDED, KEPT, DOMINATED
+
 
 def select(
     const int32_t[::1] offsets,
@@ -39,8 +42,10 @@ def twins(
     Each column in turn splits the classes of rows that have been alike so far.
     """
     cdef int32_t[::1] classes = np.zeros(rows, np.int32), sizes = np.zeros(rows + 2, np.int32)
+    # For each class, the last column that split it, and the class that this column's rows went to.
     cdef int32_t[::1] split_by = np.full(rows + 2, -1, np.int32), part = np.empty(rows + 2, np.int32)
-    cdef int32_t[::1] unused = np.arange(rows + 1, 0, -1, dtype=np.int32)
+    cdef int32_t[::1] unused = np.arange(rows + 1, 0, -1, dtype=np.int32)  # the first `spare` are
+    cdef int32_t[::1] first = np.empty(rows + 2, np.int32)
     cdef int32_t i, at, row, old, spare = rows + 1
     sizes[0] = rows + 1  # class 0, of the rows in no column, is never given up
     with nogil:
@@ -58,24 +63,24 @@ def twins(
                     unused[spare] = old
                     spare += 1
         for row in range(rows - 1, -1, -1):
-            part[classes[row]] = row
-        part[0] = -1
-        for row in range(rows):
-            classes[row] = part[classes[row]]
-    return np.asarray(classes)
+            first[classes[row]] = row
+        first[0] = -1
+    return np.asarray(first)[classes]
 
 
 def undominated(const int32_t[::1] offsets, const int32_t[::1] entries, int32_t rows):
     """The columns that lie within no other, and the first of equal ones.
 
     A column can lie only within those that have its rarest row, so it waits in that row's list.
+    From the longest down, each column that is kept marks its rows, and tries those in their lists.
     """
     cdef int32_t columns = offsets.shape[0] - 1
     cdef const int32_t[::1] longest = np.argsort(-np.diff(offsets), kind="stable").astype(np.int32)
     cdef int32_t[::1] counts = np.zeros(rows, np.int32), marks = np.full(rows, -1, np.int32)
+    # The lists: each row's first column, and the one after each column.
     cdef int32_t[::1] first = np.full(rows, -1, np.int32), after = np.empty(columns, np.int32)
     cdef int32_t[::1] telltale = np.empty(columns, np.int32)  # a row that ruled out the last try
-    cdef signed char[::1] verdict = np.zeros(columns, np.int8)  # 1 kept, -1 dominated
+    cdef signed char[::1] verdict = np.full(columns, UNDECIDED, np.int8)
     cdef int32_t i, column, other, at, place, rarest
     cdef int32_t* link
     cdef int64_t work = PATIENCE * <int64_t>entries.shape[0]
@@ -84,7 +89,7 @@ def undominated(const int32_t[::1] offsets, const int32_t[::1] entries, int32_t 
             counts[entries[at]] += 1
         for column in range(columns):
             if offsets[column] == offsets[column + 1]:
-                verdict[column] = -1
+                verdict[column] = DOMINATED
                 continue
             rarest = entries[offsets[column]]
             for at in range(offsets[column], offsets[column + 1]):
@@ -93,9 +98,9 @@ def undominated(const int32_t[::1] offsets, const int32_t[::1] entries, int32_t 
             after[column], first[rarest], telltale[column] = first[rarest], column, rarest
         for i in range(columns):
             column = longest[i]
-            if verdict[column]:
+            if verdict[column] != UNDECIDED:
                 continue
-            verdict[column] = 1
+            verdict[column] = KEPT
             if work < 0:
                 continue
             for at in range(offsets[column], offsets[column + 1]):
@@ -105,17 +110,17 @@ def undominated(const int32_t[::1] offsets, const int32_t[::1] entries, int32_t 
                 while link[0] >= 0:
                     other = link[0]
                     work -= 1
-                    if not verdict[other] and marks[telltale[other]] == column:
+                    if verdict[other] == UNDECIDED and marks[telltale[other]] == column:
                         place = offsets[other]
                         while place < offsets[other + 1] and marks[entries[place]] == column:
                             place += 1
                         work -= place - offsets[other]
                         if place == offsets[other + 1]:
-                            verdict[other] = -1
+                            verdict[other] = DOMINATED
                         else:
                             telltale[other] = entries[place]
-                    if verdict[other]:
-                        link[0] = after[other]
-                    else:
+                    if verdict[other] == UNDECIDED:
                         link = &after[other]
-    return np.flatnonzero(np.asarray(verdict) > 0).astype(np.int32)
+                    else:  # it leaves the list
+                        link[0] = after[other]
+    return np.flatnonzero(np.asarray(verdict) == KEPT).astype(np.int32)

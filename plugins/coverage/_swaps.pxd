@@ -15,6 +15,10 @@ cdef struct Row:
     int32_t slots   # the exclusive or of their slots
     int32_t place   # in `open_rows`, while count is 0
 
+cdef struct Swap:
+    int32_t slot    # the one to give up
+    int32_t change  # in the solution's value
+
 
 @cython.final
 cdef class Swaps:
@@ -36,6 +40,9 @@ cdef class Swaps:
     # Swaps until about `effort` entries of the matrix have been read. The outcome is in `best`.
     cdef void anneal(self, int64_t effort, double heat) noexcept nogil
 
+    cdef inline int32_t candidate(self) noexcept nogil
+    cdef inline Swap best_swap(self, int32_t column, int32_t cheapest) noexcept nogil
+    cdef inline bint accepts(self, int32_t change, double temperature) noexcept nogil
     cdef int32_t gain(self, int32_t column) noexcept nogil
     cdef void enter(self, int32_t column, int32_t slot) noexcept nogil
     cdef void leave(self, int32_t slot) noexcept nogil

@@ -55,50 +55,61 @@ cdef class Swaps:
 
     cdef void anneal(self, int64_t effort, double heat) noexcept nogil:
         """Tries a column that has an open row against the slot that it best replaces."""
-        cdef int32_t row, at, column, slot, other, gain, loss, overlaps, cheapest, i
+        cdef int32_t column, length, cheapest
         cdef int64_t left = effort
-        cdef Row* entry
-        cdef double temperature
+        cdef Swap swap
         if self.size == 0:
             return
         cheapest = self.cheapest()
-        # Gains are counts, which scatter as their root.
-        heat *= sqrt(1.0 + self.losses[cheapest])
+        heat *= sqrt(1.0 + self.losses[cheapest])  # gains are counts, which scatter as their root
         while left > 0 and self.open_count:
-            row = self.open_rows[random_below(&self.random, self.open_count)]
-            at = random_below(&self.random, self.row_offsets[row + 1] - self.row_offsets[row])
-            column = self.row_columns[self.row_offsets[row] + at]
-            gain = overlaps = 0
-            for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-                entry = &self.rows[self.column_rows[at]]
-                gain += entry.weight * (entry.count == 0)
-                slot = entry.slots if entry.count == 1 else self.size
-                self.overlapped[overlaps] = slot
-                overlaps += (self.regained[slot] == 0) & (entry.count == 1)
-                self.regained[slot] += entry.weight
-            self.regained[self.size] = 0
-            left -= 10 + self.column_offsets[column + 1] - self.column_offsets[column]
-
-            slot, loss = cheapest, self.losses[cheapest]
-            for i in range(overlaps):
-                other = self.overlapped[i]
-                if self.losses[other] - self.regained[other] <= loss:
-                    slot, loss = other, self.losses[other] - self.regained[other]
-                self.regained[other] = 0
-            if gain < loss:
-                temperature = heat * (0.4 + 0.6 * left / effort)
-                if loss - gain > 12 * temperature:
-                    continue
-                if gain - loss < temperature * log(1 - random_unit(&self.random)):
-                    continue
-
-            self.leave(slot)
-            self.enter(column, slot)
+            column = self.candidate()
+            length = self.column_offsets[column + 1] - self.column_offsets[column]
+            swap = self.best_swap(column, cheapest)
+            left -= 10 + length
+            if not self.accepts(swap.change, heat * (0.4 + 0.6 * left / effort)):
+                continue
+            self.leave(swap.slot)
+            self.enter(column, swap.slot)
             cheapest = self.cheapest()
-            left -= self.size + 3 * (self.column_offsets[column + 1] - self.column_offsets[column])
+            left -= self.size + 3 * length
             if self.value > self.best_value:
                 self.best[:] = self.picked
                 self.best_value = self.value
+
+    cdef inline int32_t candidate(self) noexcept nogil:
+        """A random column of a random open row."""
+        cdef int32_t row = self.open_rows[random_below(&self.random, self.open_count)]
+        cdef int32_t first = self.row_offsets[row], count = self.row_offsets[row + 1] - first
+        return self.row_columns[first + random_below(&self.random, count)]
+
+    cdef inline Swap best_swap(self, int32_t column, int32_t cheapest) noexcept nogil:
+        """The slot to give up is the cheapest, or one whose own rows the column has too."""
+        cdef int32_t at, slot, gain = 0, overlaps = 0, leaving = cheapest
+        cdef int32_t loss = self.losses[cheapest]
+        cdef Row* entry
+        for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
+            entry = &self.rows[self.column_rows[at]]
+            gain += entry.weight * (entry.count == 0)
+            slot = entry.slots if entry.count == 1 else self.size  # a spare slot saves a branch
+            self.overlapped[overlaps] = slot
+            overlaps += (self.regained[slot] == 0) & (entry.count == 1)
+            self.regained[slot] += entry.weight
+        self.regained[self.size] = 0
+        for at in range(overlaps):
+            slot = self.overlapped[at]
+            if self.losses[slot] - self.regained[slot] <= loss:
+                leaving, loss = slot, self.losses[slot] - self.regained[slot]
+            self.regained[slot] = 0
+        return Swap(leaving, gain - loss)
+
+    cdef inline bint accepts(self, int32_t change, double temperature) noexcept nogil:
+        """The Metropolis rule, with no draw for a loss that has next to no chance."""
+        if change >= 0:
+            return True
+        if change < -12 * temperature:
+            return False
+        return change >= temperature * log(1 - random_unit(&self.random))
 
     cdef int32_t gain(self, int32_t column) noexcept nogil:
         cdef int32_t at, gain = 0

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from heurion.contracts import CompiledDecoder
-from heurion.plugins.brkga.evolution import Evolution
+from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.coverage._marginal import UNPICKED_KEY, Marginal
 from heurion.plugins.coverage.cover import Cover
@@ -47,15 +47,15 @@ class Contest:
     ) -> None:
         self._incumbent, self._stack = incumbent, ExitStack()
         self._decoder = MarginalDecoder(cover, search.rng.spawn(1)[0])
-        self._generations, self._effort = 0, FIRST_EFFORT
+        self._steps, self._effort = 0, FIRST_EFFORT
         start = np.where(np.isin(cover.nodes, search.solution), 1, UNPICKED_KEY)
-        self._sides = {"unadvised": Evolution(parameters, search, self._decoder, None, [start])}
+        self._sides = {"unadvised": Generations(parameters, search, self._decoder, None, [start])}
         if search.advice:
-            self._sides["advised"] = Evolution(parameters, search, self._decoder, search.advice)
+            self._sides["advised"] = Generations(parameters, search, self._decoder, search.advice)
 
     def __enter__(self) -> Self:
-        for evolution in self._sides.values():
-            self._stack.enter_context(evolution)
+        for generations in self._sides.values():
+            self._stack.enter_context(generations)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -69,15 +69,15 @@ class Contest:
     def step(self) -> int:
         """Makes a generation, and returns the work that it took."""
         decoder, incumbent, work = self._decoder, self._incumbent, 0
-        for side, evolution in self._sides.items():
+        for side, generations in self._sides.items():
             trails = side == "advised" and incumbent.found_by != side
-            if trails and self._generations % TRAILING_TURN:
+            if trails and self._steps % TRAILING_TURN:
                 continue
-            decodes = evolution.decodes
-            evolution.step()
+            decodes = generations.decodes
+            generations.step()
             incumbent.credit(side)
-            work += (evolution.decodes - decodes) * (self._effort + decoder.cover.size)
-        self._generations += 1
+            work += (generations.decodes - decodes) * (self._effort + decoder.cover.size)
+        self._steps += 1
         self._effort = min(int(self._effort * GROWTH), MOST_EFFORT)
         for kernel in decoder.kernels:
             kernel.effort = self._effort

@@ -12,10 +12,13 @@ from heurion.plugins.coverage.core import Core, Selection
 from heurion.plugins.coverage.greedy import Greedy
 from heurion.plugins.coverage.incumbent import Incumbent
 from heurion.plugins.coverage.proof import Proof, whole
+from heurion.problems.kddsp.graph import Nodes
 from heurion.solving.search import Search
 
 PRICING_ROUNDS = 3
 """How often a core may be dropped unsearched, because dearer columns turned up outside it."""
+GREEDY_SECONDS = 0.25
+"""Greedy may take this long however little time is left. Cut short, it loses up to a tenth."""
 
 
 @attrs.frozen
@@ -35,29 +38,35 @@ class Coverage(Metaheuristic):
         breeding = Parameters(
             population=self.population, elite=0.3, mutants=0.1, inheritance=0.6, restart=30
         )
-        run = Run(search, breeding)
+        incumbent = Incumbent(search)
+        rounds = Rounds(search, incumbent, breeding)
         try:
-            run.solve()
+            incumbent.offer(_greedy(search), "greedy")
+            if search.instance.k == len(search.instance.forced):
+                search.tighten(incumbent.value)
+            if not search.done:
+                rounds.run()
         finally:
-            search.notes |= run.notes()
+            search.notes |= rounds.notes()
 
 
-class Run:
-    def __init__(self, search: Search, breeding: Parameters) -> None:
-        self._search, self._breeding = search, breeding
-        self._incumbent = Incumbent(search)
-        self._appraiser = Appraiser(search.instance, self._incumbent.expired)
+def _greedy(search: Search) -> Nodes:
+    earliest = search.clock.elapsed + GREEDY_SECONDS
+    appraiser = Appraiser(search.instance, lambda: search.done and search.clock.elapsed > earliest)
+    return Greedy(appraiser).solve()
+
+
+class Rounds:
+    """Each round bounds and searches one core, and the next mends what that one lacked."""
+
+    def __init__(self, search: Search, incumbent: Incumbent, breeding: Parameters) -> None:
+        self._search, self._incumbent, self._breeding = search, incumbent, breeding
         self._records: dict[str, float] = {}
         self._cores = self._branches = 0
 
-    def solve(self) -> None:
+    def run(self) -> None:
         search, incumbent = self._search, self._incumbent
-        incumbent.offer(Greedy(self._appraiser).solve(), "greedy")
-        if search.instance.k == len(search.instance.forced):
-            search.tighten(incumbent.value)
-        if search.done:
-            return
-        selection = Selection(self._appraiser, search.solution)
+        selection = Selection(Appraiser(search.instance, incumbent.expired), search.solution)
         while not search.done and (core := selection.core(search.solution)):
             self._cores += 1
             self._explore(core, selection)

@@ -1,8 +1,6 @@
 """A solution as a table for people: the chosen nodes, by what each adds."""
 
-import csv
 import heapq
-import io
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 from heurion.files import Source
 from heurion.problems.kddsp.graph import Network, Nodes
 from heurion.reading.tables import sheets
-from heurion.spreadsheets import inert, unguarded
+from heurion.spreadsheets import csv_file, unguarded
 
 HEADER = ("node", "adds", "total")
 
@@ -36,10 +34,8 @@ def marginal_gains(network: Network, solution: Nodes) -> tuple[Nodes, NDArray[np
 def write_shortlist(network: Network, solution: Nodes) -> bytes:
     nodes, gains = marginal_gains(network, solution)
     labels = (network.graph.labels[node] for node in nodes)
-    cells = (label if isinstance(label, int) else inert(str(label)) for label in labels)
-    text = io.StringIO()
-    csv.writer(text).writerows([HEADER, *zip(cells, gains, gains.cumsum(), strict=True)])
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+    cells = (label if isinstance(label, int) else str(label) for label in labels)
+    return csv_file([HEADER, *zip(cells, gains, gains.cumsum(), strict=True)])
 
 
 def read_shortlist(source: Source) -> list[str]:

@@ -9,7 +9,7 @@ from support.knapsack import INSTANCE, Prefix, registry, solve
 import heurion
 from heurion.contracts import CompiledDecoder
 from heurion.pipeline import Pipeline, Settings
-from heurion.plugins.brkga import Evolution, Parameters, decoding
+from heurion.plugins.brkga import Generations, Parameters, decoding
 from heurion.solving.clock import Clock
 
 GRAPH = nx.gnp_random_graph(150, 0.03, seed=1, directed=True)
@@ -66,11 +66,11 @@ def test_threads_leave_the_populations_as_they_are(monkeypatch):
     populations = []
     for threads in (1, 3):
         search = graph_search(threads)
-        with Evolution(Parameters(islands=2, exchange=3), search, search.decoder) as evolution:
+        with Generations(Parameters(islands=2, exchange=3), search, search.decoder) as generations:
             for _ in range(20):
-                evolution.step()
-        assert search.problem.check(search.instance, search.solution) == evolution.objective
-        populations.append(evolution.islands.members(1)[0])
+                generations.step()
+        assert search.problem.check(search.instance, search.solution) == generations.objective
+        populations.append(generations.islands.members(1)[0])
     assert np.array_equal(*populations)
 
 
@@ -82,7 +82,7 @@ def test_an_iteration_is_a_generation_whose_elite_is_not_decoded_again():
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_seed_option_adds_one_individual_of_halves(seed):
     spy = Spy()
-    Evolution(Parameters(seed=seed), new_search(), spy).step()
+    Generations(Parameters(seed=seed), new_search(), spy).step()
     assert sum(np.all(keys == 0.5) for keys, _ in spy.calls) == seed
 
 
@@ -100,9 +100,9 @@ def test_a_warm_start_is_bred_from():
 
 def test_a_prior_is_redrawn_once_a_generation():
     spy, advice = Spy(), heurion.Advice(np.ones(60), redraw=lambda rng: rng.random(60))
-    with Evolution(Parameters(), new_search(), spy, advice) as evolution:
+    with Generations(Parameters(), new_search(), spy, advice) as generations:
         for _ in range(4):
-            evolution.step()
+            generations.step()
     assert len({prior.tobytes() for _, prior in spy.calls}) == 4
 
 
@@ -112,15 +112,15 @@ def test_rewritten_keys_are_inherited():
             keys[:] = keys.round()
             return super().decode(search, keys, prior)
 
-    with Evolution(Parameters(), new_search(), Rounding()) as evolution:
-        evolution.step()
-    assert set(evolution.islands.members(0)[0].flat) == {0, 1}
+    with Generations(Parameters(), new_search(), Rounding()) as generations:
+        generations.step()
+    assert set(generations.islands.members(0)[0].flat) == {0, 1}
 
 
 @pytest.mark.parametrize("prior", [np.ones(59), -np.ones(60), np.full(60, np.nan)])
 def test_a_prior_that_does_not_fit_never_reaches_a_decoder(prior):
     with pytest.raises(heurion.HeurionError, match="60 finite numbers"):
-        Evolution(Parameters(), new_search(), Prefix(), heurion.Advice(prior))
+        Generations(Parameters(), new_search(), Prefix(), heurion.Advice(prior))
 
 
 def test_with_no_time_it_decodes_until_there_is_one_solution():
@@ -130,7 +130,7 @@ def test_with_no_time_it_decodes_until_there_is_one_solution():
             return solution if len(self.calls) > 5 else None
 
     search = new_search(budget={"time": 0})
-    Evolution(Parameters(), search, Picky()).step()
+    Generations(Parameters(), search, Picky()).step()
     assert search.objective == search.problem.check(INSTANCE, search.solution)
 
 
@@ -149,7 +149,7 @@ def test_a_decoder_for_another_abi_is_refused_by_name():
             return new(("PyCapsule_New", ctypes.pythonapi))(1, name, None)
 
     with pytest.raises(heurion.HeurionError, match=r"'old' was built for heurion\.decoder\.v0"):
-        Evolution(Parameters(), new_search(), Old()).step()
+        Generations(Parameters(), new_search(), Old()).step()
 
 
 @pytest.mark.parametrize(

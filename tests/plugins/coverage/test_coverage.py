@@ -3,7 +3,7 @@ import pytest
 from support.graphs import optimum, plain_greedy, random_network, reach_sets
 
 import heurion
-from heurion.plugins.coverage import appraisal, contest, core, proof
+from heurion.plugins.coverage import appraisal, contest, core, proof, solver
 from heurion.problems.kddsp import KdDSP
 
 
@@ -74,8 +74,9 @@ def test_it_beats_greedy_and_repeats_with_a_seed(hard):
     assert first.bound > first.objective > KdDSP().check(hard, plain_greedy(hard))
 
 
-def test_no_time_at_all_still_gives_a_solution(hard):
-    assert len(heurion.solve(hard, time=0).solution["nodes"]) == hard.k
+def test_no_time_at_all_still_gives_the_greedy_solution(hard, monkeypatch):
+    monkeypatch.setattr(solver, "GREEDY_SECONDS", 60)  # also on a busy machine
+    assert heurion.solve(hard, time=0).solution["nodes"] == sorted(plain_greedy(hard))
 
 
 def test_nodes_that_are_not_needed_are_not_picked():

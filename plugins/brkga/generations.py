@@ -17,7 +17,7 @@ from heurion.solving.search import Search
 MAX_KEYS = 2**30
 
 
-class Evolution:
+class Generations:
     """One BRKGA at work on a search. Other solvers can run several, between steps of their own.
 
     `starts` are keys for the first population. Use it in a `with`, which ends its threads.
@@ -70,7 +70,7 @@ class Evolution:
 
     @property
     def objective(self) -> float | None:
-        """The best that this evolution has found."""
+        """The best of all generations so far."""
         record = self._decoding.record
         return None if record == math.inf else self._decoding.sign * record
 
