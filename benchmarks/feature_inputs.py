@@ -134,13 +134,12 @@ MAKERS: dict[str, Callable[[int], str | bytes]] = {
     "fjsp.txt": fjsp,
     "sdst.txt": sdst,
     "shop.csv": lambda size: lines([HEADER, *operations(size)], ","),
-    "cp1252.csv": lambda size: lines([HEADER, *operations(size, "Fräse ")], ";").encode("cp1252"),
+    "utf-16.csv": lambda size: lines([HEADER, *operations(size, "Fräse ")], ";").encode("utf-16"),
     "shop.xlsx": lambda size: workbook([HEADER, *operations(size)]),
     "shop.json": lambda size: json.dumps(
         {"data": [dict(zip(HEADER, row, strict=True)) for row in operations(size)]}
     ),
     "graph.edges": lambda size: lines(arcs(size)),
-    "tenth.edges": lambda size: lines(arcs(max(size // 10, 30))),
     "graph.csv": lambda size: "source,target\n" + "".join(f"u{a},u{b}\n" for a, b in arcs(size)),
     "graph.mtx": matrix,
     "graph.graphml": lambda size: document(size, "graphml"),

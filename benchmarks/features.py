@@ -25,7 +25,6 @@ from feature_inputs import OVERSIZED, jsp, provide
 
 import heurion
 from heurion.cli import app
-from heurion.pipeline import Settings
 from heurion.registry import installed
 
 Outcome = TypeVar("Outcome")
@@ -44,18 +43,18 @@ SHOP_FILES = (
     "fjsp.txt",
     "sdst.txt",
     "shop.csv",
-    "cp1252.csv",
+    "utf-16.csv",
     "shop.xlsx",
     "shop.json",
 )
 GRAPH_FILES = ("graph.edges", "graph.csv", "graph.mtx", "graph.graphml", "graph.gml")
-ADVISORS = {  # the last three need the same metrics as the first, which take most of its time
-    "random": "graph.edges",
-    "rule": "graph.edges --set rules.node_score=evolved",
-    "file": "graph.edges --set advisor.path=prior.csv",
-    "fixed": "tenth.edges --set advisor.alphas=[1,1,1,1,1]",
-    "tuned": "tenth.edges --set advisor.trials=3 --set advisor.iterations=1",
-    "llm": "tenth.edges --plugin instant.py --set llm.name=instant",
+ADVISORS = {
+    "random": "",
+    "rule": "",
+    "file": "--set advisor.path=prior.csv",
+    "fixed": "--set advisor.alphas=[1,1,1,1,1]",
+    "tuned": "--set advisor.trials=3 --set advisor.iterations=1",
+    "llm": "--plugin instant.py --set llm.name=instant",
 }
 FEATURES = {
     **{f"read {file}": f"solve {file} {DISPATCH}" for file in SHOP_FILES},
@@ -69,7 +68,7 @@ FEATURES = {
     "decoder key": f"solve graph.edges {GRAPH} {BRKGA} --set solver.decoder=key",
     "decoder priority": f"solve jsp.txt {BRKGA}",
     **{
-        f"advisor {name}": f"solve {options} {DIRECT} --set advisor.name={name}"
+        f"advisor {name}": f"solve graph.edges {DIRECT} --set advisor.name={name} {options}"
         for name, options in ADVISORS.items()
     },
     **{
@@ -137,10 +136,6 @@ def by_api(command: str) -> Cost:
     """Makes the Python call that the command stands for."""
     verb, *words = command.split()
     options = app.commands[verb].make_context(verb, words).params
-    if assignments := options.pop("assignments", None):
-        options["settings"] = Settings.parse(assignments)
-    if files := options.pop("plugin_files", None):
-        options["registry"] = heurion.Registry(files)
     getattr(heurion, verb)(**options)
     own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     shutil.rmtree("new", ignore_errors=True)
