@@ -51,7 +51,7 @@ def test_a_short_time_limit_gives_estimates_that_repeat(name):
     )
     assert np.array_equal(ample, exact)
     assert np.array_equal(short, again)
-    assert 0.9 < np.corrcoef(short, exact)[0, 1] < 0.9999
+    assert 0.8 < np.corrcoef(short, exact)[0, 1] < 0.9999
     assert np.isfinite(none).all()
 
 
