@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import attrs
 
@@ -18,6 +19,10 @@ Row = tuple[int, list[str]]
 DELIMITERS = "\t;,| "
 """From the least likely to occur inside a cell."""
 SAMPLE_BYTES, SAMPLE_LINES, SAMPLE_WIDTH = 2**16, 20, 200
+MAX_ROWS = 2**20
+"""A worksheet's, as in Excel."""
+UNCOMPUTED = "#UNCOMPUTED!"
+"""Stands for a formula that has no saved value, so that it passes for no name and no empty cell."""
 
 
 @attrs.frozen
@@ -31,6 +36,24 @@ class Sheet:
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, self.place, line)
+
+
+def cell_text(value: Any) -> str:
+    """A float gets the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 is 0.3."""
+    if value is None:
+        return ""
+    return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+
+
+def mishap(cell: str) -> str | None:
+    """What is wrong with a cell in which a spreadsheet has lost a name, if it is one."""
+    if cell == UNCOMPUTED:
+        return "is a formula with no value yet; open the file in a spreadsheet and save it"
+    if re.fullmatch(r"#(N/A|N/D|NV|[A-Z/0]{3,}[!?])", cell):
+        return "is the error of a formula"
+    if re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]{2}", cell):
+        return "is a long number that a spreadsheet has cut short; format its column as text"
+    return None
 
 
 def is_workbook(source: Source) -> bool:

@@ -4,55 +4,54 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.utils import column_index_from_string
 
 from heurion.errors import InputError
 from heurion.files import MAX_BYTES, Source
-from heurion.reading.tables import Row, Sheet
+from heurion.reading.tables import MAX_ROWS, UNCOMPUTED, Row, Sheet, cell_text
 
-MAX_ROWS = 2**20
-"""A sheet's, as in Excel."""
 MAX_CELLS = 20_000_000
 TOO_LONG = f"a sheet exceeds the limit of {MAX_ROWS:,} rows"
 TOO_LARGE = f"a sheet exceeds the limit of {MAX_CELLS:,} cells"
 FORMULA = re.compile(rb"f(?<=[<:]f)[ >]")
 CELL = re.compile(rb'<c r="([A-Z]{1,3})')
+MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
+
+Merges = dict[int, dict[int, int]]
+"""Of the cells that are merged downwards, by first line and column, the last line."""
 
 
 def worksheets(source: Source) -> list[Sheet]:
-    from openpyxl import load_workbook
-
     load = partial(load_workbook, read_only=True, keep_links=False)
     with _reading(source.name), zipfile.ZipFile(io.BytesIO(source.data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise source.error(f"unpacked, this exceeds the limit of {MAX_BYTES >> 20} MiB")
-        has_formulas = False
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
-            has_formulas |= _survey(source, archive.read(name))
-        values = load(io.BytesIO(source.data), data_only=True)
-        if not values.worksheets:
+        workbook = load(io.BytesIO(source.data), data_only=True)
+        if not workbook.worksheets:
             raise source.error("this workbook has no sheet with cells")
-        formulas = load(io.BytesIO(source.data)) if has_formulas else None
-        return [
-            Sheet(
-                f"{source.name}, sheet {sheet.title!r}",
-                partial(_rows, source.name, sheet, formulas[sheet.title] if formulas else None),
-                sheet.title,
-            )
-            for sheet in values.worksheets
-        ]
+        as_written = cache(partial(load, io.BytesIO(source.data)))
+        found = []
+        for sheet in workbook.worksheets:
+            xml = archive.read(sheet._worksheet_path)
+            _refuse_oversized(source, xml)
+            formulas = as_written()[sheet.title] if FORMULA.search(xml) else None
+            rows = partial(_rows, source.name, sheet, formulas, _merges(xml))
+            found.append(Sheet(f"{source.name}, sheet {sheet.title!r}", rows, sheet.title))
+        return found
 
 
-def _survey(source: Source, xml: bytes) -> bool:
-    """Whether a sheet has formulas. Refuses an oversized one before the slow parser sees it.
+def _refuse_oversized(source: Source, xml: bytes) -> None:
+    """Before the slow parser sees the sheet. `_rows` counts again, since XML has other spellings.
 
-    A row is as wide as its last cell says. `_rows` counts again, since XML has other spellings.
+    A row is as wide as its last cell says.
     """
-    from openpyxl.utils import column_index_from_string
-
     if xml.count(b"</row>") > MAX_ROWS:
         raise source.error(TOO_LONG)
     cells, begin = 0, 0
@@ -64,38 +63,53 @@ def _survey(source: Source, xml: bytes) -> bool:
         if cells > MAX_CELLS:
             raise source.error(TOO_LARGE)
         begin = end + 1
-    return bool(FORMULA.search(xml))
 
 
-def cell_text(value: Any) -> str:
-    """A float gets the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 is 0.3."""
-    if value is None:
-        return ""
-    return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+def _merges(xml: bytes) -> Merges:
+    """openpyxl knows them only if it holds every cell in memory."""
+    merges: Merges = defaultdict(dict)
+    for letters, first, last in MERGED.findall(xml):
+        if first != last:
+            merges[int(first)][column_index_from_string(letters.decode()) - 1] = int(last)
+    return merges
 
 
-def _rows(file: str, values: Any, formulas: Any) -> Iterator[Row]:
+def _rows(file: str, values: Any, formulas: Any, merges: Merges) -> Iterator[Row]:
+    """A merged cell holds for each of its rows."""
+    merged: list[tuple[int, str, int]] = []  # column, text and last line
+    seen = 0
+    for line, cells in enumerate(_texts(file, values, formulas), 1):
+        if line > MAX_ROWS:
+            raise InputError(TOO_LONG, file)
+        if any(cells):
+            merged = [each for each in merged if line <= each[2]]
+            for column, text, _ in merged:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+            for column, last in merges.get(line, {}).items():
+                if column < len(cells):
+                    merged.append((column, cells[column], last))
+            yield line, cells
+        if (seen := seen + len(cells)) > MAX_CELLS:
+            raise InputError(TOO_LARGE, file)
+
+
+def _texts(file: str, values: Any, formulas: Any) -> Iterator[list[str]]:
     def cells_of(sheet: Any) -> Any:
         sheet.reset_dimensions()  # some programs declare too few rows
         return sheet.iter_rows()
 
-    rows, written, seen = cells_of(values), cells_of(formulas) if formulas else None, 0
-    for line in range(1, MAX_ROWS + 1):
+    rows, written = cells_of(values), cells_of(formulas) if formulas else iter(())
+    while True:
         with _reading(file):
-            row, as_written = next(rows, None), next(written, ()) if written else ()
+            row, as_written = next(rows, None), next(written, ())
         if row is None:
             return
-        if (seen := seen + len(row)) > MAX_CELLS:
-            raise InputError(TOO_LARGE, file)
         cells = [cell_text(cell.value) for cell in row]
         for column, (cell, formula) in enumerate(zip(row, as_written, strict=False)):
-            # A formula that no spreadsheet has computed yet must not pass for an empty cell.
-            if cell.value is None and cell.data_type == "n":
-                cells[column] = cell_text(formula.value)
-        if any(cells):
-            yield line, cells
-    if next(rows, None) is not None:
-        raise InputError(TOO_LONG, file)
+            if cell.value is None and cell.data_type == "n" and formula.value is not None:
+                cells[column] = UNCOMPUTED
+        yield cells
 
 
 @contextmanager

@@ -10,8 +10,7 @@ from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.tables import Table
 from heurion.problems.shop.formats.workshop import Contents, assemble
 from heurion.problems.shop.named import NamedShop
-from heurion.reading.tables import Sheet
-from heurion.reading.workbooks import cell_text
+from heurion.reading.tables import Sheet, cell_text
 
 OPERATION = ("job", "operation", "machine", "duration")
 SETUP = ("machine", "from", "to", "setup")

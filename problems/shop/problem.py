@@ -64,7 +64,10 @@ class JobShop(Problem[Shop, Schedule]):
     @classmethod
     def recognize(cls, given: Source | object) -> Match:
         if isinstance(given, Source):
-            layout = planner if planner.holds_tables(given) else benchmarks
+            try:
+                layout = planner if planner.holds_tables(given) else benchmarks
+            except InputError:  # it is no text, and `read` will say why
+                return Match.POSSIBLE if cls.name == "jsp" else Match.NO
             matches: dict[str, Match] = layout.recognize(given)
         elif isinstance(given, Shop):
             matches = {kind(given): Match.CERTAIN}

@@ -93,11 +93,10 @@ def identify(shop: NamedShop, records: list[Record]) -> tuple[Indices, Indices]:
     steps, step = number(shop.operation_names, 1)
     _, machine = number(shop.machine_names, 2)
     operation = find(shop.job, steps, job, step)
-    owner = np.repeat(np.arange(shop.operations), np.diff(shop.first_option))
     counts = np.bincount(operation[operation >= 0], minlength=1)
     if counts.max() > 1:
         raise InvalidSolution(f"{shop.mention(int(counts.argmax()))} is listed more than once")
-    return operation, find(owner, shop.machine, operation, machine)
+    return operation, find(shop.owner, shop.machine, operation, machine)
 
 
 def sequence(shop: NamedShop, operation: Indices, start: Any, end: Any) -> Indices:

@@ -49,14 +49,14 @@ def resume(shop: NamedShop, records: list[Record], freeze: float | None) -> tupl
     began[operation[known]] = np.array([record[3] for record in records], float)[known]
 
     # New jobs go last, interleaved as if each had the shop to itself.
-    head = shop.shortest.cumsum() - shop.shortest
-    within = np.where(np.isinf(began), head - head[shop.first_operation[shop.job]], 0)
+    within = np.where(np.isinf(began), shop.before(shop.shortest), 0)
     takes_time = (chosen < 0) | (shop.duration[chosen] > 0)
     as_listed = np.append(operation[known], np.flatnonzero(np.isinf(began))).astype(np.int32)
     order = sequence(shop, as_listed, began[as_listed], (within + takes_time)[as_listed])
 
     counts = {
-        "kept": int(known.sum()),
+        "kept": int((option >= 0).sum()),
+        "given another machine": int((known & (option < 0)).sum()),
         "added": int(np.isinf(began).sum()),
         "dropped": int((~known).sum()),
         "frozen": 0 if freeze is None else int((began < freeze).sum()),
@@ -114,8 +114,7 @@ def _cut(shop: NamedShop, frozen: Schedule, is_open: Mask) -> Remainder:
     mounted[used] = shop.family[done[::-1][from_last]]
 
     jobs, lengths = np.unique(shop.job[is_open], return_counts=True)
-    choices = np.diff(shop.first_option)
-    options = np.flatnonzero(np.repeat(is_open, choices))
+    choices, options = np.diff(shop.first_option), np.flatnonzero(is_open[shop.owner])
     return Remainder(
         first_operation=np.cumsum([0, *lengths, 1]),
         first_option=np.cumsum(np.concatenate([[0], choices[is_open], [1]])),

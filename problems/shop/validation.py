@@ -43,13 +43,13 @@ def validate(shop: Shop, blame: Blame = lambda cause, _: InputError(cause)) -> N
     ):
         raise blame(cause, None)
     shop = NamedShop.of(shop)
-    owner = np.repeat(np.arange(shop.operations), np.diff(shop.first_option))
+    owner = shop.owner
     if shop.duration.min() < 0:
         option = int(np.argmax(shop.duration < 0))
         duration = shop.show(shop.duration[option])
         raise blame(f"{shop.mention(owner[option])} has the negative duration {duration}", option)
     if shop.flexible:
-        pairs = owner * shop.machines + shop.machine
+        pairs = owner.astype(np.int64) * shop.machines + shop.machine
         by_pair = np.argsort(pairs, kind="stable")
         if len(repeats := by_pair[1:][np.diff(pairs[by_pair]) == 0]):
             option = int(repeats[0])

@@ -75,13 +75,15 @@ def setups(shop):
     }
 
 
-def workbook(**sheets):
+def workbook(merged=(), **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, table in sheets.items():
         sheet = book.create_sheet(name)
         for row in table:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()

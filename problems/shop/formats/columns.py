@@ -46,11 +46,8 @@ CONSTRAINT = re.compile(
 )
 """Words for what would change a schedule if it were honoured."""
 
-UNIT = re.compile(
-    r"\s*[(\[](?:in )?(.*)[)\]]$"
-    r"|[\s_/](?:in[\s_])?(s|secs?|seconds|mins?|minutes|h|hrs?|hours|days)$",
-    re.IGNORECASE,
-)
+UNITS = r"s|secs?|seconds|mins?|minutes|h|hrs?|hours|days"
+UNIT = re.compile(rf"\s*[(\[](?:in )?(.*)[)\]]$|[\s_/](?:in[\s_])?({UNITS})$", re.IGNORECASE)
 _ROLE_OF = {
     title.replace(" ", ""): role for role, titles in ROLES.items() for title in titles.split(",")
 }
@@ -58,23 +55,25 @@ _ROLE_OF = {
 
 def words(title: str) -> str:
     """In lower case, without accents, punctuation or a unit."""
-    plain = unicodedata.normalize("NFKD", UNIT.sub("", title[:100])).encode("ascii", "ignore")
-    return " ".join(
-        re.findall(r"[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", plain.decode()).lower())
-    )
+    plain = re.sub("[\u0300-\u036f]", "", UNIT.sub("", _decomposed(title)))
+    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", plain).lower()))
+
+
+def _decomposed(title: str) -> str:
+    return unicodedata.normalize("NFKD", title[:100])
 
 
 @lru_cache(maxsize=2**14)
 def role(title: str) -> str | None:
     if title[:1].isdigit():
         return None
-    key = words(title).replace(" ", "")
+    key = re.sub("[^a-z0-9]", "", words(title))
     return _ROLE_OF.get(key) or _ROLE_OF.get(re.sub(r"(s|id|no|nr|number|name)$", "", key))
 
 
 def unit(title: str) -> str | None:
     """The first letter of the unit of time in a title such as "Duration (min)"."""
-    match = UNIT.search(title[:100])
+    match = UNIT.search(_decomposed(title))
     named = (match[1] or match[2] or "").lower() if match else ""
     return named[0] if re.match(r"s$|sec|min|h$|hr|hour|d$|day|week", named) else None
 

@@ -28,7 +28,7 @@ class Roster:
         self.what = what
         spelling: dict[str, str] = {}
         for column in columns:
-            for text in filter(None, column.texts):
+            for text in filter(None, column.intact().texts):
                 if (other := spelling.setdefault(_likeness(text), text)) != text:
                     raise column.error(
                         f"are {text!r} and {other!r} the same {what}? Spell them alike if so,"
@@ -53,7 +53,7 @@ class Roster:
         ]
         return np.array(found, np.intp)[column.codes]
 
-    def strays(self, *columns: Column) -> list[str]:
+    def strays(self, *columns: Column, hint: str = "") -> list[str]:
         """The names in these columns that the shop lacks.
 
         A standing table may list more than today's jobs need. But a stray is refused if it could
@@ -68,8 +68,19 @@ class Roster:
                 name.lower() for name in self.texts[:1000] if re.findall(r"\d+", name) == digits
             ]
             if not complete or get_close_matches(text.lower(), alike, n=1, cutoff=0.75):
-                raise given[text].error(unknown(self.what, text, self.texts[:100]), text)
+                raise given[text].error(unknown(self.what, text, self.texts[:100]) + hint, text)
         return strays
+
+
+def refuse_lists(machines: Column) -> None:
+    """`Saw/Lathe` or `M1, M2` must not become one more machine."""
+    known = set(machines.texts)
+    for text in machines.texts:
+        parts = re.split(r" ?[,;/|+] ?| or ", text)
+        [kind, *others] = {re.sub("[0-9]+", "", part) for part in parts}
+        if len(parts) > 1 and (known.issuperset(parts) or (kind and not others)):
+            cause = f"{text!r} lists several machines; give each a row of its own"
+            raise machines.error(cause, text)
 
 
 def _likeness(text: str) -> str:

@@ -13,7 +13,7 @@ from heurion.files import Source
 from heurion.problems.shop.builder import tabulate
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.memo import remembered
-from heurion.problems.shop.formats.tables import sheets_of, split
+from heurion.problems.shop.formats.sheets import sheets_of, split
 from heurion.problems.shop.formats.workshop import Contents, assemble
 from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.validation import MAX_OPERATIONS
@@ -23,16 +23,13 @@ SUFFIXES = (".csv", ".tsv")
 
 
 def holds_tables(source: Source) -> bool:
-    try:
-        if is_workbook(source) or _is_json(source):
-            return True
-        lines = _wordy(first_lines(source))
-        if any(map(columns.looks_like_header, lines)):
-            return True
-        # Four columns with words in them are more like a table with other titles than like arcs.
-        return source.suffix in SUFFIXES and any(len(re.split("[\t;,]", x)) > 3 for x in lines[:3])
-    except InputError:  # no text, as any reader will say
-        return False
+    if is_workbook(source) or _is_json(source):
+        return True
+    lines = _wordy(first_lines(source))
+    if any(map(columns.looks_like_header, lines)):
+        return True
+    # Four columns with words in them are more like a table with other titles than like arcs.
+    return source.suffix in SUFFIXES and any(len(re.split("[\t;,]", x)) > 3 for x in lines[:3])
 
 
 def recognize(given: Source | Any) -> dict[str, Match]:

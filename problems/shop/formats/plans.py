@@ -1,9 +1,8 @@
 """A schedule as a table for people, in CSV or xlsx, and back."""
 
-import csv
 import io
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,25 +10,21 @@ import numpy as np
 from heurion.files import Source
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.quantities import decimals_of
-from heurion.problems.shop.formats.tables import sheets_of, split
+from heurion.problems.shop.formats.sheets import sheets_of, split
 from heurion.problems.shop.model import Schedule
 from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.records import FIELDS, Record, by_start, listed
-from heurion.reading.workbooks import MAX_ROWS
-from heurion.spreadsheets import inert, unguarded
+from heurion.problems.shop.timeline import Timeline
+from heurion.reading.tables import MAX_ROWS, cell_text
+from heurion.spreadsheets import csv_file, unguarded
 
 
 def as_csv(shop: NamedShop, schedule: Schedule) -> bytes:
     def cell(value: Any) -> Any:
-        return f"{value:.15g}" if isinstance(value, float) else inert(value)
+        return cell_text(value) if isinstance(value, float) else value
 
     header, rows = _table(shop, schedule)
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(map(cell, row) for row in rows)
-    text = out.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # or Excel garbles accents
+    return csv_file(chain([header], (map(cell, row) for row in rows)))
 
 
 def as_xlsx(shop: NamedShop, schedule: Schedule) -> bytes:
@@ -68,13 +63,8 @@ def _table(shop: NamedShop, schedule: Schedule) -> tuple[list[str], Iterator[tup
     records = listed(shop, schedule)
     if not shop.has_setups:
         return list(FIELDS), records
-    order = by_start(schedule)
-    mounted, setups = shop.opening.machine_family.tolist(), []
-    machines = shop.machine[schedule.option[order]]
-    for machine, family in zip(machines.tolist(), shop.family[order].tolist(), strict=True):
-        setups.append(shop.setup[machine, mounted[machine], family])
-        mounted[machine] = family
-    shown = shop.show(np.array(setups)).tolist()
+    timeline = Timeline(shop, schedule)
+    shown = shop.show(timeline.setup[np.argsort(timeline.operation)][by_start(schedule)]).tolist()
     return [*FIELDS, "setup"], ((*row, setup) for row, setup in zip(records, shown, strict=True))
 
 
@@ -95,7 +85,7 @@ def read(source: Source) -> list[Record]:
     for table in tables:
         roles, _ = table.assign("plan", table.columns)
         fields: list[list[Any]] = []
-        for column in (roles[role].filled() for role in FIELDS[:3]):
+        for column in (roles[role].filled().intact() for role in FIELDS[:3]):
             names = list(map(unguarded, column.texts)) if table.sheet.delimiter else column.texts
             fields.append(column.cells(names))
         times = [roles[role] for role in FIELDS[3:] if role in roles]

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from heurion.problems.shop.formats.columns import unit
 from heurion.problems.shop.formats.tables import Column
 from heurion.problems.shop.model import MAX_HORIZON, Times
+from heurion.reading.tables import mishap
 
 BLANK = -1
 MAX_DECIMALS = 12
@@ -51,6 +53,14 @@ def in_ticks(columns: Sequence[Column]) -> tuple[dict[Column, Times], int]:
     return ticks, decimals
 
 
+def settle(values: Times, places: NDArray[np.intp], given: Times) -> NDArray[np.bool_]:
+    """Fills each blank place with the first value given for it, and marks those that differ."""
+    fresh = np.flatnonzero(values[places] == BLANK)
+    filled, firsts = np.unique(places[fresh], return_index=True)
+    values[filled] = given[fresh[firsts]]
+    return np.not_equal(values[places], given)
+
+
 def decimals_of(column: Column, beside: Sequence[Column]) -> list[Decimal | None]:
     """The value of each distinct text. The columns beside it may settle what 1,234 means."""
     marks: set[str] | None = None
@@ -76,7 +86,7 @@ def decimals_of(column: Column, beside: Sequence[Column]) -> list[Decimal | None
                 raise column.error(f"{column.title} {text} has too many decimals; round it", text)
             values.append(value)
         elif text:
-            raise column.error(f"{column.title} {text[:40]!r} is not a number{_hint(text)}", text)
+            raise column.error(f"{column.title} {text[:40]!r} {_fault(text)}", text)
         else:
             values.append(None)
     return values
@@ -107,9 +117,10 @@ def _separates_thousands(column: Column, text: str, mark: str, decimal_marks: se
     return mark not in decimal_marks
 
 
-def _hint(text: str) -> str:
-    if text.startswith("="):
-        return "; open the file in a spreadsheet and save it, so that its formulas are computed"
+def _fault(text: str) -> str:
     if re.search(r"\d\s*[-:/a-zA-Z]|\.\d+\.", text):
-        return "; give all times in one unit, counted from the start of the plan, such as 90 or 1.5"
-    return ""
+        return (
+            "is not a number; give all times in one unit, counted from the start of the plan,"
+            " such as 90 or 1.5"
+        )
+    return mishap(text) or "is not a number"

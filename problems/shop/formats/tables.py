@@ -1,4 +1,4 @@
-"""Finds the tables on sheets, each by its header, and holds their cells by column."""
+"""A table's cells by column, and the roles that its columns have."""
 
 import re
 import unicodedata
@@ -15,17 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.errors import InputError
-from heurion.files import Source
 from heurion.problems.shop.formats import columns
-from heurion.problems.shop.validation import MAX_OPERATIONS
-from heurion.reading.tables import SAMPLE_WIDTH, Row, Sheet, first_lines, is_workbook, sheets
+from heurion.reading.tables import Sheet, mishap
 
-MAX_LINES = MAX_OPERATIONS
 MAX_CELLS = 40_000_000
 BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff\ufeff\ufffe\uffff]+")
-TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
-UNIT = re.compile(r"[(\[][^\d]*[)\]]|s|secs?|seconds|mins?|minutes|h|hrs?|hours|days|-")
-NAMES = ("job", "operation", "machine", "from", "to")
 
 
 @attrs.frozen(eq=False)
@@ -46,6 +40,13 @@ class Column:
             raise self.error(f"the cell under {self.title!r} is empty", "")
         return self
 
+    def intact(self) -> "Column":
+        """For names, where nothing else would notice an error value."""
+        for text in self.texts:
+            if cause := mishap(text):
+                raise self.error(f"{self.title} {text!r} {cause}", text)
+        return self
+
     def cells(self, meanings: Sequence[Any]) -> list[Any]:
         """Each row's value, given that of each text."""
         return [meanings[code] for code in self.codes.tolist()]
@@ -57,6 +58,8 @@ class Table:
     sheet: Sheet
     line: int
     titles: list[str]
+    units: dict[int, str] = attrs.field(init=False, factory=dict)
+    """By column, from a row below the header."""
     _lines: "array[int]" = attrs.field(init=False, factory=lambda: array("i"))
     _cells: "array[int]" = attrs.field(init=False, factory=lambda: array("i"))
     _pool: dict[str, int] = attrs.field(init=False, factory=lambda: defaultdict(count().__next__))
@@ -89,7 +92,9 @@ class Table:
     def _columns(self) -> Iterator[Column]:
         pool = list(self._pool)
         grid = np.asarray(self._cells).reshape(len(self), len(self.titles))
-        for title, cells in zip(self.titles, grid.T, strict=True):
+        for at, (title, cells) in enumerate(zip(self.titles, grid.T, strict=True)):
+            if at in self.units and columns.role(title) and not columns.unit(title):
+                title += f" ({self.units[at].strip('()[]')})"
             used, codes = np.unique(cells, return_inverse=True)
             written = [tidy(pool[code]) for code in used.tolist()]
             if all(re.fullmatch(r"([0-9]+[.,]0)?", text) for text in written):
@@ -144,6 +149,8 @@ class Table:
                     f"the column {title!r} does not say between which families it applies. Add it"
                     " to the durations, or give a table with from, to and setup"
                 )
+            elif _mixes_units(column):
+                cause = f"the column {title!r} has several units. Give all times in one"
             else:
                 if columns.is_constraint(title) or columns.role(title) in columns.TIMES:
                     constraints.append(title)
@@ -157,6 +164,12 @@ class Table:
             )
 
 
+def _mixes_units(column: Column) -> bool:
+    if not all(re.fullmatch(columns.UNITS, text.lower()) for text in column.texts if text):
+        return False
+    return len({text[0].lower() for text in column.texts if text}) > 1
+
+
 def ignoring(*names: str) -> str:
     """How to pass over columns or sheets."""
     keys = sorted(columns.words(name).replace(" ", "_") for name in names)
@@ -168,64 +181,3 @@ def tidy(text: str) -> str:
     if text.isascii() and text.isprintable() and "  " not in text:
         return text
     return unicodedata.normalize("NFC", BLANKS.sub(" ", text)).strip()
-
-
-def sheets_of(source: Source) -> list[Sheet]:
-    if is_workbook(source):
-        return sheets(source)
-    if not source.utf8 or source.utf8.isspace():
-        raise source.error("the file is empty")
-    if (lines := source.utf8.count(b"\n")) > MAX_LINES:
-        raise source.error(f"the table exceeds the limit of {MAX_LINES:,} lines")
-    [sheet] = sheets(source, columns.looks_like_header)
-    if _count_cells(source, lines, sheet.delimiter or ",") > MAX_CELLS:
-        raise source.error(f"the table exceeds the limit of {MAX_CELLS:,} cells")
-    return [sheet]
-
-
-def _count_cells(source: Source, lines: int, delimiter: str) -> int:
-    """Without parsing, so that a refusal is quick. A short row counts as wide as the header."""
-    headers = (
-        line for line in first_lines(source) if columns.looks_like_header(line[:SAMPLE_WIDTH])
-    )
-    header = next(headers, "")
-    if delimiter == " ":  # a run of spaces is one delimiter
-        return lines * len(header.split())
-    return lines + max(lines * header.count(delimiter), source.utf8.count(delimiter.encode()))
-
-
-def split(sheet: Sheet) -> list[Table]:
-    """The tables on a sheet, one below the other. Titles, notes, units and totals are left out."""
-    tables: list[Table] = []
-    lone: list[Row] = []  # rows of one cell: a title if a header follows, or else a fault
-    for line, cells in sheet.rows():
-        if kind := columns.kind_of_header(cells):
-            lone.clear()
-            if not tables or cells != tables[-1].titles:  # a header may repeat on each page
-                tables.append(Table(kind, sheet, line, cells))
-        elif not tables or ("" in cells and _is_aside(cells, tables[-1].titles)):
-            continue
-        elif len(cells) - cells.count("") == 1:
-            if not _is_note("".join(cells)):
-                lone.append((line, cells))
-        else:
-            while lone:
-                tables[-1].append(*lone.pop(0))
-            tables[-1].append(line, cells)
-    for row in lone:
-        tables[-1].append(*row)
-    return tables
-
-
-def _is_aside(cells: Sequence[str], titles: Sequence[str]) -> bool:
-    """A row such as `Total,,,197` or `,,,(min)`, which lacks a name that any real row has."""
-    roles = map(columns.role, titles)
-    named = (cell for cell, role in zip(cells, roles, strict=False) if role in NAMES)
-    filled = list(filter(None, cells))
-    return not all(named) and bool(TOTAL.fullmatch(filled[0]) or all(map(UNIT.fullmatch, filled)))
-
-
-def _is_note(text: str) -> bool:
-    """A comment, a rule or a sentence, as opposed to a row that is cut short or not split."""
-    is_sentence = text.count(" ") > 1 and not re.search(r"[\t;,|]\s*[\d.]+\s*([\t;,|]|$)", text)
-    return is_sentence or text[0] in "#*`" or not text.strip("-=_")

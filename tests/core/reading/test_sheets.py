@@ -6,7 +6,7 @@ from support.planning import source, workbook
 
 from heurion import InputError
 from heurion.reading import workbooks
-from heurion.reading.tables import sheets
+from heurion.reading.tables import UNCOMPUTED, sheets
 
 
 def cells(content, **how):
@@ -35,7 +35,12 @@ def test_an_open_quote_does_not_swallow_rows():
 
 def test_a_workbook_gives_what_a_spreadsheet_shows():
     content = workbook(one=[[], [" a ", None, 0.1 + 0.2, 3.0]], two=[["=1+1"]])
-    assert cells(content) == [[(2, ["a", "", "0.3", "3"])], [(1, ["=1+1"])]]
+    assert cells(content) == [[(2, ["a", "", "0.3", "3"])], [(1, [UNCOMPUTED])]]
+
+
+def test_a_merged_cell_holds_for_its_rows_but_fills_no_empty_one():
+    content = workbook(merged=["A1:B1", "B2:B4"], one=[["title"], [1, "x"], [], [2], [3]])
+    assert cells(content) == [[(1, ["title"]), (2, ["1", "x"]), (4, ["2", "x"]), (5, ["3"])]]
 
 
 def test_a_computed_formula_gives_its_value():

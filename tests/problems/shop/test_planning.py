@@ -22,13 +22,14 @@ def test_a_plan_is_made_checked_and_revised(tmp_path, plan):
     assert (first.problem, first.objective, heurion.check(table, plan)) == ("fjsp-sdst", 8, 8)
 
     table.write_text(WORKSHOP.replace("C,1,", "D,1,Dip,0.25,red\nC,1,"))
-    second = heurion.solve(table, start=plan, freeze=3, out=plan, **QUICK)
+    revised = plan.with_stem("revised")
+    second = heurion.solve(table, start=plan, freeze=3, out=revised, **QUICK)
     begun = {key: entry for key, entry in by_operation(first).items() if entry["start"] < 3}
     assert begun == {
         key: entry for key, entry in by_operation(second).items() if entry["start"] < 3
     }
     assert f"1 added, {len(begun)} frozen" in second.instance["summary"]
-    assert heurion.check(table, plan) == second.objective
+    assert heurion.check(table, revised) == second.objective
 
 
 def test_a_freeze_needs_a_plan():

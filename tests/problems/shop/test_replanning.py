@@ -30,6 +30,11 @@ def test_jobs_come_and_go():
     assert shop.summary().endswith("2 kept, 1 added, 2 dropped")
 
 
+def test_an_operation_that_lost_its_machine_does_not_count_as_kept():
+    shop, _ = resumed(build_shop({**ROUTES, "A": [("P", 2), ("N", 3)]}))
+    assert shop.summary().endswith("3 kept, 1 given another machine")
+
+
 def test_frozen_operations_stay_and_the_rest_waits():
     _, starts = resumed(build_shop({**ROUTES, "C": [("P", 1)]}), freeze=1.5)
     assert starts == {("A", 0): 0, ("B", 0): 0, ("A", 1): 2, ("B", 1): 2, ("C", 0): 2}

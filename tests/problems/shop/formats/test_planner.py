@@ -6,7 +6,7 @@ from support.planning import OPERATIONS, WORKSHOP, read, refusal, rows, setups, 
 
 from heurion import InputError, Match, solve
 from heurion.problems.shop import FlexibleJobShop, JobShop, SetupJobShop
-from heurion.problems.shop.formats import tables
+from heurion.problems.shop.formats import sheets
 
 CLEAN = [
     ("Gear", 10, "Saw", 2.5),
@@ -17,6 +17,7 @@ CLEAN = [
 ]
 HEADER, *LINES = OPERATIONS.splitlines()
 TITLES = HEADER.split(",")
+IN_HOURS = OPERATIONS.replace("duration", "duration (h)")
 
 
 def with_column(title, *cells):
@@ -33,7 +34,7 @@ def durations(*texts, delimiter=";"):
     "content",
     [
         OPERATIONS,
-        OPERATIONS.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("cp1252"),
+        OPERATIONS.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
         OPERATIONS.replace(",", "\t").encode("utf-16"),
         OPERATIONS.replace(",", " , ").encode("utf-8-sig"),
         OPERATIONS.replace(",", "   "),
@@ -45,6 +46,11 @@ def durations(*texts, delimiter=";"):
         "\n".join(",".join(line.split(",")[::-1]) for line in [HEADER.upper(), *LINES[::-1]]),
         "\n".join(["Job ID,Op. no.,Work centre,Processing time (h)", *LINES]),
         "\n".join([f",{HEADER}", *(f"{n},{line}" for n, line in enumerate(LINES))]),
+        OPERATIONS.replace("duration", "Run time\uff08h\uff09"),
+        workbook(
+            merged=["A1:A2", "B1:B2", "C1:C2", "A3:A5", "B4:B5", "A6:A7"],
+            Jobs=[TITLES, [None, None, None, "(h)"], *CLEAN],
+        ),
         json.dumps({"jobs": 2, "data": [dict(zip(TITLES, row, strict=True)) for row in CLEAN]}),
         workbook(Cover=[["Week 12"]], Jobs=[["Jobs"], [], *([None, *r] for r in [TITLES, *CLEAN])]),
     ],
@@ -73,6 +79,13 @@ def test_named_operations_need_a_step():
     table = "job,operation,machine,duration,step\nA,weld,M,1,2\nA,cut 8mm,M,1,1\n"
     assert read(table).operation_names == ["cut 8mm", "weld"]
     assert "line 2: operation 'weld' does not say where" in refusal(table.replace("step", "x"))
+
+
+@pytest.mark.parametrize("codes", [(501, 230), (501, 501)])
+def test_a_code_for_the_operation_does_not_silently_overrule_the_step(codes):
+    table = "job,operation,machine,duration,seq\nA,{},M,1,1\nA,{},N,1,2\n"
+    assert "'operation' and 'seq' order this job differently" in refusal(table.format(*codes))
+    assert read(table.format(10, 20)).operation_names == [10, 20]
 
 
 def test_names_stay_as_written():
@@ -133,12 +146,41 @@ def test_without_families_setups_go_by_job_and_may_be_a_grid():
     assert setups(shop) == {("Saw", "Gear", "Shaft"): 2, ("Saw", "Shaft", "Gear"): 3}
 
 
+def test_a_grid_may_have_a_column_of_notes():
+    shop = read(OPERATIONS + "from,Gear,Shaft,Note\nGear,0,2,checked\nShaft,3,0,")
+    assert setups(shop)["Saw", "Shaft", "Gear"] == 3
+    assert shop.summary().endswith("not used: 'Note'")
+
+
+def test_a_machine_may_be_set_up_for_a_job_that_is_done():
+    shop = read(OPERATIONS + "machine,family\nSaw,Pin\n\nfrom,to,setup\nPin,Gear,2\nGear,Shaft,1")
+    assert shop.family_names[shop.opening.machine_family[-1]] == "Pin"
+    assert [shop.family_names[family] for family in shop.family] == ["Gear"] * 2 + ["Shaft"] * 2
+    assert setups(shop)["Saw", "Pin", "Gear"] == 2
+
+
+def test_a_family_that_is_merged_over_jobs_holds_for_each():
+    content = workbook(
+        merged=["E2:E6"],
+        Jobs=[
+            [*TITLES, "family"],
+            [*CLEAN[0], "steel"],
+            *CLEAN[1:],
+            ["from", "to", "setup"],
+            [*"**1"],
+        ],
+    )
+    assert read(content).family.tolist() == [1] * 4
+
+
 def test_the_more_specific_setup_wins():
     times = setups(
         read(OPERATIONS + "machine,from,to,setup\nSaw,Gear,Shaft,3\n,Gear,Shaft,2\n*,*,*,1")
     )
     assert [times[machine, "Gear", "Shaft"] for machine in ("Saw", "Lathe")] == [3, 2]
     assert times["Saw", "Shaft", "Gear"] == 1
+    times = setups(read(OPERATIONS + "machine,from,to,setup\n,Gear,*,4\n,*,Shaft,5\nSaw,*,Shaft,6"))
+    assert [times[machine, "Gear", "Shaft"] for machine in ("Saw", "Lathe")] == [6, 4]
 
 
 @pytest.mark.parametrize(
@@ -165,6 +207,17 @@ def test_what_is_passed_over_is_in_the_summary():
     assert read(with_column("Customer", "ACME")).summary().endswith("not used: 'Customer'")
     standing = OPERATIONS + "job,release\nGear,1\nShaft,2\nFlange,3\n"
     assert read(standing).summary().endswith("not used: job 'Flange'")
+
+
+def test_sheets_are_told_apart_in_any_script():
+    content = workbook(Заказы=[TITLES, *CLEAN], Архив=[TITLES, CLEAN[0]])
+    assert rows(read(content, ignore=(refusal(content).rpartition("=")[2],))) == CLEAN
+
+
+def test_a_legacy_code_page_is_named_as_the_cause(tmp_path):
+    (tmp_path / "shop.csv").write_bytes(OPERATIONS.encode("cp1250"))
+    with pytest.raises(InputError, match="line 3: this is not text in UTF-8"):
+        solve(tmp_path / "shop.csv")
 
 
 def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
@@ -208,7 +261,19 @@ def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
         (WORKSHOP + "Paint,red,whiet,4", "unknown family 'whiet'"),
         (WORKSHOP + "Paint,red,white,5", "line 20: another row gives this setup another time"),
         (workbook(A=[TITLES, *CLEAN], B=[TITLES, *CLEAN]), "a second table of operations"),
-        (workbook(A=[TITLES, ["A", 1, "M", "=2*3"]]), "sheet 'A', line 2: duration '=2*3'"),
+        (workbook(A=[TITLES, ["A", 1, "M", "=2*3"]]), "line 2: duration '#UNCOMPUTED!' is a"),
+        (workbook(A=[TITLES, ["=Z1", 1, "M", 2]]), "line 2: job '#UNCOMPUTED!' is a formula"),
+        (OPERATIONS.replace(",Saw,1", ",#N/A,1"), "line 5: machine '#N/A' is the error of"),
+        (OPERATIONS.replace("Shaft", "4.50012E+11"), "line 5: job '4.50012E+11' is a long number"),
+        (OPERATIONS + 'Pin,1,"Mill 1, Mill 2",1', "line 7: 'Mill 1, Mill 2' lists several"),
+        (with_column("release", "1").replace("\n", "\n,,,min,(h)\n", 1), "different units"),
+        (with_column("Unit", "h", "min"), "line 1: the column 'Unit' has several units"),
+        (IN_HOURS + "From/To (min),Gear,Shaft\nGear,0,30", "different units"),
+        (OPERATIONS + "from,to,setup\nsteel,brass,1", "No column is titled 'family'"),
+        (
+            with_column("family", "a", "b") + "from,to,setup\n*,*,1",
+            "line 5: operation 10 of job 'Shaft' needs a family, since machine 'Saw' has setups",
+        ),
         ('{"jobs": 2, "data": [{"job": 0}]}', "announces 2 jobs"),
         ('{"data": [\n{"job": 0', "line 2: not valid JSON"),
     ],
@@ -221,11 +286,11 @@ def test_a_fault_is_named_with_its_line(content, message):
 @pytest.mark.parametrize("delimiter", [",", "   "])
 def test_cells_are_counted_before_they_are_parsed(monkeypatch, delimiter):
     table = source(OPERATIONS.replace(",", delimiter))
-    monkeypatch.setattr(tables, "MAX_CELLS", 24)
-    assert tables.sheets_of(table)
-    monkeypatch.setattr(tables, "MAX_CELLS", 23)
+    monkeypatch.setattr(sheets, "MAX_CELLS", 24)
+    assert sheets.sheets_of(table)
+    monkeypatch.setattr(sheets, "MAX_CELLS", 23)
     with pytest.raises(InputError, match="23 cells"):
-        tables.sheets_of(table)
+        sheets.sheets_of(table)
 
 
 def test_a_result_has_the_digest_of_each_side_table(tmp_path):

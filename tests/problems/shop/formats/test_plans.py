@@ -18,7 +18,7 @@ NAMES = [
     "@a",
     "'=a",
     "a;=b",
-    "#N/A",
+    "#12",
     "007",
     "Fräse",
     'a "b", c',
@@ -54,7 +54,7 @@ def test_no_name_acts_as_a_formula():
 def test_a_plan_shows_decimals_exactly_and_each_setup():
     shop = build_shop({"A": [("M", 0.1)], "B": [("M", 0.2)]}, setups={("A", "B"): 2})
     assert written(shop, ".csv")[1] == (
-        b"job,operation,machine,start,end,setup\nA,0,M,0,0.1,0\nB,0,M,2.1,2.3,2\n"
+        b"job,operation,machine,start,end,setup\r\nA,0,M,0,0.1,0\r\nB,0,M,2.1,2.3,2\r\n"
     )
 
 
