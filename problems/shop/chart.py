@@ -43,7 +43,7 @@ def gantt(shop: Shop, schedule: Schedule) -> Spec:
     height = min(MAX_HEIGHT, shop.machines * (26 if shop.machines <= 20 else 18))
     return {
         "title": {
-            "text": f"Makespan {makespan:,}",
+            "text": f"Makespan {makespan:,.15g}",
             "subtitle": f"{shop.jobs:,} jobs, {shop.machines:,} machines, {shop.operations:,}"
             f" operations, of which {len(path):,} on the critical path",
         },
@@ -63,6 +63,7 @@ def gantt(shop: Shop, schedule: Schedule) -> Spec:
             _bars(large),
             *_frozen(shop),
             key(legend, orient="bottom"),
+            *([] if large else _job_key(shop)),
         ],
         "resolve": {"scale": {"color": "independent"}},
         "usermeta": {
@@ -274,6 +275,17 @@ def _overview(shop: NamedShop, timeline: Timeline, path: NDArray[np.intp]) -> li
     return [cells, blocks]
 
 
+def _job_key(shop: NamedShop) -> list[Spec]:
+    """A name may be too long for all of its bars, and a picture has no tooltips."""
+    if shop.jobs > len(JOB_COLOURS) or all(len(str(name)) < 3 for name in shop.job_names):
+        return []
+    legend = named("jobs") | {"orient": "bottom", "columns": 5, "labelLimit": 130}
+    scale = {"domain": list(range(shop.jobs)), "range": JOB_COLOURS}
+    colour = {"field": "job", "type": "nominal", "scale": scale, "legend": legend}
+    mark = {"type": "square", "opacity": 1}
+    return [{"data": {"values": []}, "mark": mark, "encoding": {"color": colour}}]
+
+
 def _frozen(shop: NamedShop) -> list[Spec]:
     if not shop.frozen_until:
         return []
@@ -283,4 +295,5 @@ def _frozen(shop: NamedShop) -> list[Spec]:
         "encoding": {"x": number("time")},
     }
     label = {"type": "text", "text": "Frozen until here", "y": -7, "color": MUTED}
+    label["clip"] = False  # zooming turns it on for every layer
     return [at | {"mark": {"type": "rule", "strokeDash": [4, 3]}}, at | {"mark": label}]

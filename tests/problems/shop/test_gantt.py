@@ -67,8 +67,17 @@ def test_a_picture_has_the_users_names_and_unit(tmp_path):
     shop = attrs.evolve(shop, **names, decimals=1, frozen_until=50)
     schedule = in_rounds(shop)
     save_chart(gantt(shop, schedule), tmp_path / "gantt.svg")
-    expected = {f"Makespan {makespan(shop, schedule) / 10}", "Setup", "Frozen until here", "<b>"}
+    expected = {f"Makespan {makespan(shop, schedule) / 10:g}", "Setup", "Frozen until here", "<b>"}
     assert expected | set(names["machine_names"][:5]) <= texts(tmp_path / "gantt.svg")
+    clipped = ElementTree.parse(tmp_path / "gantt.svg").iterfind(".//*[@clip-path]//{*}text")
+    assert "Frozen until here" not in [element.text for element in clipped]
+
+
+def test_a_picture_names_a_job_whose_bars_are_too_short(tmp_path):
+    shop = attrs.evolve(random_shop(1, 2, 1), duration=[1, 1000])
+    shop = attrs.evolve(NamedShop.of(shop), job_names=["WO-2401", "WO-2402"])
+    save_chart(gantt(shop, in_rounds(shop)), tmp_path / "gantt.svg")
+    assert "WO-2401" in texts(tmp_path / "gantt.svg")
 
 
 def test_a_schedule_that_takes_no_time_is_drawn(tmp_path):
