@@ -66,7 +66,7 @@ def require_chart_format(path: Path) -> None:
 
 
 def require_extra() -> None:
-    for module in ("vl_convert", "jinja2", "scipy"):
+    for module in ("vl_convert", "jinja2", "pylatexenc"):
         require(module, "charts")
 
 

@@ -53,7 +53,7 @@ def means(comparison: Comparison) -> Table:
     rows, bold = [], set()
     for row, case in enumerate(comparison.cases if len(variants) > 1 else ()):
         cells = [case.mean(variant) if variant in case.runs else None for variant in variants]
-        rows.append([case.name, *[case.best_known][: len(heads) - 1], *cells])
+        rows.append([*_under(case, heads), *cells])
         bold |= {(row, len(heads) + variants.index(variant)) for variant in _leaders(case)}
     return Table("means", heads + [Column(v, digits) for v in variants], rows, frozenset(bold))
 
@@ -74,8 +74,7 @@ def details(comparison: Comparison) -> Table:
     ]
     rows = [
         [
-            case.name,
-            *[case.best_known][: len(heads) - 1],
+            *_under(case, heads),
             variant,
             len(runs),
             case.best(runs).objective,
@@ -103,6 +102,10 @@ def failures(experiment: Experiment) -> Table:
 def _heads(comparison: Comparison) -> list[Column]:
     any_known = any(case.best_known is not None for case in comparison.cases)
     return [Column("Instance"), *[Column("Best known", EXACT)] * any_known]
+
+
+def _under(case: Case, heads: list[Column]) -> list[str | float | None]:
+    return [case.name, case.best_known][: len(heads)]
 
 
 def _leaders(case: Case) -> list[str]:

@@ -2,18 +2,22 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import attrs
+from pylatexenc.latexencode import UnicodeToLatexEncoder
 
 from heurion.files import write_atomically
-from heurion.spreadsheets import as_csv
+from heurion.spreadsheets import csv_file
 
 MEDIA_TYPES = {"csv": "text/csv", "md": "text/markdown", "tex": "application/x-tex"}
 ROWS_A_PAGE = 40
+PROSE = 50
+"""A cell of more characters is wrapped."""
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     # Right after a row's `\\` or a rule, `[` and `*` would be read as part of that command.
@@ -25,8 +29,11 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        '"': r"\textquotedbl{}",
+        "`": r"\textasciigrave{}",
     }
 )
+_SYMBOLS = UnicodeToLatexEncoder(non_ascii_only=True, unknown_char_warning=False)
 
 
 @attrs.frozen
@@ -60,8 +67,11 @@ class Table:
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        texts = {"csv": self._csv(), "md": self._markdown(), "tex": self._latex()}
-        return {suffix: text.encode(errors="replace") for suffix, text in texts.items()}
+        return {
+            "csv": csv_file([[column.heading for column in self.columns], *self.rows]),
+            "md": self._markdown().encode(errors="replace"),
+            "tex": self._latex().encode(errors="replace"),
+        }
 
     def link(self, suffix: str) -> str:
         """An address that holds the file itself, so that the page can travel alone."""
@@ -76,9 +86,6 @@ class Table:
             else:
                 path.unlink(missing_ok=True)
 
-    def _csv(self) -> str:
-        return as_csv([[column.heading for column in self.columns], *self.rows])
-
     def _markdown(self) -> str:
         def escape(text: str) -> str:
             return re.sub(r"[\\`*_\[\]<>|&~$@:]", r"\\\g<0>", text)
@@ -92,24 +99,47 @@ class Table:
         return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
     def _latex(self) -> str:
-        def line(cells: Sequence[tuple[str, bool]]) -> str:
-            escaped = ((text.translate(_LATEX), bold) for text, bold in cells)
-            return " & ".join(rf"\textbf{{{t}}}" if bold else t for t, bold in escaped) + r" \\"
+        def line(cells: Iterable[str]) -> str:
+            return " & ".join(cells) + r" \\"
 
-        long = len(self.rows) > ROWS_A_PAGE
+        rows = list(self.printed())
+        wraps = [any(len(row[c][0]) > PROSE for row in rows) for c in range(len(self.columns))]
+        alignment = "".join(
+            "r" if column.numeric else r"p{0.35\linewidth}" if wrap else "l"
+            for column, wrap in zip(self.columns, wraps, strict=True)
+        )
+        long = len(rows) > ROWS_A_PAGE or any(wraps)
         environment = "longtable" if long else "tabular"
-        alignment = "".join("r" if column.numeric else "l" for column in self.columns)
         lines = [
-            rf"% \usepackage{{booktabs{',longtable' * long}}}",
+            rf"% \usepackage[T1]{{fontenc}} \usepackage{{amssymb,booktabs{',longtable' * long}}}",
             rf"\begin{{{environment}}}{{{alignment}}}",
             r"\toprule",
-            line([(_one_line(column.heading), False) for column in self.columns]),
+            line(map(_latex_heading, self.columns)),
             r"\midrule" + r"\endhead" * long,
-            *map(line, self.printed()),
+            *(line(map(_latex_cell, self.columns, row)) for row in rows),
             r"\bottomrule",
             rf"\end{{{environment}}}",
         ]
         return "\n".join(lines) + "\n"
+
+
+def _latex_heading(column: Column) -> str:
+    """Above numbers it is stacked, or the widest tables would not fit a page."""
+    parts = textwrap.wrap(_one_line(column.heading), 7, break_long_words=False)
+    if not column.numeric or len(parts) < 2:
+        return _in_latex(_one_line(column.heading))
+    return r"\shortstack[r]{" + r"\\".join(map(_in_latex, parts)) + "}"
+
+
+def _latex_cell(column: Column, cell: tuple[str, bool]) -> str:
+    text, bold = cell
+    text = text.replace("-", "$-$") if column.numeric else _in_latex(text)
+    return rf"\textbf{{{text}}}" if bold else text
+
+
+def _in_latex(text: str) -> str:
+    text = re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_LATEX))  # or two become one sign
+    return text if text.isascii() else str(_SYMBOLS.unicode_to_latex(text))
 
 
 def _one_line(value: Any) -> str:
