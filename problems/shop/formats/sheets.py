@@ -44,15 +44,19 @@ def split(sheet: Sheet) -> list[Table]:
     """The tables on a sheet, one below the other. Titles, notes and totals are left out."""
     tables: list[Table] = []
     lone: list[Row] = []  # rows of one cell: a title if a header follows, or else a fault
+    above: Row | None = None
     for line, cells in sheet.rows():
         if kind := columns.kind_of_header(cells):
+            if above and not tables and _could_be_row(above[1], cells):
+                cause = "this row stands above its header; was the header sorted with the rows?"
+                raise sheet.error(cause, above[0])
             lone.clear()
             if tables and _repeats(cells, tables[-1].titles):
                 _note_units(tables[-1], cells)
             else:
                 tables.append(Table(kind, sheet, line, cells))
         elif not tables:
-            continue
+            above = line, cells
         elif "" in cells and _is_aside(cells, tables[-1].titles):
             _note_units(tables[-1], cells)
         elif len(cells) - cells.count("") == 1:
@@ -66,6 +70,15 @@ def split(sheet: Sheet) -> list[Table]:
     for row in lone:
         tables[-1].append(*row)
     return tables
+
+
+def _could_be_row(cells: Sequence[str], titles: Sequence[str]) -> bool:
+    """Whether it has an operation's names and a time where this header wants them."""
+    under = dict(zip(map(columns.role, titles), cells, strict=False))
+    step = under.get("step") or under.get("operation", "")
+    time = under.get("duration") or under.get("start", "")
+    is_named = all(map(under.get, ("job", "machine")))
+    return is_named and any(map(str.isdigit, step)) and bool(re.fullmatch(r"[\d.,]+", time))
 
 
 def _repeats(cells: Sequence[str], titles: Sequence[str]) -> bool:

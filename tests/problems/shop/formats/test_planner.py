@@ -41,6 +41,7 @@ def durations(*texts, delimiter=";"):
         OPERATIONS.replace("Fräse", "Fra\u0308se\xa0"),
         "Jobs, week 12\n,,,\n" + OPERATIONS.replace("\nShaft", "\n,,,\n\nShaft"),
         OPERATIONS.replace("0,", "0.0,").replace("\n", "\n,,,(h)\n", 1),
+        "Plant,Berlin,Week,12\n" + OPERATIONS,
         OPERATIONS + "Total,,,15.75\nPrinted on 3 May\n",
         "\n".join([HEADER, *LINES[:2], HEADER, *LINES[2:]]),
         "\n".join(",".join(line.split(",")[::-1]) for line in [HEADER.upper(), *LINES[::-1]]),
@@ -229,6 +230,7 @@ def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("\n".join([*LINES[:3], HEADER, *LINES[3:]]), "line 3: this row stands above its header"),
         (HEADER, "line 1: there are no operations"),
         (OPERATIONS.replace("duration", "durations!x"), "line 1: the column 'duration' is missing"),
         (with_column("Job", "x"), "line 1: 'job' and 'Job' both give the job"),
