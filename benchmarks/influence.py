@@ -19,6 +19,7 @@ import heurion
 from heurion.plugins.coverage.appraisal import Appraiser, batches
 from heurion.plugins.coverage.greedy import Greedy
 from heurion.problems.kddsp import KdDSP, Network
+from heurion.solving.search import Search
 
 LAYOUTS = {
     "plain": ("", "%d %d\n"),
@@ -38,14 +39,13 @@ def peak() -> str:
 def solve(args: argparse.Namespace) -> None:
     ours, theirs, proved = [], [], 0
     for path, d, k in product(args.graphs, args.d, args.k):
-        began = time.process_time()
-        result = heurion.solve(path, k=k, d=d, time=args.time, threads=1)
-        ours.append(time.process_time() - began)
+        result, first, seconds = timed(path, k, d, args.time)
+        ours.append(seconds)
         proved += result.status == "optimal"
         network = load(path, k, d)
         greedy = KdDSP().check(network, Greedy(Appraiser(network, lambda: False)).solve())
-        line = f"{Path(path).name} k={k} d={d}: greedy {greedy}, found {result.objective},"
-        line += f" bound {result.bound}, {ours[-1]:.3f} s"
+        line = f"{Path(path).name} k={k} d={d}: greedy {greedy}, first at {first:.3f} s,"
+        line += f" found {result.objective}, bound {result.bound}, {seconds:.3f} s"
         if args.highs:
             value, seconds = by_highs(network)
             theirs.append(seconds)
@@ -54,6 +54,17 @@ def solve(args: argparse.Namespace) -> None:
     print(f"proved {proved} of {len(ours)}, median {median(ours):.3f} s, {peak()}")
     if theirs:
         print(f"HiGHS: median {median(theirs):.2f} s")
+
+
+def timed(path: str, k: int, d: int, limit: float) -> tuple[heurion.Result, float, float]:
+    """The result, with the CPU time to the first solution and to the end."""
+    began, found = time.process_time(), []
+
+    def watch(search: Search) -> None:
+        search.on_improvement = lambda *_: found.append(time.process_time() - began)
+
+    result = heurion.solve(path, k=k, d=d, time=limit, threads=1, watch=watch)
+    return result, found[0], time.process_time() - began
 
 
 def by_highs(network: Network) -> tuple[int, float]:

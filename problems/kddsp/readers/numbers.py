@@ -52,6 +52,8 @@ def refuse_lookalikes(data: bytes, offset: int, pairs: Pairs) -> None:
             line=line - 1 + int(rows.line[rows.widths.argmax()]),
         )
     nodes, arcs = pairs[0].tolist()
+    if nodes == arcs and len(rows) and rows.widths[0] == 3:  # Matrix Market, without its banner
+        arcs = int(rows.values[2])
     if arcs == len(pairs) - 1 and arcs > nodes > 2 and nodes - pairs[1:].max() in (0, 1):
         raise InputError(
             f"this looks like a count of {nodes:,} nodes and {arcs:,} arcs; if it is, say so with"

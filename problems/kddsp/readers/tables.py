@@ -17,14 +17,14 @@ from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, admit
 from heurion.problems.kddsp.readers.headers import Columns
 from heurion.problems.kddsp.readers.numbers import read_pairs
 from heurion.problems.kddsp.readers.start import NUMBER, Layout, Start
-from heurion.reading.tables import Row, Sheet, first_lines, is_workbook, sheets
+from heurion.reading.tables import Row, Sheet, first_lines, is_workbook, mishap, sheets
 
 LOOKAHEAD = 30
 """The rows among which the header is sought."""
 DELIMITED = re.compile(r'(?![#%] )[^{]*?[\t;,|"]')
 DATA = re.compile(NUMBER.pattern + "|[{#%]")
 """How a number, networkx's attributes or a comment begins."""
-GAPS = {"NaN", "NULL", "N/A", "n/a", "-", "\\N", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!"}
+GAPS = {"NaN", "NULL", "N/A", "n/a", "-", "\\N"}
 GAPS_AMONG_NUMBERS = {"NA", "nan", "null", "None"}
 """Among names, these may be names."""
 
@@ -116,16 +116,19 @@ def _collect(rows: Iterable[Row], start: Start, sheet: Sheet) -> ArcList:
     admit(len(numbers), len(mutual))
     if not mutual:
         raise InputError("the file has no arcs")
-    if gap := _first_gap(numbers):  # as a label, it would make a hub of all the gaps
-        line = lines[ends.index(numbers[gap]) // 2]
-        raise sheet.error(f"an arc needs two nodes, and {gap} is none", line)
+    for name, cause in _lost_labels(numbers):
+        line = lines[ends.index(numbers[name]) // 2]
+        raise sheet.error(f"an arc needs two nodes, and {name} {cause}", line)
     return ArcList.of_names([_tidy(name) for name in numbers], ends, mutual)
 
 
-def _first_gap(names: Collection[str]) -> str | None:
+def _lost_labels(names: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each with what it is instead. As a label, it would make one hub of many nodes."""
     are_numbers = all(WHOLE_NUMBER.fullmatch(name) or name in GAPS_AMONG_NUMBERS for name in names)
     gaps = GAPS | GAPS_AMONG_NUMBERS if are_numbers else GAPS
-    return next((name for name in names if name in gaps), None)
+    for name in names:
+        if cause := "is none" if name in gaps else mishap(name):
+            yield name, cause
 
 
 def _tidy(name: str) -> str:
