@@ -21,6 +21,8 @@ CHECKED = os.environ.get("HEURION_CHECKED") == "1"
 BUILD = Path("build", "checked" if CHECKED else "fast")
 INCLUDE = BUILD / "include"
 SHARED = "heurion._cyutility"  # Cython's memoryview code, compiled once for all kernels
+# Fused multiply-adds round differently, so with them a seed would give other solutions on Arm.
+GCC_FLAGS = ["-O1" if CHECKED else "-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
 
 
 def sources(pattern: str) -> dict[str, Path]:
@@ -41,7 +43,7 @@ def lay_out_headers() -> None:
 
 
 lay_out_headers()
-flags = [] if os.name == "nt" else ["-O1" if CHECKED else "-O3", "-g0", "-fno-math-errno"]
+flags = [] if os.name == "nt" else GCC_FLAGS  # MSVC's defaults serve
 modules = {module: [path.as_posix()] for module, path in sources("*.pyx").items()} | {SHARED: []}
 setup(
     package_dir=FOLDERS,
