@@ -102,6 +102,12 @@ class Source:
         return InputError(cause, self.name, line)
 
 
+def expand_home(name: StrPath) -> Path:
+    """Only a lone ~ stands for a home folder: Excel's ~$plan.xlsx is a file's name."""
+    path = Path(name)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
 def write_atomically(path: StrPath, content: str | bytes) -> None:
     """Replaces a file in one step, so that a crash leaves either the old content or the new."""
     # A file's name that is not UTF-8 reaches Python as text that cannot be encoded.

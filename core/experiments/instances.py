@@ -1,7 +1,6 @@
 """From the paths, patterns and built-in names of `problem.instances` to named instances."""
 
 import glob
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path, PurePath
 import attrs
 
 from heurion.errors import InputError
-from heurion.files import OPENERS, Source
+from heurion.files import OPENERS, Source, expand_home
 from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import convert
 from heurion.registry import Registry
@@ -96,7 +95,7 @@ def _match(
     root, pattern = setting.locate("."), text
     if text.startswith("{data}"):
         root, pattern = data_folder(settings, setting), text.removeprefix("{data}").lstrip("/\\")
-    pattern = os.path.expanduser(pattern)  # noqa: PTH111 (pathlib's fails on ~$plan.xlsx)
+    pattern = str(expand_home(pattern))
     if (root / pattern).is_file():
         return [root / pattern]
     matches = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207

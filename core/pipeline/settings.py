@@ -1,6 +1,5 @@
 """A pipeline's values by dotted key, each remembering where it was written."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +10,7 @@ import attrs
 import tomli
 
 from heurion.errors import InputError
-from heurion.files import Source, StrPath
+from heurion.files import Source, StrPath, expand_home
 
 
 @attrs.frozen
@@ -30,9 +29,7 @@ class Setting:
         """A relative path starts from the file that holds it, or else the working directory."""
         if "\0" in str(path):
             raise self.error(f"{path!r} is not a path")
-        # Unlike pathlib's, this leaves alone a name such as Excel's ~$plan.xlsx.
-        expanded = os.path.expanduser(path)  # noqa: PTH111
-        return (self.file.parent if self.file else Path()) / expanded
+        return (self.file.parent if self.file else Path()) / expand_home(path)
 
 
 class Settings(dict[str, Setting]):

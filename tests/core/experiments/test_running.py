@@ -39,12 +39,13 @@ def test_a_crash_fails_one_run_and_the_exit_status_says_so(real_lab):
     arguments = command(real_lab, "[solver]\ncrash_on = 20")
     done = subprocess.run(arguments, capture_output=True, text=True)
     assert done.returncode == 1
-    assert "b default seed 1 failed: the worker process died" in done.stderr
+    assert "b default seed 1 failed: the worker process" in done.stderr
     assert done.stdout.splitlines()[1].split()[:3] == ["default", "2", "20.00"]
     assert "1 run failed" in done.stdout
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_a_signal_leaves_no_process_and_no_half_run_behind(real_lab, sent, status):
     text = "[variants.quick]\n[variants.slow]\nsolver.seconds = 600"
     with subprocess.Popen(
@@ -54,7 +55,7 @@ def test_a_signal_leaves_no_process_and_no_half_run_behind(real_lab, sent, statu
             wait_until(lambda: list(real_lab.out.rglob("seed-1.json")))
             workers = psutil.Process(process.pid).children()
         finally:
-            os.killpg(process.pid, sent)
+            os.killpg(process.pid, signal.Signals[sent])
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == status
     assert workers

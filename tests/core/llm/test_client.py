@@ -81,7 +81,7 @@ def test_a_foreign_cache_is_refused(tmp_path, line, cause):
 def test_a_folder_that_cannot_be_written_fails_before_any_call(tmp_path):
     (tmp_path / "file").touch()
     backend, asked = numbering()
-    with pytest.raises(NotADirectoryError):
+    with pytest.raises(OSError, match="file"):
         Client(backend, folder=tmp_path / "file" / "llm").ask([Request("p")])
     assert not asked
 

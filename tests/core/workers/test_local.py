@@ -21,7 +21,7 @@ def test_a_crash_fails_its_own_call_only(workers):
     bystander = workers.submit(lambda: time.sleep(0.3) or "unharmed")
     crash = workers.submit(lambda: os.kill(os.getpid(), 9))
     later = [workers.submit(pow, 2, n) for n in range(4)]
-    with pytest.raises(WorkerDied, match="Killed"):
+    with pytest.raises(WorkerDied, match=r"died: Killed|status 9"):
         crash.result()
     assert bystander.result() == "unharmed"
     assert [future.result() for future in later] == [1, 2, 4, 8]
@@ -73,6 +73,7 @@ def test_an_exception_in_the_block_kills_running_calls():
     assert not psutil.pid_exists(pids[0])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
 def test_a_busy_worker_and_its_child_end_with_a_killed_parent(tmp_path):
     script = tmp_path / "script.py"  # with no `if __name__` guard, which workers do not need
     script.write_text(
