@@ -1,5 +1,6 @@
 """The plugins that are installed, by kind and name."""
 
+import hashlib
 import inspect
 import linecache
 import re
@@ -33,10 +34,11 @@ class Registry:
         self._classes: dict[str, dict[str, type[Any]]] = {kind: {} for kind in KINDS}
         self.failures: list[str] = []
         self.files = [Source.open(path) for path in files]
-        self._digests: dict[str, str] = {}
+        self._digests: dict[type, str | None] = {}
+        entries = [(entry, _release(entry.dist)) for entry in entry_points(group="heurion")]
         # Heurion's own come first, so that no other can take their names.
-        for entry in sorted(entry_points(group="heurion"), key=_from_outside):
-            self.add(entry.value, entry.load)
+        for entry, release in sorted(entries, key=lambda pair: pair[1] is not None):
+            self.add(entry.value, entry.load, release)
         for source in self.files:
             self._add_file(source)
 
@@ -44,29 +46,28 @@ class Registry:
         return self._classes[kind]
 
     def digest_of(self, plugin: object) -> str | None:
-        """The SHA-256 of the one of `files` that defines this plugin, if any does."""
-        return self._digests.get(type(plugin).__module__)
+        """Changes with the plugin's file, or its package's version. None for Heurion's own."""
+        return self._digests.get(type(plugin))
 
-    def add(self, origin: str, load: Callable[[], object]) -> None:
+    def add(self, origin: str, load: Callable[[], object], digest: str | None = None) -> None:
         """Registers the hooks of the module or object that `load` returns."""
         try:
-            self._admit(_offered(load()), origin)
+            self._admit(_offered(load()), origin, digest)
         except (Exception, SystemExit) as error:
             self.failures.append(f"plugin {origin} failed to load: {_in_brief(error)}")
 
     def _add_file(self, source: Source) -> None:
         try:
-            module = import_source(source)
-            self._digests[module.__name__] = source.sha256
-            self._admit(_offered(module), source.name)
+            self._admit(_offered(import_source(source)), source.name, source.sha256)
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == source.name]
             line = lines[-1] if lines else getattr(error, "lineno", None)
             raise source.error(f"the plugin failed to load: {_in_brief(error)}", line) from error
 
-    def _admit(self, offered: list[tuple[str, type[Any]]], origin: str) -> None:
+    def _admit(self, offered: list[tuple[str, type[Any]]], origin: str, digest: str | None) -> None:
         for kind, cls in offered:
+            self._digests.setdefault(cls, digest)
             holder = self._classes[kind].setdefault(cls.name, cls)
             if holder is not cls:
                 self.failures.append(
@@ -101,8 +102,11 @@ def import_source(source: Source) -> ModuleType:
     return sys.modules[name]
 
 
-def _from_outside(entry: Any) -> bool:
-    return bool(entry.dist.name != "heurion")
+def _release(package: Any) -> str | None:
+    """A digest of the name and version of a package other than Heurion."""
+    if package.name == "heurion":
+        return None
+    return hashlib.sha256(f"{package.name} {package.version}".encode()).hexdigest()
 
 
 def _offered(plugin: object) -> list[tuple[str, type[Any]]]:

@@ -73,6 +73,14 @@ def test_a_broken_package_takes_nothing_else_down(install, code, message):
     assert "llm" in registry["advisor"]
 
 
+def test_stored_runs_can_tell_that_a_package_was_upgraded(install, tmp_path):
+    before = install(ADVISOR)
+    (tmp_path / "aaa-1.dist-info/METADATA").write_text("Name: aaa\nVersion: 2\n")
+    mine, ours = before["advisor"]["mine"](), before["advisor"]["llm"]()
+    assert before.digest_of(mine) != Registry().digest_of(mine)
+    assert before.digest_of(ours) is None
+
+
 def test_a_built_in_keeps_its_name(install):
     registry = install(ADVISOR.replace('"mine"', '"llm"'))
     assert registry["advisor"]["llm"].__module__.startswith("heurion.")
