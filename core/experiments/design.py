@@ -77,11 +77,13 @@ class Design:
 
     def pipelines(self, instance: str) -> Iterator[tuple[dict[str, Any], str, Settings]]:
         """The grid values, the variant's name and the settings of each pipeline for an instance."""
+        # The caps are on the whole experiment, so they hold for a variant with another backend too.
+        caps = Settings({k: s for k, s in self.base.items() if k.removeprefix("llm.") in CAPS})
         for values in itertools.product(*self.axes.values()):
             point = Settings(zip(self.axes, values, strict=True))
             grid = json.loads(json.dumps({k: s.value for k, s in point.items()}, default=plain))
             for name, variant in self.variants.items():
-                settings = _override(self.base, variant + point)
+                settings = caps + self.base.overridden(variant + point)
                 filled = {key: _fill(s, "{instance}", instance) for key, s in settings.items()}
                 yield grid, name, Settings(filled)
 
@@ -127,24 +129,6 @@ def _misplaced(key: str, table: str, example: str) -> str:
         f"unknown key {key!r}: the keys of {table} are dotted, like {example},"
         f" and begin with one of {', '.join(TABLES)}"
     )
-
-
-def _override(base: Settings, changes: Settings) -> Settings:
-    """The options of a plugin go with it when `changes` names another in its place.
-
-    The caps on spending stay, since they are on the whole experiment.
-    """
-    caps = Settings({key: base[key] for name in CAPS if (key := f"llm.{name}") in base})
-    replaced = {
-        "solver.name": ("solver", "decoder"),
-        "solver.decoder": ("decoder",),
-        "advisor.name": ("advisor",),
-        "llm.name": ("llm",),
-    }
-    for key, tables in replaced.items():
-        if key in base and key in changes and base[key].value != changes[key].value:
-            base = base.without(*tables)
-    return base + caps + changes
 
 
 def _with_data(settings: Settings) -> Settings:

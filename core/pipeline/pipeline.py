@@ -35,7 +35,7 @@ class Pipeline:
     def resolve(cls, settings: Settings, registry: Registry) -> Self:
         _refuse_unknown_tables(settings)
         problem = choose("problem", settings.without("problem.instances"), registry)
-        settings = Settings.of(problem.defaults) + settings
+        settings = Settings.of(problem.defaults).overridden(settings)
         solver = choose("solver", settings.without("solver.decoder"), registry)
         _require_fit(solver, problem, settings["solver.name"])
         decoder = _choose_decoder(solver, problem, settings, registry)

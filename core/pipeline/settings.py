@@ -12,6 +12,14 @@ import tomli
 from heurion.errors import InputError
 from heurion.files import Source, StrPath, expand_home
 
+_OPTION_TABLES = {
+    "solver.name": ("solver", "decoder"),
+    "solver.decoder": ("decoder",),
+    "advisor.name": ("advisor",),
+    "llm.name": ("llm",),
+}
+"""For each key that names a plugin, the tables that depend on that choice."""
+
 
 @attrs.frozen
 class Setting:
@@ -79,6 +87,16 @@ class Settings(dict[str, Setting]):
 
     def __add__(self, other: "Settings") -> Self:
         return type(self)({**self, **other})
+
+    def overridden(self, changes: "Settings") -> Self:
+        """Like `+`, but a plugin's options go with it when `changes` names another in its place."""
+        replaced = [
+            table
+            for key, tables in _OPTION_TABLES.items()
+            if key in self and key in changes and self[key].value != changes[key].value
+            for table in tables
+        ]
+        return self.without(*replaced) + changes
 
     def refuse_typed(self, *names: str, since: str) -> None:
         """A file may serve several commands, but `--set` is meant for this one and must act."""

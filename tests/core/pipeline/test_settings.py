@@ -1,7 +1,8 @@
 import pytest
 
 from heurion import InputError
-from heurion.pipeline import Settings
+from heurion.pipeline import Pipeline, Settings
+from heurion.registry import installed
 
 
 @pytest.mark.parametrize("line", ["time\xa0= 3", "time =\xa03", "\xa0time = 3", "time = 3\xa0"])
@@ -22,3 +23,15 @@ def test_a_no_break_space_is_named(tmp_path, line):
 )
 def test_the_strings_of_a_typed_list_need_no_quotes(text, value):
     assert Settings.parse([f"key={text}"])["key"].value == value
+
+
+def test_a_problems_default_options_go_with_its_default_solver(monkeypatch):
+    defaults = {"solver.name": "brkga", "solver.population": 12}
+    monkeypatch.setattr(installed()["problem"]["jsp"], "defaults", defaults)
+
+    def solver(name):
+        settings = Settings.of({"problem.name": "jsp", "solver.name": name})
+        return Pipeline.resolve(settings, installed()).solver
+
+    assert solver("brkga").population == 12
+    assert solver("ns4s").name == "ns4s"
