@@ -152,7 +152,9 @@ def vet_options(cls: type[Any]) -> None:
     """Raises `TypeError` unless a pipeline can set each option."""
     if any(isinstance(value, type(attrs.field())) for value in vars(cls).values()):
         raise TypeError(f"{cls.__name__} has options, so it needs @attrs.frozen")
-    for field in attrs.fields(attrs.resolve_types(cls)):
+    if any(isinstance(field.type, str) for field in attrs.fields(cls)):
+        attrs.resolve_types(cls)  # for every class, this would slow each command's start
+    for field in attrs.fields(cls):
         try:
             in_words(field.type)
         except KeyError:
