@@ -8,7 +8,6 @@ import attrs
 
 from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError
-from heurion.evolution.cases import choose_cases
 from heurion.evolution.extraction import split_rules
 from heurion.evolution.folder import Folder, describe
 from heurion.evolution.history import Candidate, Evolution
@@ -16,6 +15,7 @@ from heurion.evolution.judging import Judge
 from heurion.evolution.laboratory import Laboratory
 from heurion.evolution.measuring import Meter
 from heurion.evolution.plan import resolve
+from heurion.evolution.trials import choose_trials
 from heurion.experiments.folder import lock
 from heurion.files import Source, StrPath
 from heurion.llm import CapReached, Client
@@ -47,12 +47,12 @@ def evolve(
     resolved, plan, evolver = resolve(chosen, registry)
     if resolved.llm is None:
         raise InputError('evolving needs a model: add an [llm] table, such as name = "manual"')
-    cases = choose_cases(plan, chosen, registry)
+    trials = choose_trials(plan, chosen, registry)
     start = Candidate(0, 0, "start", [])
     for name in plan.slots:
         start.code |= split_rules(resolved.rules[name].text, [resolved.rules[name].slot])
     attachments = {key: Source.open(path) for key, path in named_files(resolved).items()}
-    tables = describe(resolved, plan, evolver, cases["train"], attachments, registry)
+    tables = describe(resolved, plan, evolver, trials["train"], attachments, registry)
     evolution = Evolution(list(plan.slots), tables, candidates=[start])
     secrets = list(as_table(resolved.llm).values())
 
@@ -74,7 +74,7 @@ def evolve(
 
         keyless = attrs.evolve(resolved, llm=None)
         meter = Meter(keyless, attachments, plan.repeats, workers, folder, report)
-        judge = Judge(plan, cases, meter, evolution)
+        judge = Judge(plan, trials, meter, evolution)
         lab = Laboratory(judge, client, checkpoint)
         checkpoint("running the starting rule")
         judge.calibrate()

@@ -8,9 +8,9 @@ from typing import Any
 
 from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError
-from heurion.evolution.cases import Case
 from heurion.evolution.history import FILE, FORMAT, Evolution
 from heurion.evolution.plan import Plan
+from heurion.evolution.trials import Trial
 from heurion.experiments import manifest
 from heurion.files import write_atomically
 from heurion.pipeline import Pipeline
@@ -32,7 +32,7 @@ def describe(
     pipeline: Pipeline,
     plan: Plan,
     evolver: HeuristicEvolver,
-    train: Sequence[Case],
+    train: Sequence[Trial],
     attachments: Attachments,
     registry: Registry,
 ) -> dict[str, Any]:
@@ -50,8 +50,8 @@ def describe(
         if digest := registry.digest_of(getattr(pipeline, table)):
             tables[table]["plugin_file"] = digest[:12]
     for (table, key), source in attachments.items():
-        tables[table][key] = f"sha256:{hashlib.sha256(source.data).hexdigest()[:12]}"
-    if names := "".join(case.name for case in train if case.source):
+        tables[table][key] = f"sha256:{source.sha256[:12]}"
+    if names := "".join(trial.name for trial in train if trial.source):
         tables["evolve"]["train_files"] = hashlib.sha256(names.encode()).hexdigest()[:12]
     return tables
 
@@ -61,7 +61,7 @@ class Folder:
         """Refuses a folder whose content belongs to another evolution, or to the user."""
         self.path, self._evolution = path, evolution
         self.outcomes: dict[tuple[str, str], Outcome] = {}
-        """By the hash of a candidate's text and the name of a case."""
+        """By the hash of a candidate's text and the name of a trial."""
         self._log = path / "evaluations.jsonl"
         self._reached: tuple[int, ...] = ()
         if (path / FILE).exists():
@@ -90,7 +90,7 @@ class Folder:
         for number, line in enumerate(lines, 1):
             try:
                 for key, outcomes in json.loads(line)["outcomes"].items():
-                    self.outcomes |= {(key, case): value for case, value in outcomes.items()}
+                    self.outcomes |= {(key, trial): value for trial, value in outcomes.items()}
             except (ValueError, TypeError, KeyError, AttributeError):
                 raise InputError("this line is damaged; delete it", self._log, number) from None
         if torn:  # by a crash in mid-write
@@ -99,8 +99,8 @@ class Folder:
     def store(self, outcomes: Mapping[tuple[str, str], Outcome]) -> None:
         self.outcomes |= outcomes
         nested: dict[str, dict[str, Outcome]] = {}
-        for (key, case), value in outcomes.items():
-            nested.setdefault(key, {})[case] = value
+        for (key, trial), value in outcomes.items():
+            nested.setdefault(key, {})[trial] = value
         with self._log.open("a", encoding="utf-8") as log:
             log.write(json.dumps({"format": FORMAT, "outcomes": nested}) + "\n")
 

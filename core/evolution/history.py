@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -66,7 +67,7 @@ class Generation:
 
 
 @attrs.frozen
-class Comparison:
+class Contrast:
     """The winner beside the starting rule, on the test instances."""
 
     instances: int
@@ -87,11 +88,13 @@ class Evolution:
 
     slots: list[str]
     pipeline: dict[str, Any] = attrs.field(repr=False)
+    version: str = attrs.field(factory=partial(metadata.version, "heurion"), repr=False)
+    """Of the Heurion that last worked on it."""
     ending: str | None = None
     """Why the search for rules ended; None while it goes on."""
     winner: int | None = None
     """Chosen on the validation instances, where the starting rule competes too."""
-    test: Comparison | None = None
+    test: Contrast | None = None
     """None until the end, and if the starting rule won."""
     usage: dict[str, Any] = attrs.field(factory=dict, repr=False)
     generations: list[Generation] = attrs.field(factory=list, repr=False)
@@ -149,7 +152,7 @@ class Evolution:
         try:
             fields = json.loads(source.data)
             if (version := fields.pop("format")) == FORMAT:
-                fields["test"] = fields["test"] and Comparison(**fields["test"])
+                fields["test"] = fields["test"] and Contrast(**fields["test"])
                 for key, kind in _LISTS.items():
                     fields[key] = [kind(**item) for item in fields[key]]
                 return cls(**fields)

@@ -10,11 +10,11 @@ from statistics import fmean, stdev
 import attrs
 
 from heurion.errors import HeurionError, InputError
-from heurion.evolution.cases import Case
 from heurion.evolution.folder import Outcome
-from heurion.evolution.history import Candidate, Comparison, Evolution, fitness_of
+from heurion.evolution.history import Candidate, Contrast, Evolution, fitness_of
 from heurion.evolution.measuring import Meter
 from heurion.evolution.plan import Plan
+from heurion.evolution.trials import Trial
 from heurion.rules import Rule
 from heurion.rules._evaluator import Opcode
 
@@ -41,7 +41,7 @@ def margin(sample: Sequence[float], quantile: float) -> float:
 @attrs.frozen
 class Judge:
     plan: Plan
-    cases: Mapping[str, Sequence[Case]]
+    trials: Mapping[str, Sequence[Trial]]
     meter: Meter
     evolution: Evolution
 
@@ -57,20 +57,20 @@ class Judge:
 
     def race(self, entrants: Sequence[Candidate]) -> None:
         """Gives each a fitness, in laps after which those that cannot be finalists drop out."""
-        cases = self.cases["train"]
+        trials = self.trials["train"]
         last_finalist = self.evolution.ranking[: self.plan.finalists][-1]
         rival = max(self.start, last_finalist, key=fitness_of)
         laps = [
-            n for n in (len(cases) // 4, len(cases) // 2) if self.plan.racing and n >= FIRST_LAP
+            n for n in (len(trials) // 4, len(trials) // 2) if self.plan.racing and n >= FIRST_LAP
         ]
-        for lap in [*laps, len(cases)]:
+        for lap in [*laps, len(trials)]:
             base, *rows = self._measure(entrants, "train", lap)
             for entrant, row in zip(entrants, rows, strict=True):
                 if error := _failure(row):
                     entrant.status, entrant.error = "invalid", error
                     continue
                 entrant.gains = self._gains(row, base)
-                if lap == len(cases):
+                if lap == len(trials):
                     entrant.status = "evaluated"
                     entrant.fitness = fmean(entrant.gains) - self._charge(entrant)
                 else:
@@ -99,7 +99,7 @@ class Judge:
                     winner, highest = finalist, finalist.validation
         return winner
 
-    def test(self, winner: Candidate) -> Comparison:
+    def test(self, winner: Candidate) -> Contrast:
         base, row = self._measure([winner], "test")
         if error := _failure(row):
             raise HeurionError(f"the winner fails on a test instance: {error}")
@@ -107,7 +107,7 @@ class Judge:
         gain, spread = fmean(gains), margin(gains, 0.975)
         low, high = gain - spread, gain + spread
         is_better = low > max(0, self._charge(winner))
-        return Comparison(
+        return Contrast(
             len(gains),
             fmean(map(float, base)),
             fmean(map(float, row)),
@@ -121,8 +121,8 @@ class Judge:
         self, candidates: Sequence[Candidate], split: str, count: int | None = None
     ) -> list[list[Outcome]]:
         """The outcomes of the starting rule, then of each candidate."""
-        cases = self.cases[split][:count]
-        rows = self.meter.measure([self.start, *candidates], cases, reused=split == "train")
+        trials = self.trials[split][:count]
+        rows = self.meter.measure([self.start, *candidates], trials, reused=split == "train")
         if error := _failure(rows[0]):
             raise InputError(f"the pipeline fails with its starting rule: {error}")
         return rows

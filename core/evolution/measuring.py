@@ -5,7 +5,6 @@ import json
 import math
 import secrets
 from collections.abc import Callable, Sequence
-from concurrent.futures import as_completed
 from functools import lru_cache
 from statistics import fmean
 from typing import Any
@@ -13,14 +12,14 @@ from typing import Any
 import attrs
 
 from heurion.errors import InputError
-from heurion.evolution.cases import Case
 from heurion.evolution.folder import Folder, Outcome
 from heurion.evolution.history import Candidate
+from heurion.evolution.trials import Trial
 from heurion.pipeline import Pipeline
 from heurion.solving.clock import Clock
 from heurion.solving.runner import consult
 from heurion.solving.search import Search
-from heurion.workers import Workers
+from heurion.workers import Workers, finished
 from heurion.workers.attachments import Attachments, unpacked
 
 MAX_BATCH = 32
@@ -40,30 +39,32 @@ class Meter:
     _token: str = attrs.field(init=False, factory=secrets.token_hex)
 
     def measure(
-        self, candidates: Sequence[Candidate], cases: Sequence[Case], *, reused: bool
+        self, candidates: Sequence[Candidate], trials: Sequence[Trial], *, reused: bool
     ) -> list[list[Outcome]]:
-        """For each candidate, the outcome on each case. Workers keep `reused` instances."""
+        """For each candidate, the outcome on each trial. Workers keep `reused` instances."""
         keys = [_key(candidate.code) for candidate in candidates]
         known = self.folder.outcomes
         missing = [
-            (key, candidate.code, case)
-            for case in cases
+            (key, candidate.code, trial)
+            for trial in trials
             for key, candidate in zip(keys, candidates, strict=True)
-            if (key, case.name) not in known
+            if (key, trial.name) not in known
         ]
         if missing:
             self._fill(missing, reused)
-        return [[known[key, case.name] for case in cases] for key in keys]
+        return [[known[key, trial.name] for trial in trials] for key in keys]
 
-    def _fill(self, runs: list[tuple[str, Code, Case]], reused: bool) -> None:
+    def _fill(self, runs: list[tuple[str, Code, Trial]], reused: bool) -> None:
         size = min(MAX_BATCH, math.ceil(len(runs) / (8 * self.workers.jobs)))
         job = _Job(self.pipeline, self.attachments, self.repeats, self._token, reused)
-        futures = [self.workers.submit(job, runs[i : i + size]) for i in range(0, len(runs), size)]
+        futures = {self.workers.submit(job, runs[i : i + size]) for i in range(0, len(runs), size)}
         done = 0
-        for future in as_completed(futures):
-            self.folder.store(future.result())
-            done += len(future.result())
-            self.report(f"{done} of {len(runs)} runs done")
+        while futures:
+            for future in finished(futures):
+                futures.remove(future)
+                self.folder.store(future.result())
+                done += len(future.result())
+                self.report(f"{done} of {len(runs)} runs done")
 
 
 def _key(code: Code) -> str:
@@ -80,26 +81,26 @@ class _Job:
     token: str
     reused: bool
 
-    def __call__(self, runs: list[tuple[str, Code, Case]]) -> dict[tuple[str, str], Outcome]:
+    def __call__(self, runs: list[tuple[str, Code, Trial]]) -> dict[tuple[str, str], Outcome]:
         with unpacked(self.pipeline, self.attachments) as pipeline:
             return attrs.evolve(self, pipeline=pipeline).run_all(runs)
 
-    def run_all(self, runs: list[tuple[str, Code, Case]]) -> dict[tuple[str, str], Outcome]:
+    def run_all(self, runs: list[tuple[str, Code, Trial]]) -> dict[tuple[str, str], Outcome]:
         problem, outcomes = self.pipeline.problem, {}
         instances = _kept_instances(self.token) if self.reused else {}
-        for key, code, case in runs:
-            if case.name not in instances:
-                instance = case.instance(problem)
-                instances[case.name] = instance, problem.bound(instance)
-            outcomes[key, case.name] = self.run(code, case, *instances[case.name])
+        for key, code, trial in runs:
+            if trial.name not in instances:
+                instance = trial.instance(problem)
+                instances[trial.name] = instance, problem.bound(instance)
+            outcomes[key, trial.name] = self.run(code, trial, *instances[trial.name])
         return outcomes
 
-    def run(self, code: Code, case: Case, instance: Any, bound: float | None) -> Outcome:
+    def run(self, code: Code, trial: Trial, instance: Any, bound: float | None) -> Outcome:
         rules = dict(self.pipeline.rules)
         rules |= {slot: rules[slot].slot.compile(text) for slot, text in code.items()}
         pipeline = attrs.evolve(self.pipeline, rules=rules)
         objectives = []
-        for seed in case.seeds(self.repeats):
+        for seed in trial.seeds(self.repeats):
             search = Search(pipeline, instance, seed, Clock())
             search.tighten(bound)
             try:

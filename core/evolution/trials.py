@@ -17,7 +17,7 @@ MAX_GENERATED = 100_000
 
 
 @attrs.frozen
-class Case:
+class Trial:
     """An instance, as the recipe from which a worker makes it, and the seeds of its runs."""
 
     name: str
@@ -34,17 +34,17 @@ class Case:
         return [int(s) for s in np.random.SeedSequence((*self.entropy, 1)).generate_state(count)]
 
 
-def choose_cases(plan: Plan, settings: Settings, registry: Registry) -> dict[str, list[Case]]:
-    splits: dict[str, list[Case]] = {}
+def choose_trials(plan: Plan, settings: Settings, registry: Registry) -> dict[str, list[Trial]]:
+    splits: dict[str, list[Trial]] = {}
     holders: dict[str, str] = {}
     for stream, split in enumerate(SPLITS, 1):
         given, key = getattr(plan, split), f"evolve.{split}"
         if isinstance(given, int):
             if given > MAX_GENERATED:
                 raise settings[key].error(f"{key} must be at most {MAX_GENERATED}, not {given}")
-            cases = [Case(f"{split}-{i}", (plan.seed, stream, i)) for i in range(given)]
+            trials = [Trial(f"{split}-{i}", (plan.seed, stream, i)) for i in range(given)]
         else:
-            cases = []
+            trials = []
             files = find_instances(settings, registry, key)
             # In the order of their hashes, so that a race starts on a fair sample.
             for file in sorted(files, key=lambda file: file.sha256):
@@ -52,8 +52,8 @@ def choose_cases(plan: Plan, settings: Settings, registry: Registry) -> dict[str
                 if name in holders:
                     raise settings[key].error(f"{key}: {file.name} is in {holders[name]} already")
                 holders[name] = key
-                cases.append(Case(name, (plan.seed, 0, int(name, 16)), file.open()))
-        if len(cases) < 2:
+                trials.append(Trial(name, (plan.seed, 0, int(name, 16)), file.open()))
+        if len(trials) < 2:
             raise settings[key].error(f"{key} needs at least 2 instances")
-        splits[split] = cases
+        splits[split] = trials
     return splits
