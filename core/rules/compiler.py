@@ -85,7 +85,8 @@ class _Compiler:
 
     def refuse(self, node: ast.AST) -> InputError:
         shown = (ast.get_source_segment(self.text, node) or "").partition("\n")[0][:60]
-        return self.error(node, f"`{shown}` is outside the rule language")
+        cause = "is outside the rule language, which has single numbers, and no loops or lists"
+        return self.error(node, f"`{shown}` {cause}")
 
     def module(self, module: ast.Module) -> Program:
         functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]

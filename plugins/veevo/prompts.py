@@ -10,9 +10,10 @@ from heurion import Request
 from heurion.evolution import Answer, Candidate, Laboratory, Suggestion
 
 LANGUAGE = (
-    "A rule is one short Python function. Its parameters are any of the inputs, all plain numbers."
-    " It may use only assignments, arithmetic, comparisons, and/or/not, if/elif/else, return, and"
-    " min, max, abs, clip, sqrt, exp, log, tanh, floor. No loops, lists or other functions."
+    "A rule is one short Python function, which the solver calls for one item at a time. Its"
+    " parameters are any of the inputs, and each is a single number. It may use only assignments,"
+    " arithmetic, comparisons, and/or/not, if/elif/else, return, and min, max, abs, clip, sqrt,"
+    " exp, log, tanh, floor. No loops, lists or other functions."
 )
 FITNESS = (
     "Fitness is the solver's mean gain in % over the starting rule, less a small charge for each"
