@@ -16,7 +16,6 @@ cdef class Neighborhood:
     cdef Weights weights
     cdef uint64_t random
     cdef bint flexible
-    cdef int32_t job_length  # N of Eq. 2
 
     # The outcome of `choose`: `path[origin]` takes the place of `path[target]`, and passes all
     # between. For a change of machine the two are equal.
@@ -26,7 +25,7 @@ cdef class Neighborhood:
 
     cdef int64_t iteration
     cdef tick_t aspiration  # a tabu move is allowed if it promises less than this
-    cdef double fading      # 1 / rand(N)
+    cdef double draw        # for rand(N) of Eq. 2
     cdef double score       # of the best move so far
     cdef tick_t cutoff      # no move with a greater estimate can have a better score
     cdef int32_t ties, tabu_moves

@@ -8,7 +8,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from heurion._random cimport random_below, random_bits
+from heurion._random cimport random_below, random_bits, random_unit
 from heurion.plugins.ns4s._segment cimport join, longest_path, single
 
 import numpy as np
@@ -39,7 +39,6 @@ cdef class Neighborhood:
         shop = graph.shop
         self.graph, self.tabu, self.weights, self.random = graph, tabu, weights, seed
         self.flexible = shop.flexible
-        self.job_length = round(shop.operations / shop.jobs)
         self.path, self.block_first, self.block_last = np.zeros((3, shop.operations), np.int32)
         self.heads = np.zeros(shop.operations, np.int64)
         self.cursor = np.zeros(shop.machines, np.int32)
@@ -50,7 +49,7 @@ cdef class Neighborhood:
         self.iteration, self.aspiration = iteration, best_makespan
         self.score, self.cutoff, self.ties, self.tabu_moves = INFINITY, INT64_MAX, 0, 0
         if self.weights.active:
-            self.fading = 1.0 / (1 + random_below(&self.random, self.job_length))
+            self.draw = random_unit(&self.random)
         self.trace_critical_path()
         for block in range(self.blocks):
             self.scan_block(self.block_first[block], self.block_last[block])
@@ -217,7 +216,7 @@ cdef class Neighborhood:
             node = self.path[origin if index == target else index + step]
             time = max(self.graph.tail[node + 1], time + self.graph.setup(machine, node, other))
             time, other = time + self.graph.duration[node], node
-            penalty = self.weights.penalty(node, self.iteration, self.fading)
+            penalty = self.weights.penalty(node, self.iteration, self.draw)
             score = max(score, self.heads[index] + time + penalty)
         return score
 
@@ -271,7 +270,7 @@ cdef class Neighborhood:
         if self.graph.may_reach(node + 1, left) or self.graph.may_reach(right, node - 1):
             return
         if self.weights.active:
-            score += self.weights.penalty(node, self.iteration, self.fading)
+            score += self.weights.penalty(node, self.iteration, self.draw)
         if self.wins(score, tabu and estimate >= self.aspiration):
             self.origin = self.target = index
             self.move.node, self.move.option, self.move.after = node, option, left

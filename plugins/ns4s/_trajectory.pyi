@@ -5,6 +5,7 @@ from heurion.problems.shop.model import Indices, Schedule, Shop
 from heurion.rules import Rule
 
 class Trajectory:
+    progress: float
     @property
     def graph(self) -> Graph: ...
     @property

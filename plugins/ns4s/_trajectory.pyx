@@ -2,19 +2,26 @@
 
 cimport cython
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdlib cimport abs
 from libc.string cimport memcpy
 
 from heurion._random cimport random_unit
 from heurion.plugins.ns4s._graph cimport Graph, node_t, tick_t
 from heurion.plugins.ns4s._neighborhood cimport Neighborhood
+from heurion.plugins.ns4s._outcome cimport (
+    BEST_MAKESPAN, JOHNSON, MAKESPAN, OUTCOME_INPUTS, PASSED, PREVIOUS_MAKESPAN, PROGRESS, RANDOM,
+    STAGNATION, describe,
+)
 from heurion.plugins.ns4s._tabu cimport TabuList
-from heurion.plugins.ns4s._weights cimport Outcome, Weights
+from heurion.plugins.ns4s._weights cimport Weights
 from heurion.rules._evaluator cimport Evaluator
 
 import numpy as np
 
-cdef enum:  # the inputs of the `tenure` slot, in its order
-    RANDOM, PASSED, PATH_LENGTH, MAKESPAN, PREVIOUS_MAKESPAN, BEST_MAKESPAN, STAGNATION
+from heurion.plugins.ns4s.johnson import Johnson
+
+cdef enum:  # the further inputs of the `tenure` slot, in its order
+    PATH_LENGTH = OUTCOME_INPUTS
     JOBS, MACHINES, OPERATIONS, FLEXIBILITY, MEAN_DURATION
 
 cdef enum:
@@ -31,6 +38,9 @@ cdef class Trajectory:
     cdef Weights weights
     cdef Evaluator tenure
     cdef int64_t iteration
+    cdef public double progress  # of the whole search, for the rules
+    cdef bint reads_johnson
+    cdef double[::1] place  # of each operation's job in Johnson's order
 
     cdef readonly tick_t best_makespan
     cdef readonly int64_t stagnation
@@ -51,6 +61,11 @@ cdef class Trajectory:
         self.tenure.fill(OPERATIONS, 1, shop.operations)
         self.tenure.fill(FLEXIBILITY, 1, len(shop.machine) / <double>shop.operations)
         self.tenure.fill(MEAN_DURATION, 1, shop.shortest.mean())
+        self.reads_johnson = self.tenure.reads[JOHNSON] or self.weights.rule.reads[JOHNSON]
+        if self.reads_johnson:
+            johnson, place = Johnson(shop), np.zeros(self.graph.first_source)
+            place[self.graph.nodes] = johnson.flow * johnson.places()[shop.job]
+            self.place = place
         self.best_order = np.array(self.graph.order)
         self.best_option = np.array(self.graph.option)
         self.best_end = np.array(self.graph.end)
@@ -83,7 +98,7 @@ cdef class Trajectory:
 
     cdef void step(self) noexcept nogil:
         """Lines 4 to 10."""
-        cdef Outcome outcome
+        cdef double outcome[OUTCOME_INPUTS]
         self.iteration += 1
         self.stagnation += 1
         if self.iteration % TIDY_EVERY == 0:
@@ -92,27 +107,31 @@ cdef class Trajectory:
         if self.stuck:
             return
         cdef int32_t option_left = self.graph.option[self.neighborhood.move.node]
-        outcome.iteration, outcome.stagnation = self.iteration, self.stagnation
-        outcome.previous_makespan, outcome.best_makespan = self.graph.makespan, self.best_makespan
-        outcome.random = random_unit(&self.neighborhood.random)
+        outcome[PREVIOUS_MAKESPAN], outcome[BEST_MAKESPAN] = self.graph.makespan, self.best_makespan
         self.graph.apply(self.neighborhood.move)
-        self.forbid_return(option_left, &outcome)
+        outcome[MAKESPAN], outcome[STAGNATION] = self.graph.makespan, self.stagnation
+        outcome[PROGRESS], outcome[RANDOM] = self.progress, random_unit(&self.neighborhood.random)
+        outcome[PASSED] = abs(self.neighborhood.target - self.neighborhood.origin)
+        outcome[JOHNSON] = self.johnson_gain() if self.reads_johnson else 0
+        self.forbid_return(option_left, outcome)
         if self.weights.active:
-            self.update_weights(&outcome)
+            self.update_weights(outcome)
         if self.graph.makespan < self.best_makespan:
             self.keep()
 
-    cdef void forbid_return(self, int32_t option_left, const Outcome* outcome) noexcept nogil:
+    cdef double johnson_gain(self) noexcept nogil:
+        cdef int32_t index, origin = self.neighborhood.origin, target = self.neighborhood.target
+        cdef double gain = 0, own = self.place[self.neighborhood.move.node]
+        for index in range(min(origin, target), max(origin, target) + 1):
+            gain += own - self.place[self.neighborhood.path[index]]
+        return gain if origin < target else -gain
+
+    cdef void forbid_return(self, int32_t option_left, const double* outcome) noexcept nogil:
         """Forbids the machine that the operation left, or its order with the neighbour it left."""
         cdef int32_t origin = self.neighborhood.origin, target = self.neighborhood.target
         cdef node_t node = self.neighborhood.move.node
-        self.tenure.fill(RANDOM, 1, outcome.random)
-        self.tenure.fill(PASSED, 1, max(origin - target, target - origin))
+        describe(self.tenure, 1, outcome)
         self.tenure.fill(PATH_LENGTH, 1, self.neighborhood.length)
-        self.tenure.fill(MAKESPAN, 1, self.graph.makespan)
-        self.tenure.fill(PREVIOUS_MAKESPAN, 1, outcome.previous_makespan)
-        self.tenure.fill(BEST_MAKESPAN, 1, outcome.best_makespan)
-        self.tenure.fill(STAGNATION, 1, outcome.stagnation)
         self.tenure.run(1)
         cdef int64_t until = self.iteration + 1 + <int64_t>self.tenure.output(0, 0)
         if origin == target:
@@ -122,13 +141,17 @@ cdef class Trajectory:
         else:
             self.tabu.forbid(self.neighborhood.path[origin - 1], node, until)
 
-    cdef void update_weights(self, const Outcome* outcome) noexcept nogil:
-        """Line 7, for the operations that the move reordered."""
-        cdef int32_t index, low = min(self.neighborhood.origin, self.neighborhood.target)
-        cdef int32_t count = max(self.neighborhood.origin, self.neighborhood.target) - low + 1
-        for index in range(count):
-            self.weights.affected[index] = self.neighborhood.path[low + index]
-        self.weights.update(self.neighborhood.move.node, count, outcome)
+    cdef void update_weights(self, const double* outcome) noexcept nogil:
+        """Line 7, for the operations that the move reordered, or after a new best for all."""
+        cdef node_t moved = self.neighborhood.move.node
+        cdef int32_t first = min(self.neighborhood.origin, self.neighborhood.target)
+        cdef int32_t count = <int32_t>outcome[PASSED] + 1
+        if self.graph.makespan < self.best_makespan:
+            self.weights.update_all(moved, self.iteration, outcome)
+        else:
+            self.weights.update(
+                &self.neighborhood.path[first], count, moved, self.iteration, outcome
+            )
 
     cdef void keep(self) noexcept nogil:
         """Line 9."""

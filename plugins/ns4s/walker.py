@@ -29,6 +29,7 @@ def slices(
         # Slices are short at first, when gains come fast, and at last, to end on time.
         left = int(whole * (1 - search.progress))
         length = min(longest, iterations, 20 + min(search.iterations, left) // 4)
+        path.progress = search.progress
         made = path.advance(search.allowance(length), patience, target)
         search.spend(made)
         iterations -= made

@@ -20,6 +20,7 @@ def started(shop, seed=0, weights="none", tenure=None):
     rng = np.random.default_rng(seed)
     path = trajectory(shop, rules, rng)
     path.start(*random_start(shop, rng))
+    path.progress = 0.5
     return path
 
 
@@ -57,6 +58,20 @@ def test_each_input_reaches_the_weight_rule(name):
     rule = f"def f(weight, {name}): return 50 * abs(sin(SOURCE)), 0"
     with_input = visited(started(shop, weights=rule.replace("SOURCE", name)))
     assert with_input != visited(started(shop, weights=rule.replace("SOURCE", "0")))
+
+
+def test_a_span_keeps_a_weight_alive():
+    shop = random_shop(1, 10, 10)
+    lasting = visited(started(shop, weights="def f(): return 500, 10, 1000"))
+    assert lasting != visited(started(shop, weights="def f(): return 0, 10, 1000"))
+
+
+def test_holding_the_moves_that_serve_johnsons_order_helps_on_two_stages():
+    shop, rule = random_shop(1, 30, 10, routing="two-stage"), "def f(johnson): return {}, 0, 300"
+    paths = [started(shop, weights=rule.format(f"{sign} * johnson")) for sign in (200, 0, -200)]
+    for path in paths:
+        path.advance(5000)
+    assert paths[0].best_makespan < paths[1].best_makespan < paths[2].best_makespan
 
 
 def test_weights_do_nothing_once_they_have_faded():
