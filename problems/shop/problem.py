@@ -186,12 +186,17 @@ class FlexibleJobShop(JobShop):
 
     name: ClassVar[str] = "fjsp"
 
-    flexibility: int = option(
-        3, "The most machines that an operation of a generated instance has.", low=1, high=100
+    flexibility: tuple[int, ...] = option(
+        (3,), "The most machines an operation has in a generated instance; each draws one of these."
     )
 
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if not self.flexibility or not all(1 <= most <= 100 for most in self.flexibility):
+            raise ValueError("flexibility must be one or more numbers from 1 to 100")
+
     def generate(self, rng: np.random.Generator) -> Shop:
-        return self._generate(rng, self.flexibility)
+        return self._generate(rng, int(rng.choice(self.flexibility)))
 
 
 @attrs.frozen
@@ -206,7 +211,7 @@ class SetupJobShop(FlexibleJobShop):
     longest_setup: int = option(40, "The longest setup in generated instances.", low=1, high=10**8)
 
     def generate(self, rng: np.random.Generator) -> Shop:
-        return self._generate(rng, self.flexibility, self.longest_setup)
+        return self._generate(rng, int(rng.choice(self.flexibility)), self.longest_setup)
 
 
 def _named(shop: Shop) -> NamedShop:

@@ -45,6 +45,9 @@ cdef class Dispatcher:
     cdef void admit(self, int32_t machine, int64_t now) noexcept nogil
     cdef int32_t choose(self, int32_t machine, int64_t now) noexcept nogil
     cdef void score(self, int32_t machine, int64_t now, int lanes) noexcept nogil
+    cdef void look_onward(
+        self, int lane, int steps, int64_t now, int backlog_input, int work_input
+    ) noexcept nogil
     cdef void place(self, int32_t op, int32_t machine) noexcept nogil
 
     cdef inline double priority(self, int lane) noexcept nogil:

@@ -14,7 +14,8 @@ from heurion.problems.shop.model import Schedule
 
 cdef enum:  # the inputs of the `dispatch` slot; from NOW on they change while an operation waits
     DURATION, ARRIVAL, NOW, IDLE, SETUP, QUEUE, MACHINE_WORK
-    NEXT_BACKLOG, NEXT_MACHINE_WORK, MEAN_MACHINE_WORK, HORIZON, FIRST_FACT
+    NEXT_BACKLOG, NEXT_MACHINE_WORK, SECOND_BACKLOG, SECOND_MACHINE_WORK
+    MEAN_MACHINE_WORK, HORIZON, FIRST_FACT
 
 cdef enum:  # the inputs of the `machine` slot
     ROUTE_DURATION, ROUTE_ARRIVAL, ROUTE_FREE, ROUTE_BACKLOG, ROUTE_SETUP, ROUTE_MACHINE_WORK
@@ -191,8 +192,7 @@ cdef class Dispatcher:
 
     cdef void score(self, int32_t machine, int64_t now, int lanes) noexcept nogil:
         """Runs the rule on the operations in `batch`."""
-        cdef int32_t lane, op, column, onward
-        cdef int64_t backlog, work
+        cdef int32_t lane, op, column
         cdef double mean_work = <double>self.total_left / self.free.shape[0]
         for lane in range(lanes):
             op = self.batch[lane]
@@ -202,11 +202,6 @@ cdef class Dispatcher:
                 self.rule.registers[self.fact_inputs[column], lane] = self.facts[op, column]
             if not self.rescores:
                 continue
-            backlog = work = 0
-            if op + 1 < self.first_operation[self.job[op] + 1]:
-                onward = self.option_machine[self.quickest[op + 1]]
-                backlog = max(self.free[onward] - now, 0) + self.backlog[onward]
-                work = self.work_left[onward]
             self.rule.registers[NOW, lane] = now
             self.rule.registers[IDLE, lane] = max(self.start[op] - now, 0)
             self.rule.registers[SETUP, lane] = self.setups[
@@ -214,11 +209,24 @@ cdef class Dispatcher:
             ]
             self.rule.registers[QUEUE, lane] = self.waiting.size[machine]
             self.rule.registers[MACHINE_WORK, lane] = self.work_left[machine]
-            self.rule.registers[NEXT_BACKLOG, lane] = backlog
-            self.rule.registers[NEXT_MACHINE_WORK, lane] = work
+            self.look_onward(lane, 1, now, NEXT_BACKLOG, NEXT_MACHINE_WORK)
+            self.look_onward(lane, 2, now, SECOND_BACKLOG, SECOND_MACHINE_WORK)
             self.rule.registers[MEAN_MACHINE_WORK, lane] = mean_work
             self.rule.registers[HORIZON, lane] = max(self.horizon, now + self.work_left[machine])
         self.rule.run(lanes)
+
+    cdef void look_onward(
+        self, int lane, int steps, int64_t now, int backlog_input, int work_input
+    ) noexcept nogil:
+        """Describes the machine that the job visits so many steps later."""
+        cdef int32_t onward, op = self.batch[lane]
+        cdef int64_t backlog = 0, work = 0
+        if op + steps < self.first_operation[self.job[op] + 1]:
+            onward = self.option_machine[self.quickest[op + steps]]
+            backlog = max(self.free[onward] - now, 0) + self.backlog[onward]
+            work = self.work_left[onward]
+        self.rule.registers[backlog_input, lane] = backlog
+        self.rule.registers[work_input, lane] = work
 
     cdef void place(self, int32_t op, int32_t machine) noexcept nogil:
         cdef int64_t duration = self.option_duration[self.option[op]]

@@ -57,6 +57,10 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
     "release": ("the job's release time", lambda shop: shop.opening.job_time[shop.job]),
     "jobs": ("the number of jobs", lambda shop: shop.jobs),
     "machines": ("the number of machines", lambda shop: shop.machines),
+    "flexibility": (
+        "the mean number of machines that an operation may use",
+        lambda shop: len(shop.machine) / shop.operations,
+    ),
     "mean_duration": ("the shop's mean duration", lambda shop: shop.shortest.mean()),
 }
 """The inputs that are known in advance: what each means, and its value by operation."""
@@ -79,6 +83,8 @@ DISPATCH = Slot(
         " is running, has waiting or has on the way; 0 for a last operation",
         "next_machine_work": "the work that the job's next machine has left;"
         " 0 for a last operation",
+        "second_backlog": "as `next_backlog`, for the machine after the next",
+        "second_machine_work": "as `next_machine_work`, for the machine after the next",
         "mean_machine_work": "the mean over all machines of the work that they have left",
         "horizon": "a lower bound on the makespan, given the decisions so far",
         **{name: doc for name, (doc, _) in FACTS.items()},
