@@ -86,6 +86,11 @@ def _freeze(
         raise InvalidSolution(f"{freeze:g} is too late to freeze at")
     shop = attrs.evolve(shop, frozen_until=now)
     remainder = _cut(shop, Schedule(order[is_frozen[order]], chosen, start), ~is_frozen)
+    if shop.has_setups:
+        upcoming = order[(~is_frozen & np.isfinite(began) & (chosen >= 0))[order]]
+        planned = np.ceil(np.round(began[upcoming] * 10**shop.decimals, 6))
+        machine = shop.machine[chosen[upcoming]]
+        remainder = _hold_setups(remainder, now, machine, shop.family[upcoming], planned)
 
     renumbered = np.cumsum(~is_frozen) - 1
     rest = np.append(renumbered[order[~is_frozen[order]]], remainder.operations - 1)
@@ -133,6 +138,26 @@ def _cut(shop: NamedShop, frozen: Schedule, is_open: Mask) -> Remainder:
         whole_operation=np.flatnonzero(is_open).astype(np.int32),
         whole_option=options.astype(np.int32),
     )
+
+
+def _hold_setups(
+    shop: Remainder, now: int, machine: Indices, family: Indices, planned: NDArray[np.float64]
+) -> Remainder:
+    """Lets no new setup begin in the past, and credits the part of a planned one that is done.
+
+    The arrays describe the earlier plan's open operations, in order. Each machine gets a family
+    that stands for its state at the freeze.
+    """
+    opening, state = shop.opening, shop.setup.shape[1]
+    setup = np.pad(shop.setup, ((0, 0), (0, 1), (0, 1)))
+    setup[:, state] = setup[np.arange(shop.machines), opening.machine_family]
+    machine, first = np.unique(machine, return_index=True)
+    needed = setup[machine, state, family[first]]
+    began = np.maximum(planned[first] - needed, opening.machine_time[machine])
+    setup[machine, state, family[first]] -= np.clip(now - began, 0, needed).astype(np.int64)
+    free = np.append(np.maximum(opening.machine_time[:-1], now), 0)
+    opening = Boundary(opening.job_time, free, np.full(shop.machines, state))
+    return attrs.evolve(shop, setup=setup, opening=opening)
 
 
 def _lay_out(shop: Shop, order: Indices, chosen: Times) -> Schedule:

@@ -40,6 +40,13 @@ def test_frozen_operations_stay_and_the_rest_waits():
     assert starts == {("A", 0): 0, ("B", 0): 0, ("A", 1): 2, ("B", 1): 2, ("C", 0): 2}
 
 
+@pytest.mark.parametrize(("job", "start"), [("B", 12), ("C", 15)])
+def test_only_a_setup_that_was_under_way_lies_before_the_freeze(job, start):
+    earlier = solution(("A", 0, "M", 0, 1), ("B", 0, "M", 12, 13))
+    routes = {"A": [("M", 1)], job: [("M", 1)]}
+    assert resumed(build_shop(routes, setups={("A", job): 5}), earlier, 10)[1][job, 0] == start
+
+
 def test_the_bound_covers_the_frozen_part():
     remainder, _ = resumed(build_shop(ROUTES), freeze=99)
     assert (remainder.operations, SetupJobShop().bound(remainder)) == (1, 6)
