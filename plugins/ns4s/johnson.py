@@ -18,7 +18,7 @@ class Johnson:
         """How far along its route each operation is, from 0 to 1."""
         machine = shop.machine[shop.quickest]
         mean_depth = np.bincount(machine, self.depth)[machine] / np.bincount(machine)[machine]
-        self.flow = float(np.var(mean_depth) / max(np.var(self.depth), 1e-9))
+        self.flow = float(np.var(mean_depth)) / max(float(np.var(self.depth)), 1e-9)
         """The share of the depths' variance that machines explain: 1 in a flow shop."""
         lateness = np.clip(0.5 + 3 * (mean_depth - 0.5), 0, 1)
         self._early = np.bincount(shop.job, shop.shortest * (1 - lateness)) + 1

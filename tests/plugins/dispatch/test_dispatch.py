@@ -63,6 +63,14 @@ def test_only_a_rule_that_uses_idle_can_wait():
     assert dispatched(shop, patient).start.tolist() == [2, 0, 1]
 
 
+def test_a_rule_sees_the_machine_after_the_next():
+    # Two jobs share machines 0 and 1, and then part: the second for the busier machine.
+    shop = Shop([0, 3, 6], np.arange(7), [0, 1, 2, 0, 1, 3], [1, 1, 2, 1, 1, 5], 4)
+    for sign, first in (("+", 0), ("-", 3)):
+        rule = DISPATCH.compile(f"def f(second_machine_work): return {sign}second_machine_work")
+        assert dispatched(shop, rule).order[0] == first
+
+
 def test_eet_spreads_work_where_spt_does_not():
     shop = Shop([0, 1, 2], [0, 2, 4], [0, 1, 0, 1], [5, 6, 5, 6], 2)
     rule = DISPATCH.builtin("fifo")

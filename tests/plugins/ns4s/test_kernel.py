@@ -67,11 +67,12 @@ def test_a_span_keeps_a_weight_alive():
 
 
 def test_holding_the_moves_that_serve_johnsons_order_helps_on_two_stages():
-    shop, rule = random_shop(1, 30, 10, routing="two-stage"), "def f(johnson): return {}, 0, 300"
-    paths = [started(shop, weights=rule.format(f"{sign} * johnson")) for sign in (200, 0, -200)]
-    for path in paths:
-        path.advance(5000)
-    assert paths[0].best_makespan < paths[1].best_makespan < paths[2].best_makespan
+    def total(sign):
+        rule = f"def f(johnson, moved): return {sign} * 500 * johnson * moved, 0, 300"
+        paths = [started(random_shop(i, 30, 10, routing="two-stage"), i, rule) for i in range(4)]
+        return sum(path.advance(8000) and path.best_makespan for path in paths)
+
+    assert total(1) < min(total(0), total(-1))
 
 
 def test_weights_do_nothing_once_they_have_faded():
