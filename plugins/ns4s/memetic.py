@@ -10,7 +10,7 @@ from heurion import Metaheuristic, Rule, Search, Slot
 from heurion.plugins.ns4s.large import refine
 from heurion.plugins.ns4s.population import Population, relink
 from heurion.plugins.ns4s.slots import TENURE, WEIGHT_UPDATE
-from heurion.plugins.ns4s.starts import Founders
+from heurion.plugins.ns4s.starts import Founders, paced_order
 from heurion.plugins.ns4s.walker import expected_iterations, trajectory, walk
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
 from heurion.problems.shop.model import Shop
@@ -33,9 +33,12 @@ class Memetic(Metaheuristic):
     def solve(self, search: Search) -> None:
         shop: Shop = search.instance
         _dispatch(search, search.rules["dispatch"])
+        moves = expected_iterations(search, len(shop.machine))
+        if not search.done and _jobs_cannot_wait(search):
+            trial = min(moves / search.threads / 8, 300 * shop.operations)
+            search.parallel(partial(_pace, search, int(trial)))
         if search.done:
             return
-        moves = expected_iterations(search, len(shop.machine))
         if shop.operations > 2500 and moves < 1500 * shop.operations:
             # Here the first schedule counts for most, and no one rule is best on all shops.
             for rule in map(DISPATCH.builtin, DISPATCH.builtins):
@@ -54,6 +57,17 @@ class Memetic(Metaheuristic):
 def _dispatch(search: Search, rule: Rule) -> None:
     dispatcher = Dispatcher(search.instance, rule, search.rules["machine"])
     search.offer(dispatcher.run(), dispatcher.schedule())
+
+
+def _jobs_cannot_wait(search: Search) -> bool:
+    shop: Shop = search.instance
+    return bool(np.median(np.bincount(shop.job, shop.shortest)) > 0.9 * (search.bound or np.inf))
+
+
+def _pace(search: Search, moves: int, rng: np.random.Generator) -> None:
+    path = trajectory(search.instance, search.rules, rng)
+    path.start(paced_order(search.instance), search.solution.option)
+    walk(search, path, moves // 4, moves)
 
 
 def _breed(search: Search, population: Population, patience: int, rng: np.random.Generator) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from heurion import Rule
 from heurion.plugins.ns4s.johnson import Johnson
 from heurion.problems.shop.dispatching import DISPATCH, Dispatcher
-from heurion.problems.shop.model import Indices, Shop
+from heurion.problems.shop.model import Indices, Shop, indices
 
 
 def random_start(shop: Shop, rng: np.random.Generator) -> tuple[Indices, Indices]:
@@ -16,6 +16,17 @@ def random_start(shop: Shop, rng: np.random.Generator) -> tuple[Indices, Indices
     order = np.empty(shop.operations, np.int32)
     order[np.argsort(turns, kind="stable")] = np.arange(shop.operations)
     return order, rng.integers(shop.first_option[:-1], shop.first_option[1:], dtype=np.int32)
+
+
+def paced_order(shop: Shop) -> Indices:
+    """The operations as they would come if every job spread its work evenly over the schedule.
+
+    Where hardly a job can afford to wait, that is close to the order of a good schedule, although
+    its own makespan is poor.
+    """
+    work = np.bincount(shop.job, shop.shortest)[shop.job]
+    pace = (shop.before(shop.shortest) + shop.shortest / 2) / np.maximum(work, 1)
+    return indices(np.argsort(pace, kind="stable"))
 
 
 class Founders:
