@@ -1,14 +1,7 @@
-"""The winner of ../evolve.toml by VeEvo without verification: candidate 18 of 30, from a crossover.
-
-The replies were model-written, by Claude through the `manual` backend.
-"""
-
-
-def weight_update(
-    weight, t, moved, critical, duration, makespan, previous_makespan, random, mean_duration
-):
-    """Critical operations gain a capped worsening and a random share of their duration."""
-    if critical and makespan >= previous_makespan:
-        worsening = min(makespan - previous_makespan, mean_duration)
-        return 0.5 * weight + 0.5 * duration * random * (1 + moved) + worsening, 0
-    return 0.5 * weight, t
+# The winner of ../evolve.toml by the method `unverified`, from model-written replies (Claude).
+def weight_update(makespan, best_makespan, weight, t, span, mean_duration, random):
+    """Frequency memory: repeated reordering accumulates a fading weight."""
+    if makespan < best_makespan:
+        return 0, 1e9, span
+    kept = weight * max(1 - t / 60, 0)
+    return 0.9 * kept + 0.22 * mean_duration * random, 0, 30
