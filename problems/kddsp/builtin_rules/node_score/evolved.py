@@ -1,9 +1,9 @@
-def node_score(successors, share, territory, rival, k, d, nodes):
-    """Ranks by territory, tempered by share, in place of the paper's decoder's out-degree.
+from math import tanh
 
-    VeEvo bred it on generated graphs, from replies that Claude wrote through the manual backend.
-    The record is in examples/evolutions/node_score.
+
+def node_score(territory, share, successors, d):
+    """Ranks by territory, saturated and tempered by share, in place of the decoder's out-degree.
+
+    It is candidate 94 of the record in examples/evolutions/node_score, from model-written replies.
     """
-    held = territory + 0.2 * share / rival
-    value = min(held * share / (held + 2 * share), 0.6 * nodes / (k * d))
-    return value**1.8 / max(successors, 1)
+    return tanh(territory * d * d / 36) * share ** (0.6 / d) / max(successors, 1)
