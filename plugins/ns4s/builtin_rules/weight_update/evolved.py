@@ -1,4 +1,15 @@
-def weight_update(makespan, previous_makespan, mean_duration):
-    """The winner of the evolution in examples/evolutions/weight_update, from Claude's replies."""
-    # A ratchet on all reordered operations; an uphill move releases them.
-    return 20 * mean_duration * (makespan <= previous_makespan), 0
+def weight_update(weight, t, span, moved, mean_duration, johnson, progress):
+    """Holds the moves that serve Johnson's order, ever less firmly, and counts the other moves.
+
+    It is candidate 91 in examples/evolutions/weight_update, from model-written replies.
+    """
+    if johnson < -0.15:
+        return 0, 1e9, 40
+    if moved:
+        if johnson > 0.15:
+            left = 1 - progress
+            q = left * left * left
+            return (6 * q * johnson + 0.06) * mean_duration, 0, 130 + 5000 * q
+        count = min(weight * 250 / (250 + t), 0.6 * mean_duration) + 0.02 * mean_duration
+        return count, 0, 85 - 40 * progress
+    return weight, t, span
