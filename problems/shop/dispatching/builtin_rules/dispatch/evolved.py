@@ -1,4 +1,6 @@
-from math import exp, log, sqrt
+from math import exp, log, sqrt, tanh
+
+from numpy import clip
 
 
 def dispatch(
@@ -10,6 +12,8 @@ def dispatch(
     machine_work,
     next_backlog,
     next_machine_work,
+    second_backlog,
+    second_machine_work,
     mean_machine_work,
     horizon,
     work_remaining,
@@ -19,35 +23,39 @@ def dispatch(
     skew,
     jobs,
     machines,
+    flexibility,
     mean_duration,
 ):
-    """Evolved by VeEvo on generated job shops, from model-written replies (Claude).
+    """Weighs waiting and length against urgency, hungry machines onward, and Johnson's order.
 
-    It is candidate 92 of the record in examples/evolutions/dispatch.
+    It is candidate 169 in examples/evolutions/dispatch, from model-written replies.
     """
-    wait = max(idle, setup)
-    left = horizon - now + mean_duration
-    mine = machine_work / left
-    onward = next_machine_work / left
-    urgency = work_remaining / left
-    share = operations_remaining / (operations_remaining + operations_done)
-    crowd = queue / (queue + 2)
-    early = mean_machine_work / (mean_machine_work + now + mean_duration)
-    tall = jobs / (jobs + machines)
-    slack = (1 - mine) * early
-    ahead = log(work_remaining / mean_duration + 0.1)
-    hunger = exp(-0.3 * next_backlog / mean_duration)
-    pull = (
-        4 * urgency * urgency
-        + 1.5 * urgency
-        + 0.7 * ahead
-        + 0.3 * (1 - tall) * (1 - tall) * work_remaining / mean_duration
+    left = max(horizon - now, mean_duration)
+    load = min(machine_work / left, 1)
+    early = left / horizon
+    slack = early * clip(1.1 - machine_work / max(mean_machine_work, mean_duration), 0, 1)
+    reach = 3 * mean_duration
+    urgency = (
+        max(work_remaining - duration - 1.5 * next_duration * tanh(next_backlog / reach), 0) / left
     )
-    feed = 4.5 * onward * onward * hunger
-    rush = (6 + 90 * (1 - mine)) * tall * tall * early * early * max(share, 0.5)
-    onset = slack * next_duration / mean_duration
-    johnson = (8 + 50 * slack) * share * skew
-    delay = (1 + 2 * mine + 4.5 * crowd) * wait / mean_duration + (
-        0.4 + 6 * crowd * (1.05 - mine) + 0.4 * feed
-    ) * sqrt(duration / mean_duration)
-    return delay + 1.5 * onset + 0.75 * (rush - pull - 1.5 * feed - johnson)
+    impatience = 1.55 - 0.8 * min(urgency, 1)
+    wait = (
+        max(idle, setup) / mean_duration * (3 + 6 * load**3 + 15 * slack) * flexibility * impatience
+    )
+    crowd = queue / (queue + 3)
+    reference = max(machine_work, mean_machine_work, 0.8 * left)
+    next_load = next_machine_work / reference
+    hunger = next_load**2 * exp(-max(next_backlog - idle, 0) / reach)
+    short = sqrt(duration / mean_duration) * (1.8 + 3 * crowd * (1 - load**3) + hunger)
+    critical = 7 * urgency + 1.3 * log(work_remaining / mean_duration)
+    second_load = second_machine_work / reference
+    feed = hunger * (3.5 + next_duration / mean_duration) + 2 * second_load**2 * exp(
+        -second_backlog / reach
+    )
+    surplus = clip(jobs / machines - 2, 0, 4) / 4
+    filling = exp(-now / (1.2 * machines * mean_duration))
+    share = operations_remaining / (operations_remaining + operations_done)
+    advance = surplus * (70 * slack + 14 * filling) * max(share, 0.5)
+    johnson = skew * share * (20 * share + 60 * slack)
+    congestion = 0.3 * tanh(next_backlog / reach) * next_duration / mean_duration
+    return wait + short - critical - feed + advance - johnson + congestion
