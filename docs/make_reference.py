@@ -34,7 +34,8 @@ def plugins_of_one_kind(kind, plugins):
         yield from (f"### {plugin.name}", plugin.doc)
         yield table(kind, [option for option in plugin.options if option not in shared])
         if plugin.slots:
-            yield f"Slots: {', '.join(f'[`{slot.name}`](#{slot.name})' for slot in plugin.slots)}."
+            links = (f"[`{s.name}`](#{s.name}) (`{s.default or 'no rule'}`)" for s in plugin.slots)
+            yield f"Slots, with their default rules: {', '.join(links)}."
 
 
 def parts():

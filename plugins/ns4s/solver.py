@@ -23,7 +23,7 @@ class NS4S(Metaheuristic):
     name: ClassVar[str] = "ns4s"
     problems: ClassVar[tuple[str, ...]] = KINDS
     takes_advice: ClassVar[bool] = False
-    slots: ClassVar[tuple[Slot, ...]] = (WEIGHT_UPDATE, TENURE)
+    slots: ClassVar[tuple[Slot, ...]] = (attrs.evolve(WEIGHT_UPDATE, default="evolved"), TENURE)
 
     def solve(self, search: Search) -> None:
         search.parallel(partial(self._walk, search))
