@@ -20,7 +20,7 @@ class Dispatch(Metaheuristic):
 
     def solve(self, search: Search) -> None:
         dispatcher = Dispatcher(search.instance, search.rules["dispatch"], search.rules["machine"])
-        makespan = dispatcher.run()
+        makespan = dispatcher.run(lambda: search.progress)
         search.spend()
         search.offer(makespan, dispatcher.schedule())
 

@@ -56,7 +56,7 @@ class Memetic(Metaheuristic):
 
 def _dispatch(search: Search, rule: Rule) -> None:
     dispatcher = Dispatcher(search.instance, rule, search.rules["machine"])
-    search.offer(dispatcher.run(), dispatcher.schedule())
+    search.offer(dispatcher.run(lambda: search.progress), dispatcher.schedule())
 
 
 def _jobs_cannot_wait(search: Search) -> bool:

@@ -21,7 +21,8 @@ cdef enum:  # the inputs of the `machine` slot
     ROUTE_DURATION, ROUTE_ARRIVAL, ROUTE_FREE, ROUTE_BACKLOG, ROUTE_SETUP, ROUTE_MACHINE_WORK
 
 cdef enum:
-    SCORES_A_PASS = 4_000_000  # keeps a pass linear where queues are very long
+    SCORES_A_PASS = 1_000_000  # keeps a pass linear where queues are very long
+    SHORTEST_LIST = 30
     ASLEEP = -1
 
 
@@ -45,7 +46,7 @@ cdef class Dispatcher:
         self.facts, self.fact_inputs = facts, np.array(list(used), np.int32)
         self.rescores = any(self.rule.reads[NOW:FIRST_FACT])
         self.looks_ahead = self.rule.reads[IDLE]
-        self.shortlist = max(20, SCORES_A_PASS // shop.operations)
+        self.shortlist = SHORTEST_LIST + SCORES_A_PASS // shop.operations
         self.bias, self.option_bias = np.zeros(shop.operations), np.zeros(len(shop.machine))
 
         capacities = np.minimum(np.bincount(shop.machine, minlength=shop.machines), shop.jobs)
@@ -57,13 +58,21 @@ cdef class Dispatcher:
         self.order, self.option = np.zeros((2, shop.operations), np.int32)
         self.start = np.zeros(shop.operations, np.int64)
 
-    def run(self):
-        """Makes a pass, and returns its makespan."""
+    def run(self, progress=lambda: 0):
+        """Makes a pass, and returns its makespan.
+
+        `progress` gives the share of a time limit that is spent. While the pass is in danger of
+        ending late, queues keep the order of the scores that operations had on arrival.
+        """
+        cdef int32_t operations = <int32_t>self.order.shape[0], shortlist = self.shortlist
         with nogil:
             self.begin()
-        while self.placed < self.order.shape[0]:
+        while self.placed < operations:
+            if self.placed and progress() > 0.5 + 0.5 * self.placed / operations:
+                self.shortlist = 1
             with nogil:
-                self.proceed(min(self.placed + 100_000, <int32_t>self.order.shape[0]))
+                self.proceed(min(self.placed + 10_000, operations))
+            self.shortlist = shortlist
             PyErr_CheckSignals()
         return self.makespan
 

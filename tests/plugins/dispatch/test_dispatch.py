@@ -83,3 +83,11 @@ def test_queues_longer_than_the_evaluator_are_ordered():
     for text in ("def f(duration): return duration", "def f(duration, now): return duration + now"):
         order = dispatched(shop, DISPATCH.compile(text)).order
         assert np.all(np.diff(shop.duration[order]) >= 0)
+
+
+def test_a_late_pass_hurries_to_a_feasible_end():
+    shop = random_shop(1, 3000, 5)
+    dispatcher = Dispatcher(shop, DISPATCH.builtin("evolved"), MACHINE.builtin("eet"))
+    assert dispatcher.run(lambda: 1) == makespan(shop, hurried := dispatcher.schedule())
+    dispatcher.run()
+    assert hurried.order.tolist() != dispatcher.schedule().order.tolist()
