@@ -60,7 +60,8 @@ def _parse(code: str) -> ast.Module:
             return ast.parse(code)
     except SyntaxError as error:
         # Python's own wording changes between versions, and would then change a repair's prompt.
-        raise InputError("this is not valid Python", line=error.lineno) from None
+        shown = (error.text or "").strip()[:60]
+        raise InputError(f"`{shown}` is not valid Python", line=error.lineno) from None
     except (ValueError, MemoryError):
         raise InputError("this is not valid Python") from None
 

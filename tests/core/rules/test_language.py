@@ -129,6 +129,7 @@ def test_names_comments_and_dead_code_do_not_make_a_new_program():
     ("body", "cause"),
     [
         ("while True: pass", "outside the rule language"),
+        ("return x()", "x is a number, not a function"),
         ("import os", "outside the rule language"),
         ("from math import log as exp", "outside the rule language"),
         ("return x.__class__", "outside the rule language"),
