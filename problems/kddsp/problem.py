@@ -91,7 +91,7 @@ class KdDSP(Problem[Network, Nodes]):
     def _pose(self, arcs: ArcList) -> Network:
         reverse = self.reverse
         if reverse is None:
-            reverse = arcs.headings is not None and follows(*arcs.headings)
+            reverse = not self.columns and arcs.headings is not None and follows(*arcs.headings)
         graph = arcs.graph(self.directed, reverse)
         if self.k is None:
             raise InputError("say how many nodes to pick, as in --set problem.k=10")
@@ -199,7 +199,7 @@ def _direction(arcs: ArcList, reverse: bool) -> str:
 
 def _split(text: str) -> tuple[str, ...]:
     """`--set problem.force=Ann,Bob` arrives as one string."""
-    return tuple(part.strip() for part in text.strip("[]").split(","))
+    return tuple(part.strip() for part in text.split(","))
 
 
 def _unlisted(graph: Graph, labels: Iterable[object]) -> Iterator[object]:

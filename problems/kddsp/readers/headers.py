@@ -12,7 +12,7 @@ HEAD_WORDS |= {"receiver", "recipient", "influenced"}
 STANDING = {
     **dict.fromkeys(("follower", "followed by", "subscriber", "citing"), -1),
     **dict.fromkeys(("following", "follows"), 1),
-    **dict.fromkeys(("followee", "followed", "cited"), 2),
+    **dict.fromkeys(("followee", "followed", "cited", "influencer", "leader"), 2),
 }
 """Influence runs from the higher to the lower. Other headings stand at 0."""
 NODE_WORDS = {
@@ -21,6 +21,8 @@ NODE_WORDS = {
     *("who", "whom", "username", "handle", *STANDING),
 }
 """These name a column of nodes, but not an end of an arc."""
+WEAK_WORDS = {"who", "whom", "username", "handle", "subscriber", "leader"}
+"""These may as well head a fact about a node, so they count only in the first two columns."""
 NAME_WORDS = {"name", "label", "username", "handle"}
 FILLERS = {"node", "vertex", "user", "account", "whom", "id", "a", "b", "x", "y", *NAME_WORDS}
 
@@ -55,6 +57,9 @@ class Columns:
         )
         if len(tails) == len(heads) == 1:
             return cls(tails[0], heads[0], kind, True)
+        strong = [place for place in nodes if words[place] not in WEAK_WORDS]
+        if len(strong) > 1 or nodes[:2] != [0, 1]:
+            nodes = strong
         if len(nodes) > 2:  # a bare id then numbers the rows
             nodes = [place for place in nodes if plain[place] != "id"]
         if len(nodes) != 2 or _are_of_one_node(cells[nodes[0]], cells[nodes[1]]):

@@ -44,6 +44,9 @@ def _from_frame(frame: Any, names: tuple[str, ...]) -> ArcList:
     if columns is None and (names or len(keys) != 2):
         raise InputError(which_columns(headings))
     columns = columns or Columns()
+    for key in keys[columns.tail], keys[columns.head]:
+        if keys.count(key) > 1:
+            raise InputError(f"several columns are named {key!r}; give each a name of its own")
     arcs = _from_pairs(zip(frame[keys[columns.tail]], frame[keys[columns.head]], strict=True))
     if columns.kind is not None:
         mutual = [str(kind).lower() == "undirected" for kind in frame[keys[columns.kind]]]

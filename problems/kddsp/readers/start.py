@@ -83,6 +83,8 @@ def _words_above_numbers(rows: list[list[str]]) -> int:
 
 def _stands_out(rows: list[list[str]]) -> bool:
     """Whether the first row has a word above a column of numbers, or a heading above labels."""
+    if any(map(NUMBER.match, rows[0][2:])):  # a weight, which no header has
+        return False
     for place, cell in enumerate(rows[0]):
         below = [cells[place] for cells in rows[1:] if place < len(cells) and cells[place]]
         heads_numbers = not NUMBER.match(cell) and all(map(NUMBER.match, below))

@@ -6,7 +6,7 @@ import unicodedata
 from array import array
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import attrs
 
@@ -39,7 +39,7 @@ def has_header(line: str, layout: Layout) -> bool:
 
 def read_table(source: Source, layout: Layout) -> ArcList:
     sheet = _sheet(source, layout)
-    rows = (row for row in sheet.rows() if not _is_comment(row[1], sheet))
+    rows = _without_comments(sheet)
     top = list(islice(rows, LOOKAHEAD))
     start = Start.find(top, layout, sheet)
     body, columns = top[start.place :], start.columns
@@ -74,11 +74,18 @@ def _split_lines(source: Source) -> Iterator[Row]:
     return ((line, cells) for line, cells in enumerate(map(str.split, lines), 1) if cells)
 
 
-def _is_comment(cells: list[str], sheet: Sheet) -> bool:
-    """In a table, #python is a label, and # heads a column of row numbers."""
-    if not cells[0].startswith(("#", "%")):
-        return False
-    return sheet.delimiter == " " or cells[0][1:2] == " " or not any(cells[1:])
+def _without_comments(sheet: Sheet) -> Iterator[Row]:
+    """In a table, #python is a label, and a lone # may head a column of row numbers."""
+    is_first = True
+    for (line, cells), (_, below) in pairwise(chain(sheet.rows(), [(0, [])])):
+        if cells[0].startswith(("#", "%")):
+            if sheet.delimiter == " " or cells[0][1:2] == " " or not any(cells[1:]):
+                continue
+            as_wide = len(cells) == len(below) or sheet.delimiter is None
+            if len(cells[0]) == 1 and not (is_first and as_wide and len(cells) > 2):
+                continue
+        is_first = is_first and not any(cells[1:])
+        yield line, cells
 
 
 def _scan(data: bytes, line: int) -> ArcList | None:

@@ -51,6 +51,10 @@ CLEAN = [
     "u v\n1 2\n1 30\n30 2\n",
     "source,target\n1,2\nsource,target\n1,30\n30,2\n",
     "#,source,target\n1,1,2\n2,1,30\n3,30,2\n",
+    "#\tsource\ttarget\tweight\n1\t2\t9\n1\t30\t9\n30\t2\t9\n",
+    "#\tFromNodeId\tToNodeId\n1\t2\n#\tpart two\n1\t30\n30\t2\n",
+    "user_id,username,friend_id\n1,a,2\n1,a,30\n30,b,2\n",
+    "influencer,following\n1,2\n1,30\n30,2\n",
     "\t1\t2\n\t1\t30\n\t30\t2\n",
     GRAPHML,
     GML,
@@ -114,6 +118,10 @@ def test_edges_and_arcs_may_be_mixed():
     }
 
 
+def test_a_weighted_arc_is_no_header_whatever_its_labels():
+    assert arcs("Start,A,3\nA,B,4\nB,End,5\n") == {("Start", "A"), ("A", "B"), ("B", "End")}
+
+
 def test_what_networkx_writes_is_read_with_its_lone_nodes():
     graph = nx.DiGraph(NAMES)
     graph.add_node("lone")
@@ -133,6 +141,7 @@ def test_influence_runs_to_the_follower_in_either_order_of_columns(header):
     assert arcs(f"{idol},{fan}\nbob,ann\n") == {("bob", "ann")}
     assert arcs(f"{header}\nann,bob\n", reverse=True) == {("bob", "ann")}
     assert arcs(f"{header}\nann,bob\n", reverse=False) == {("ann", "bob")}
+    assert arcs(f"{header}\nann,bob\n", columns=(fan, idol)) == {("ann", "bob")}
     summary = KdDSP().summarize(KdDSP(k=1).read(Source("f", f"{header}\n1,2\n".encode())))
     assert f"directed from {idol!r} to {fan!r}" in summary
 
@@ -165,6 +174,7 @@ def test_options_settle_what_a_table_leaves_open():
         ("follower_id,follower_name,followed_id,followed_name\n1,a,2,b\n", 1, "which two"),
         ("from_id,from_name,to_id,to_name\nu1,a,u2,b\n", 1, "which two"),
         ("user_id,user_name,idol\n1,a,b\n2,b,c\n", 1, "which two"),
+        ("user_id,referrer_id,subscriber\n1,2,yes\n2,3,no\n", 1, "which two"),
         ("#,fan,idol\n1,a,b\n2,b,c\n", 1, "which two"),
         ("land,fan,idol\nDE,a,b\nDE,b,c\nFR,b,a\n", 1, "which two"),
         ("1,2\n2,3\nsource,target\n3,4\n", 3, "header or an arc"),

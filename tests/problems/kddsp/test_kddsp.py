@@ -118,6 +118,8 @@ def test_a_data_frame_is_read_by_its_headings():
     assert picked(frame, columns=("idol", "fan")) == [5]
     with pytest.raises(InputError, match="which two of these columns"):
         picked(frame)
+    with pytest.raises(InputError, match="several columns are named 'node'"):
+        picked(pd.DataFrame([[1, 2]], columns=["node", "node"]))
     with pytest.raises(InputError, match="nan is none"):
         picked(pd.DataFrame({"source": [1, 2], "target": [2, np.nan]}))
 
