@@ -6,7 +6,7 @@ from pathlib import Path
 
 from heurion.experiments.records import Failure, Run
 from heurion.files import write_atomically
-from heurion.spreadsheets import as_csv
+from heurion.spreadsheets import as_csv, csv_file
 
 NAME = "results.csv"
 MEASURES = ("objective", "best_known", "gap", "bound", "status", "seconds", "iterations", "threads")
@@ -15,7 +15,7 @@ MEASURES = ("objective", "best_known", "gap", "bound", "status", "seconds", "ite
 def write(folder: Path, axes: Sequence[str], outcomes: Iterable[Run | Failure]) -> None:
     header = ["instance", "variant", *axes, "seed", *MEASURES, "result", "error"]
     rows = (_row(folder, axes, outcome) for outcome in outcomes)
-    write_atomically(folder / NAME, as_csv([header, *rows]))
+    write_atomically(folder / NAME, csv_file([header, *rows]))
 
 
 def append(folder: Path, axes: Sequence[str], outcome: Run | Failure) -> None:
