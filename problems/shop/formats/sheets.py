@@ -90,9 +90,10 @@ def _repeats(cells: Sequence[str], titles: Sequence[str]) -> bool:
 def _is_aside(cells: Sequence[str], titles: Sequence[str]) -> bool:
     """A row such as `Total,,,197` or `,,,(min)`, which lacks a name that any real row has."""
     roles = map(columns.role, titles)
-    named = (cell for cell, role in zip(cells, roles, strict=False) if role in NAMES)
+    named = [cell for cell, role in zip(cells, roles, strict=False) if role in NAMES]
     filled = list(filter(None, cells))
-    return not all(named) and bool(TOTAL.fullmatch(filled[0]) or all(map(UNIT.fullmatch, filled)))
+    is_total = TOTAL.fullmatch(filled[0]) or TOTAL.fullmatch("".join(named))
+    return not all(named) and bool(is_total or all(map(UNIT.fullmatch, filled)))
 
 
 def _note_units(table: Table, cells: Sequence[str]) -> None:

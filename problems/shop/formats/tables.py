@@ -165,9 +165,10 @@ class Table:
 
 
 def _mixes_units(column: Column) -> bool:
-    if not all(re.fullmatch(columns.UNITS, text.lower()) for text in column.texts if text):
-        return False
-    return len({text[0].lower() for text in column.texts if text}) > 1
+    texts = {text.lower() for text in column.texts if text}
+    are_codes = all(len(text) == 1 for text in texts) and "unit" not in column.title.lower()
+    are_units = all(re.fullmatch(columns.UNITS, text) for text in texts) and not are_codes
+    return are_units and len({text[0] for text in texts}) > 1
 
 
 def ignoring(*names: str) -> str:

@@ -43,6 +43,8 @@ def durations(*texts, delimiter=";"):
         OPERATIONS.replace("0,", "0.0,").replace("\n", "\n,,,(h)\n", 1),
         "Plant,Berlin,Week,12\n" + OPERATIONS,
         OPERATIONS + "Total,,,15.75\nPrinted on 3 May\n",
+        "".join(f"hall,{line}\n" for line in [HEADER, *LINES, "Total,,,15.75"]),
+        with_column("hardness", "H", "S"),
         "\n".join([HEADER, *LINES[:2], HEADER, *LINES[2:]]),
         "\n".join(",".join(line.split(",")[::-1]) for line in [HEADER.upper(), *LINES[::-1]]),
         "\n".join(["Job ID,Op. no.,Work centre,Processing time (h)", *LINES]),
