@@ -1,7 +1,7 @@
 """Finds the rules in a model's reply. The reply is only ever parsed.
 
 Weak models wrap code in prose, leave fences open, add examples of use, and forget the `def` line
-or a parameter. None of that is worth another call.
+or a parameter, and miscount the blanks before a docstring. None of that is worth another call.
 """
 
 import ast
@@ -16,6 +16,7 @@ from heurion.rules.compiler import MAX_CHARACTERS
 
 FENCED = re.compile(r"^[ \t]*```[\w ]*\n(.*?)(?:```|\Z)", re.DOTALL | re.MULTILINE)
 DEFINITION = re.compile(r"^[ \t]*def \w+", re.MULTILINE)
+DOCSTRING = re.compile(r'(?<=:\n)[ \t]*("""[^\n"]*"""\n)(?=([ \t]+)\S)')
 LINE_END = re.compile(r"\r\n?|\n")
 MAX_REPLY = 10 * MAX_CHARACTERS
 
@@ -24,6 +25,7 @@ def code_in(reply: str) -> str:
     """The part of a reply that is meant as code."""
     reply = LINE_END.sub("\n", reply[-MAX_REPLY:])
     reply = re.sub(r"(?<=[^\s`])[ \t]*```(?=python\n)", "\n```", reply)  # opened in mid-line
+    reply = DOCSTRING.sub(r"\2\1", reply)
     blocks = [textwrap.dedent(block) for block in FENCED.findall(reply) if block.strip()]
     if blocks:
         # A later version of a function replaces an earlier one, such as a quoted parent.
@@ -61,7 +63,8 @@ def _parse(code: str) -> ast.Module:
     except SyntaxError as error:
         # Python's own wording changes between versions, and would then change a repair's prompt.
         shown = (error.text or "").strip()[:60]
-        raise InputError(f"`{shown}` is not valid Python", line=error.lineno) from None
+        fault = "wrongly indented" if isinstance(error, IndentationError) else "not valid Python"
+        raise InputError(f"`{shown}` is {fault}", line=error.lineno) from None
     except (ValueError, MemoryError):
         raise InputError("this is not valid Python") from None
 

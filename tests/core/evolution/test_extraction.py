@@ -25,6 +25,7 @@ def read(reply):
         f"```Python \r\n{RULE}\r\n```\r\n",
         f"Sure! Here it is: ```python\n{RULE}\n```\nIt's simple.",
         f"```python\n{RULE}\n",
+        'def f(weight, idle):\n     """One blank too many."""\n    return weight + 2 * idle',
         f"Here's my rule:\n\n{RULE}\n\nIt adds twice the idle time.",
         "1.\n   ```python\n   def f(weight, idle):\n       return weight + 2 * idle\n   ```",
         f"Was:\n```python\ndef update():\n    return 0\n```\nAfter:\n```python\n{RULE}\n```",
