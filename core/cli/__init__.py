@@ -1,5 +1,7 @@
 """The command line: one module a command, each a thin shell around a Python call."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -16,6 +18,7 @@ click.version_option(package_name="heurion")(app)
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the last collection would take a tenth of a short command
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe has a narrow code page
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
