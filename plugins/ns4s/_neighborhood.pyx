@@ -221,10 +221,14 @@ cdef class Neighborhood:
         return score
 
     cdef void scan_machines(self) noexcept nogil:
-        """Mastrolilli and Gambardella's (2000) k-insertion of each critical operation."""
+        """Mastrolilli and Gambardella's (2000) k-insertion of each critical operation.
+
+        One that its job alone makes critical may only go to a quicker machine. Its other moves
+        cannot shorten the path, yet look harmless, and are so many that they would trap the search.
+        """
         cdef int32_t index, option, machine
         cdef node_t node, left, right
-        cdef tick_t bridge, least
+        cdef tick_t bridge, around, least, too_long
         for machine in range(self.cursor.shape[0]):
             self.cursor[machine] = self.graph.first_source + machine
         for index in range(self.length):
@@ -232,10 +236,15 @@ cdef class Neighborhood:
             left, right = self.graph.previous[node], self.graph.next[node]
             bridge = head_after(self.graph, self.graph.machine[node], left, right)
             bridge += self.graph.tail[right]  # the path that closes behind the operation
+            around = self.graph.end[node - 1] + self.graph.tail[node + 1]
+            too_long = INT64_MAX
+            if around + self.graph.duration[node] == self.graph.makespan:
+                too_long = self.graph.makespan
             for option in range(self.graph.first_option[node], self.graph.last_option[node] + 1):
-                least = self.graph.end[node - 1] + self.graph.tail[node + 1]
-                least = max(least + self.graph.option_duration[option], bridge)
-                if option != self.graph.option[node] and least <= self.cutoff:
+                least = around + self.graph.option_duration[option]
+                if option == self.graph.option[node] or least >= too_long:
+                    continue
+                if max(least, bridge) <= self.cutoff:
                     self.scan_machine(index, option, bridge)
 
     cdef void scan_machine(self, int32_t index, int32_t option, tick_t bridge) noexcept nogil:

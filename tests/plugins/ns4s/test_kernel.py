@@ -1,3 +1,4 @@
+import attrs
 import numpy as np
 import pytest
 from support.odd_shops import earliest_starts, odd_shop
@@ -95,3 +96,13 @@ def test_wild_rules_cannot_break_the_search(value):
     path = started(shop, 0, f"def f(): return {value}, {value}", f"def f(): return {value}")
     path.advance(500)
     assert makespan(shop, path.best()) == path.best_makespan
+
+
+def test_a_critical_job_does_not_trap_the_search_among_equal_machines():
+    shop = random_shop(1, 15, 15, flexibility=4)
+    shop = attrs.evolve(shop, duration=shop.duration[shop.first_option[shop.owner]])
+    paths = [started(shop, seed) for seed in range(12)]
+    for path in paths:
+        path.advance(3000)
+    best = [path.best_makespan for path in paths]
+    assert max(best) < 1.05 * min(best)
