@@ -33,6 +33,9 @@ def worksheets(source: Source) -> list[Sheet]:
     with _reading(source.name), zipfile.ZipFile(io.BytesIO(source.data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise source.error(f"unpacked, this exceeds the limit of {MAX_BYTES >> 20} MiB")
+        for name in archive.namelist():  # loading parses all of a sheet that declares no size
+            if "worksheets/" in name:
+                _refuse_oversized(source, archive.read(name))
         workbook = load(io.BytesIO(source.data), data_only=True)
         if not workbook.worksheets:
             raise source.error("this workbook has no sheet with cells")
@@ -40,7 +43,6 @@ def worksheets(source: Source) -> list[Sheet]:
         found = []
         for sheet in workbook.worksheets:
             xml = archive.read(sheet._worksheet_path)
-            _refuse_oversized(source, xml)
             formulas = as_written()[sheet.title] if FORMULA.search(xml) else None
             rows = partial(_rows, source.name, sheet, formulas, _merges(xml))
             found.append(Sheet(f"{source.name}, sheet {sheet.title!r}", rows, sheet.title))

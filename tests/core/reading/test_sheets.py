@@ -67,5 +67,6 @@ def test_an_oversized_sheet_is_refused_before_its_rows_are_read(monkeypatch, lim
     monkeypatch.setattr(workbooks, limit, size)
     assert len(list(sheets(content)[0].rows())) == 2
     monkeypatch.setattr(workbooks, limit, size - 1)
+    monkeypatch.setattr(workbooks, "load_workbook", lambda *_, **__: pytest.fail("it was loaded"))
     with pytest.raises(InputError, match="exceeds the limit"):
         sheets(content)
