@@ -17,6 +17,21 @@ from heurion.solving.search import Search
 MAX_KEYS = 2**30
 
 
+def empty_islands(parameters: Parameters, length: int, maximize: bool, seed: int) -> Islands:
+    return Islands(
+        count=parameters.islands,
+        length=length,
+        size=parameters.population,
+        elite=parameters.elite_count,
+        mutants=parameters.mutant_count,
+        elite_parents=parameters.elite_parents,
+        shares=parameters.shares,
+        distinct=parameters.distinct,
+        maximize=maximize,
+        seed=seed,
+    )
+
+
 class Generations:
     """One BRKGA at work on a search. Other solvers can run several, between steps of their own.
 
@@ -41,18 +56,8 @@ class Generations:
                 f"individuals of {length} keys would take more than {MAX_KEYS >> 27} GiB;"
                 " lower solver.population or solver.islands"
             )
-        self.islands = Islands(
-            count=parameters.islands,
-            length=length,
-            size=parameters.population,
-            elite=parameters.elite_count,
-            mutants=parameters.mutant_count,
-            elite_parents=parameters.elite_parents,
-            shares=parameters.shares,
-            distinct=parameters.distinct,
-            maximize=search.problem.maximize,
-            seed=int(search.rng.integers(2**63)),
-        )
+        seed = int(search.rng.integers(2**63))
+        self.islands = empty_islands(parameters, length, search.problem.maximize, seed)
         self.decodes = self.restarts = 0
         self._parameters = parameters
         self._rng = search.rng.spawn(1)[0]

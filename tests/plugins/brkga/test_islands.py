@@ -6,23 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from heurion.plugins.brkga import Parameters
-from heurion.plugins.brkga._islands import Islands
+from heurion.plugins.brkga.generations import empty_islands
 
 
 def make(length=5, seed=0, maximize=False, starts=(), **options):
     parameters = Parameters(**{"population": 20, "elite": 0.15, "mutants": 0.2} | options)
-    islands = Islands(
-        count=parameters.islands,
-        length=length,
-        size=parameters.population,
-        elite=parameters.elite_count,
-        mutants=parameters.mutant_count,
-        elite_parents=parameters.elite_parents,
-        shares=parameters.shares,
-        distinct=parameters.distinct,
-        maximize=maximize,
-        seed=seed,
-    )
+    islands = empty_islands(parameters, length, maximize, seed)
     islands.found(starts)
     return islands, parameters
 
