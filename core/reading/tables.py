@@ -23,6 +23,8 @@ MAX_ROWS = 2**20
 """A worksheet's, as in Excel."""
 UNCOMPUTED = "#UNCOMPUTED!"
 """Stands for a formula that has no saved value, so that it passes for no name and no empty cell."""
+FORMULA_ERROR = re.compile(r"#(N/A|N/D|NV|[A-Z/0]{3,}[!?])")
+CUT_SHORT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
 
 
 @attrs.frozen
@@ -49,9 +51,9 @@ def mishap(cell: str) -> str | None:
     """What is wrong with a cell in which a spreadsheet has lost a name, if it is one."""
     if cell == UNCOMPUTED:
         return "is a formula with no value yet; open the file in a spreadsheet and save it"
-    if re.fullmatch(r"#(N/A|N/D|NV|[A-Z/0]{3,}[!?])", cell):
+    if FORMULA_ERROR.fullmatch(cell):
         return "is the error of a formula"
-    if re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]{2}", cell):
+    if CUT_SHORT.fullmatch(cell):
         return "is a long number that a spreadsheet has cut short; format its column as text"
     return None
 
