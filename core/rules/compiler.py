@@ -274,9 +274,9 @@ class _Compiler:
         return reduce(self.both, tests)
 
     def call(self, node: ast.expr, name: str, given: list[ast.expr], names: dict[str, int]) -> int:
-        if name in self.inputs and name not in FUNCTIONS:
-            raise self.error(node, f"{name} is a number, not a function: write it without ()")
         if name not in FUNCTIONS:
+            if name in self.inputs:
+                raise self.error(node, f"{name} is a number, not a function: write it without ()")
             raise self.error(node, unknown("function", name, FUNCTIONS))
         counts, lower = FUNCTIONS[name]
         if len(given) not in counts:

@@ -164,7 +164,7 @@ class KdDSP(Problem[Network, Nodes]):
         return instance.graph.labels
 
     def features(self, instance: Network) -> Features:
-        return Metrics(instance.graph)
+        return self.features_within(instance, math.inf)
 
     def features_within(self, instance: Network, seconds: float) -> Features:
         return Metrics(instance.graph, seconds)
