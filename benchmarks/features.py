@@ -25,7 +25,7 @@ from feature_inputs import OVERSIZED, jsp, provide
 
 import heurion
 from heurion.cli import app
-from heurion.registry import installed
+from heurion.pipeline.registry import installed
 
 Outcome = TypeVar("Outcome")
 

@@ -7,8 +7,8 @@ from time import process_time
 
 import numpy as np
 
-from heurion.plugins.ns4s.slots import TENURE, WEIGHT_UPDATE
-from heurion.plugins.ns4s.walker import trajectory
+from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
+from heurion.plugins.shop_search.walker import trajectory
 from heurion.problems.shop import random_shop
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
 

@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from heurion.catalog import list_plugins
 from heurion.contracts import (
     Advice,
     BatchDecoder,
@@ -22,9 +21,10 @@ from heurion.contracts import (
     option,
 )
 from heurion.errors import HeurionError, InputError, InvalidSolution
-from heurion.files import Source
-from heurion.hooks import hookimpl
-from heurion.registry import Registry
+from heurion.io.files import Source
+from heurion.pipeline.catalog import list_plugins
+from heurion.pipeline.hooks import hookimpl
+from heurion.pipeline.registry import Registry
 from heurion.rules import Output, Rule, Slot
 from heurion.solving.check import check
 from heurion.solving.result import Result
@@ -35,7 +35,7 @@ from heurion.solving.solve import solve
 if TYPE_CHECKING:  # slow to import, and so imported on first use
     from heurion.evolution.evolve import evolve
     from heurion.experiments import run
-    from heurion.reporting import report
+    from heurion.reports import report
 
 __all__ = [
     "Advice",
@@ -73,7 +73,7 @@ __all__ = [
     "solve",
 ]
 
-_IMPORTED_ON_USE = {"run": "experiments", "report": "reporting", "evolve": "evolution"}
+_IMPORTED_ON_USE = {"run": "experiments", "report": "reports", "evolve": "evolution"}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,15 +19,15 @@ from typing import Any
 import attrs
 import numpy as np
 
-from heurion.catalog import describe_options
 from heurion.contracts import Advice, BatchDecoder, CompiledDecoder, LLMBackend, Problem, Request
 from heurion.contracts._binding import Binding
 from heurion.contracts.plugin import Plugin
 from heurion.errors import InputError, InvalidSolution
-from heurion.files import Source, StrPath
+from heurion.io.files import Source, StrPath
 from heurion.llm import Client
 from heurion.pipeline import Budget, Pipeline, Settings
-from heurion.registry import Registry, installed, vet_options
+from heurion.pipeline.catalog import describe_options
+from heurion.pipeline.registry import Registry, installed, vet_options
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, read_instance
 from heurion.solving.runner import consult, execute, explore

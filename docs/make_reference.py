@@ -7,10 +7,10 @@ from itertools import groupby
 from pathlib import Path
 
 import heurion
-from heurion.catalog import describe_options
 from heurion.evolution import Plan
 from heurion.experiments.design import RunOptions
 from heurion.pipeline import Budget
+from heurion.pipeline.catalog import describe_options
 
 PAGE = Path(__file__).with_name("reference.md")
 

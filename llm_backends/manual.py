@@ -11,7 +11,7 @@ from pathlib import Path
 import attrs
 
 from heurion import LLMBackend, Reply, Request, Source, option
-from heurion.files import write_atomically
+from heurion.io.files import write_atomically
 from heurion.llm import AwaitingReplies
 
 POLL_SECONDS = 0.25

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from heurion.pipeline import Settings
-from heurion.registry import Registry, installed
+from heurion.pipeline.registry import Registry, installed
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked, since whatever opens it has the better message."""

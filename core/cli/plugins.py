@@ -4,9 +4,9 @@ import textwrap
 
 import click
 
-from heurion.catalog import PluginInfo, list_plugins
 from heurion.cli import common
-from heurion.registry import Registry
+from heurion.pipeline.catalog import PluginInfo, list_plugins
+from heurion.pipeline.registry import Registry
 
 
 @click.command()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from heurion.contracts.plugin import Plugin
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.rules import Output, Slot
 
 Instance = TypeVar("Instance")

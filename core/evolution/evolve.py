@@ -6,6 +6,8 @@ from typing import Any
 
 import attrs
 
+from heurion.batch.workers import open_workers
+from heurion.batch.workers.attachments import named_files
 from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError
 from heurion.evolution.extraction import split_rules
@@ -17,13 +19,11 @@ from heurion.evolution.measuring import Meter
 from heurion.evolution.plan import resolve
 from heurion.evolution.trials import choose_trials
 from heurion.experiments.folder import lock
-from heurion.files import Source, StrPath
+from heurion.io.files import Source, StrPath
 from heurion.llm import CapReached, Client
 from heurion.pipeline import Settings
 from heurion.pipeline.options import as_table
-from heurion.registry import Registry, installed
-from heurion.workers import open_workers
-from heurion.workers.attachments import named_files
+from heurion.pipeline.registry import Registry, installed
 
 
 def evolve(

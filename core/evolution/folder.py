@@ -6,17 +6,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from heurion.batch.workers.attachments import PLUGIN_TABLES, Attachments
 from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError
 from heurion.evolution.history import FILE, FORMAT, Evolution
 from heurion.evolution.plan import Plan
 from heurion.evolution.trials import Trial
 from heurion.experiments import manifest
-from heurion.files import write_atomically
+from heurion.io.files import write_atomically
 from heurion.pipeline import Pipeline
 from heurion.pipeline.options import as_table
-from heurion.registry import Registry
-from heurion.workers.attachments import PLUGIN_TABLES, Attachments
+from heurion.pipeline.registry import Registry
 
 Outcome = float | str
 """The mean objective of a candidate on an instance, or why there is none."""

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 import attrs
 
-from heurion.files import Source, StrPath
+from heurion.io.files import Source, StrPath
 
 FORMAT = 1
 FILE = "evolution.json"

@@ -11,6 +11,8 @@ from typing import Any
 
 import attrs
 
+from heurion.batch.workers import Workers, finished
+from heurion.batch.workers.attachments import Attachments, unpacked
 from heurion.errors import InputError
 from heurion.evolution.folder import Folder, Outcome
 from heurion.evolution.history import Candidate
@@ -19,8 +21,6 @@ from heurion.pipeline import Pipeline
 from heurion.solving.clock import Clock
 from heurion.solving.runner import consult
 from heurion.solving.search import Search
-from heurion.workers import Workers, finished
-from heurion.workers.attachments import Attachments, unpacked
 
 MAX_BATCH = 32
 """Runs travel in batches, since some take less time than the trip to a worker."""

@@ -7,7 +7,7 @@ from heurion.errors import InputError, unknown
 from heurion.pipeline import Budget, Pipeline, Setting, Settings
 from heurion.pipeline.options import configure
 from heurion.pipeline.pipeline import choose
-from heurion.registry import Registry
+from heurion.pipeline.registry import Registry
 
 
 @attrs.frozen

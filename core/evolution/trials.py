@@ -8,9 +8,9 @@ import numpy as np
 from heurion.contracts import Problem
 from heurion.evolution.plan import Plan
 from heurion.experiments.instances import find_instances
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.pipeline import Settings
-from heurion.registry import Registry
+from heurion.pipeline.registry import Registry
 
 SPLITS = ("train", "validation", "test")
 MAX_GENERATED = 100_000

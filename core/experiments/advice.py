@@ -11,7 +11,7 @@ import numpy as np
 from heurion.contracts import Advice, Reply
 from heurion.errors import InputError
 from heurion.experiments.plan import Setup, digest, file_name
-from heurion.files import Source, write_atomically
+from heurion.io.files import Source, write_atomically
 from heurion.llm import CapReached
 from heurion.llm.journal import CACHE, read_entries
 from heurion.llm.spending import after_spending

@@ -9,8 +9,8 @@ from unicodedata import normalize
 import attrs
 
 from heurion.experiments.instances import without_ending
-from heurion.files import Source
-from heurion.reading.tables import Sheet, sheets
+from heurion.io.files import Source
+from heurion.io.tables import Sheet, sheets
 
 NAME_COLUMNS = ("instance", "file", "name")
 BEST_COLUMNS = ("best", "bestknown", "bestknownvalue", "bks", "optimum", "ub", "upperbound")

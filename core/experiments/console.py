@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from heurion.experiments import table
 from heurion.experiments.records import Experiment, Failure, Run
 from heurion.experiments.running import Watcher
-from heurion.reporting.cases import Comparison
+from heurion.reports.cases import Comparison
 
 LOG_EVERY_SECONDS = 30
 

@@ -13,7 +13,7 @@ from heurion.errors import HeurionError, InputError
 from heurion.experiments import manifest, table
 from heurion.experiments.manifest import Cell, Manifest
 from heurion.experiments.records import Experiment, Failure, Run
-from heurion.files import write_atomically
+from heurion.io.files import write_atomically
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any, Self
 import attrs
 
 from heurion.errors import InputError
-from heurion.files import Source, write_atomically
+from heurion.io.files import Source, write_atomically
 
 FORMAT = 1
 NAME = "experiment.json"

@@ -9,17 +9,17 @@ from typing import Any
 
 import attrs
 
+from heurion.batch.workers.attachments import Attachments, named_files
 from heurion.errors import InputError
 from heurion.experiments.best_known import BestKnown
 from heurion.experiments.design import DEFAULT_VARIANT, Design
 from heurion.experiments.instances import InstanceFile, find_instances
 from heurion.experiments.manifest import INSTANCE, Cell, Manifest
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.options import as_table
-from heurion.registry import Registry
+from heurion.pipeline.registry import Registry
 from heurion.solving.inputs import name_problem
-from heurion.workers.attachments import Attachments, named_files
 
 MAX_RUNS = 1_000_000
 

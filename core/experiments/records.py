@@ -9,7 +9,7 @@ import attrs
 
 from heurion.errors import InputError
 from heurion.experiments.manifest import Cell, Labels, Manifest
-from heurion.files import StrPath
+from heurion.io.files import StrPath
 from heurion.solving.result import Result
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
+from heurion.batch.workers import Workers, finished, open_workers
 from heurion.errors import InputError
 from heurion.experiments.advice import AdviceStore
 from heurion.experiments.design import Design
@@ -15,11 +16,10 @@ from heurion.experiments.manifest import NAME, Manifest
 from heurion.experiments.plan import Setup, plan
 from heurion.experiments.records import Experiment, Failure, Run
 from heurion.experiments.task import Task
-from heurion.files import StrPath
+from heurion.io.files import StrPath
 from heurion.pipeline import Settings
 from heurion.pipeline.options import as_table
-from heurion.registry import Registry, installed
-from heurion.workers import Workers, finished, open_workers
+from heurion.pipeline.registry import Registry, installed
 
 Job = tuple[Setup, int]
 """A run to be made: its setup and its seed."""

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from heurion.experiments.records import Failure, Run
-from heurion.files import write_atomically
-from heurion.spreadsheets import as_csv, csv_file
+from heurion.io.files import write_atomically
+from heurion.io.spreadsheets import as_csv, csv_file
 
 NAME = "results.csv"
 MEASURES = ("objective", "best_known", "gap", "bound", "status", "seconds", "iterations", "threads")

@@ -4,15 +4,15 @@ from typing import Any, Self
 
 import attrs
 
+from heurion.batch.workers.attachments import Attachments, unpacked
 from heurion.experiments.advice import SharedAdvice
 from heurion.experiments.plan import Setup
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.pipeline import Pipeline
-from heurion.reporting.logbook import Logbook
+from heurion.reports.logbook import Logbook
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import read_instance
 from heurion.solving.runner import execute
-from heurion.workers.attachments import Attachments, unpacked
 
 
 @attrs.frozen(eq=False)

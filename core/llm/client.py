@@ -15,7 +15,7 @@ import attrs
 
 from heurion.contracts import LLMBackend, Reply, Request
 from heurion.errors import HeurionError
-from heurion.files import StrPath
+from heurion.io.files import StrPath
 from heurion.llm.errors import ProviderError, UnusableReply
 from heurion.llm.journal import Entry, Journal
 from heurion.llm.screening import flaw, quote, screen

@@ -16,7 +16,7 @@ import attrs
 
 from heurion.contracts import Reply, Request
 from heurion.contracts.backend import Ending
-from heurion.files import Source
+from heurion.io.files import Source
 
 FORMAT = 1
 LOG, CACHE = "calls.jsonl", "replies.jsonl"

@@ -7,13 +7,13 @@ import attrs
 
 from heurion.contracts import Decoder, LLMAdvisor, LLMBackend, Metaheuristic, Plugin, Problem
 from heurion.errors import InputError, unknown
-from heurion.files import Source
-from heurion.hooks import KINDS
+from heurion.io.files import Source
 from heurion.pipeline.budget import Budget
+from heurion.pipeline.hooks import KINDS
 from heurion.pipeline.llm import vet
 from heurion.pipeline.options import as_table, configure, convert
+from heurion.pipeline.registry import Registry
 from heurion.pipeline.settings import Setting, Settings
-from heurion.registry import Registry
 from heurion.rules import Rule, Slot
 
 TABLES = ("problem", "solver", "decoder", "advisor", "llm", "rules", "budget")

@@ -10,7 +10,7 @@ import attrs
 import tomli
 
 from heurion.errors import InputError
-from heurion.files import Source, StrPath, expand_home
+from heurion.io.files import Source, StrPath, expand_home
 
 _OPTION_TABLES = {
     "solver.name": ("solver", "decoder"),

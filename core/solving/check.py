@@ -7,10 +7,10 @@ from typing import Any
 
 from heurion.contracts import Problem
 from heurion.errors import InvalidSolution
-from heurion.files import Source, StrPath
+from heurion.io.files import Source, StrPath
 from heurion.pipeline import Settings
 from heurion.pipeline.pipeline import choose
-from heurion.registry import Registry, installed
+from heurion.pipeline.registry import Registry, installed
 from heurion.solving.inputs import locate, name_problem, read_instance
 from heurion.solving.outputs import is_table
 from heurion.solving.result import Result

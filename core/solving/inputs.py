@@ -9,10 +9,10 @@ import attrs
 
 from heurion.contracts import Match, Problem
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.pipeline import Settings
 from heurion.pipeline.options import named_paths
-from heurion.registry import Registry
+from heurion.pipeline.registry import Registry
 
 
 def locate(given: Any, registry: Registry) -> Source | Any:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from heurion.errors import InputError
-from heurion.files import StrPath, write_atomically
+from heurion.io.files import StrPath, write_atomically
 from heurion.pipeline import Pipeline
 from heurion.pipeline.options import named_paths
 from heurion.solving.result import Result
@@ -41,7 +41,7 @@ class Outputs:
             endings = " or ".join([".json", *tables])
             raise InputError(f"a {problem.name} result is written as {endings}", out)
         if self._plot:
-            from heurion.reporting.charts import require_chart_format
+            from heurion.charts.saving import require_chart_format
 
             if not problem.offers("chart"):
                 raise InputError(f"{problem.name} has no chart", plot)
@@ -54,7 +54,7 @@ class Outputs:
             content = self._export(instance, solution) if self._export else result.to_json()
             write_atomically(self._out, content)
         if self._plot:
-            from heurion.reporting.charts import save_chart
+            from heurion.charts.saving import save_chart
 
             save_chart(self._problem.chart(instance, solution), self._plot)
 

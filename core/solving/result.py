@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import attrs
 
-from heurion.files import Source, StrPath, write_atomically
+from heurion.io.files import Source, StrPath, write_atomically
 
 FORMAT = 1
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from heurion.contracts import Problem
 from heurion.errors import InputError, InvalidSolution
-from heurion.files import Source, StrPath
+from heurion.io.files import Source, StrPath
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.pipeline import COMMAND_TABLES
-from heurion.registry import Registry, installed
+from heurion.pipeline.registry import Registry, installed
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, name_problem, read_instance
 from heurion.solving.outputs import Outputs, is_table

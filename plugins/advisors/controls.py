@@ -10,7 +10,7 @@ import numpy as np
 from heurion.contracts import Advice, Consultation, option
 from heurion.contracts.decoder import Vector
 from heurion.errors import InputError, require
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.plugins.advisors.replies import answer_names, parse, recorded_text
 from heurion.plugins.advisors.weights import Formula, Weights, WeightsAdvisor
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from heurion.contracts import Advice, Consultation, LLMAdvisor, option
 from heurion.contracts.decoder import Vector
-from heurion.files import Source
-from heurion.reading.tables import Row, Sheet, first_lines, is_workbook, sheets
+from heurion.io.files import Source
+from heurion.io.tables import Row, Sheet, first_lines, is_workbook, sheets
 
 
 @attrs.frozen

@@ -5,7 +5,7 @@ from cpython.time cimport perf_counter
 from libc.math cimport INFINITY, isnan
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
-from heurion._random cimport random_below, random_bits, random_unit
+from heurion.solving._random cimport random_below, random_bits, random_unit
 from heurion.contracts._binding cimport Binding
 
 import numpy as np

@@ -1,6 +1,6 @@
 """The default solver for k-dDSP."""
 
-from heurion.hooks import hookimpl
+from heurion.pipeline.hooks import hookimpl
 from heurion.plugins.coverage.solver import Coverage
 
 

@@ -9,7 +9,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from heurion._heaps cimport Heaps
+from heurion.solving._heaps cimport Heaps
 
 import numpy as np
 

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from heurion._random cimport random_unit
+from heurion.solving._random cimport random_unit
 from heurion.abi cimport export_decoder
 from heurion.plugins.coverage._swaps cimport Swaps
 from heurion.problems.kddsp._reach cimport Reach

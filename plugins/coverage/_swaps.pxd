@@ -6,7 +6,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from heurion._heaps cimport Heaps
+from heurion.solving._heaps cimport Heaps
 
 
 cdef struct Row:

@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport log, sqrt
 
-from heurion._random cimport random_below, random_unit
+from heurion.solving._random cimport random_below, random_unit
 
 import numpy as np
 

@@ -1,7 +1,7 @@
 """Multi-hop influence maximization: the k-d dominating set problem (k-dDSP)."""
 
 from heurion.contracts import Decoder
-from heurion.hooks import hookimpl
+from heurion.pipeline.hooks import hookimpl
 from heurion.problems.kddsp.decoders import DegreeDecoder, KeyDecoder
 from heurion.problems.kddsp.graph import Graph, Network
 from heurion.problems.kddsp.problem import KdDSP

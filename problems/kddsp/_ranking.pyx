@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
-from heurion._heaps cimport Heaps
+from heurion.solving._heaps cimport Heaps
 from heurion.abi cimport export_decoder
 from heurion.problems.kddsp._reach cimport Reach
 

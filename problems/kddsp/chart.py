@@ -3,12 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.problems.kddsp.checker import hops
-from heurion.problems.kddsp.graph import Network, Nodes
-from heurion.problems.kddsp.shortlist import marginal_gains
-from heurion.reporting.charts import INK, Spec
-from heurion.reporting.layout import TIP, arrow_layers, arrows, place
-from heurion.reporting.specs import (
+from heurion.charts.layout import TIP, arrow_layers, arrows, place
+from heurion.charts.saving import INK, Spec
+from heurion.charts.specs import (
     BLUE,
     GREY,
     RED,
@@ -20,6 +17,9 @@ from heurion.reporting.specs import (
     pixels,
     tooltip,
 )
+from heurion.problems.kddsp.checker import hops
+from heurion.problems.kddsp.graph import Network, Nodes
+from heurion.problems.kddsp.shortlist import marginal_gains
 
 MAX_NODES, MAX_ARCS, MAX_ARROWS = 500, 4000, 600
 MAX_LABELS, MAX_BARS = 64, 400

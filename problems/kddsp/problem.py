@@ -12,7 +12,7 @@ import numpy as np
 
 from heurion.contracts import Features, Match, Problem, option
 from heurion.errors import InputError, InvalidSolution
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.problems.kddsp import checker, readers
 from heurion.problems.kddsp.generators import social_graph, uniform_graph
 from heurion.problems.kddsp.graph import MAX_NODES, Graph, Network, Nodes

@@ -5,10 +5,10 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.spreadsheets import csv_file, unguarded
+from heurion.io.tables import sheets
 from heurion.problems.kddsp.graph import Network, Nodes
-from heurion.reading.tables import sheets
-from heurion.spreadsheets import csv_file, unguarded
 
 HEADER = ("node", "adds", "total")
 

@@ -1,6 +1,6 @@
 """JSP, FJSP and FJSP-SDST on one model."""
 
-from heurion.hooks import hookimpl
+from heurion.pipeline.hooks import hookimpl
 from heurion.problems.shop.builder import build_shop
 from heurion.problems.shop.decoder import PriorityDecoder
 from heurion.problems.shop.generator import random_shop

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
-from heurion._heaps cimport Heaps
+from heurion.solving._heaps cimport Heaps
 
 import numpy as np
 

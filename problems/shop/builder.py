@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from heurion.errors import InputError
+from heurion.io.tables import Sheet, cell_text
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.tables import Table
 from heurion.problems.shop.formats.workshop import Contents, assemble
 from heurion.problems.shop.named import NamedShop
-from heurion.reading.tables import Sheet, cell_text
 
 OPERATION = ("job", "operation", "machine", "duration")
 SETUP = ("machine", "from", "to", "setup")

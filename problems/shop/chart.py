@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.charts.saving import INK, MUTED, Spec
+from heurion.charts.specs import RED, columns, key, named, number, params, tooltip
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.named import Name, NamedShop
 from heurion.problems.shop.timeline import Timeline
-from heurion.reporting.charts import INK, MUTED, Spec
-from heurion.reporting.specs import RED, columns, key, named, number, params, tooltip
 
 WIDTH, MAX_HEIGHT = 900, 720
 MAX_BARS, TILE = 6000, 64

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from heurion.contracts import Match, Problem, option
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.problems.shop import records
 from heurion.problems.shop.bound import lower_bound
 from heurion.problems.shop.builder import could_be_operations

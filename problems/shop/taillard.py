@@ -4,7 +4,7 @@ problems"."""
 import re
 from collections.abc import Callable
 
-from heurion.files import Source
+from heurion.io.files import Source
 
 SIZES = ((15, 15), (20, 15), (20, 20), (30, 15), (30, 20), (50, 15), (50, 20), (100, 20))
 """Jobs and machines of each ten instances."""

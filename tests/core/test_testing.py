@@ -9,8 +9,8 @@ from support.mock_llm import MockLLM
 
 import heurion
 from heurion import testing
-from heurion.hooks import KINDS
-from heurion.registry import installed
+from heurion.pipeline.hooks import KINDS
+from heurion.pipeline.registry import installed
 
 OURS = {
     kind: {name: cls for name, cls in installed()[kind].items() if cls.__module__[:8] == "heurion."}

@@ -8,7 +8,7 @@ import pytest
 import heurion
 from heurion.evolution.plan import resolve
 from heurion.pipeline import Settings
-from heurion.registry import installed
+from heurion.pipeline.registry import installed
 
 RECORDS = sorted((Path(__file__).parents[2] / "examples" / "evolutions").glob("*/pipeline.toml"))
 

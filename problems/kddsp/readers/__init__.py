@@ -6,13 +6,13 @@ import attrs
 
 from heurion.contracts import Match
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.tables import is_workbook
 from heurion.problems.kddsp.readers import documents, numbers
 from heurion.problems.kddsp.readers.arcs import ArcList
 from heurion.problems.kddsp.readers.preamble import Preamble
 from heurion.problems.kddsp.readers.start import Layout
 from heurion.problems.kddsp.readers.tables import LOOKAHEAD, has_header, read_table
-from heurion.reading.tables import is_workbook
 
 GRAPHML = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|graphml)")
 GML = re.compile(rb'(?:\s++|#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[\d.]++)){0,40}+graph\s*\[')

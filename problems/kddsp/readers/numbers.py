@@ -6,10 +6,10 @@ import attrs
 import numpy as np
 
 from heurion.errors import InputError
+from heurion.io.rows import Rows, line_at, scan
 from heurion.problems.kddsp.graph import MAX_ARCS
 from heurion.problems.kddsp.readers.arcs import ArcList, Pairs, admit
 from heurion.problems.kddsp.readers.preamble import Preamble
-from heurion.reading.rows import Rows, line_at, scan
 
 FIRST_ROW = re.compile(rb"\s*-?\d+([,;]?)")
 MATRIX_SIZE = re.compile(rb"[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\n|\Z)")

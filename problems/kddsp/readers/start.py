@@ -8,9 +8,9 @@ import attrs
 import numpy as np
 
 from heurion.errors import InputError
+from heurion.io.tables import Row, Sheet
 from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList
 from heurion.problems.kddsp.readers.headers import Columns, is_heading, which_columns
-from heurion.reading.tables import Row, Sheet
 
 NUMBER = re.compile(r"[-+]?[.,]?\d")
 """How a weight or a time begins."""

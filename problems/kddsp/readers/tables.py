@@ -11,13 +11,13 @@ from itertools import chain, islice, pairwise
 import attrs
 
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.tables import Row, Sheet, first_lines, is_workbook, mishap, sheets
 from heurion.problems.kddsp.graph import MAX_ARCS
 from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, admit
 from heurion.problems.kddsp.readers.headers import Columns
 from heurion.problems.kddsp.readers.numbers import read_pairs
 from heurion.problems.kddsp.readers.start import NUMBER, Layout, Start
-from heurion.reading.tables import Row, Sheet, first_lines, is_workbook, mishap, sheets
 
 LOOKAHEAD = 30
 """The rows among which the header is sought."""

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from heurion.contracts import Match
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.rows import Rows
 from heurion.problems.shop.formats._flexible import mark_counts
 from heurion.problems.shop.formats.memo import remembered
 from heurion.problems.shop.formats.sections import Section, TooLarge, names
 from heurion.problems.shop.model import Indices, Times
 from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.validation import oversize, validate
-from heurion.reading.rows import Rows
 
 
 @remembered

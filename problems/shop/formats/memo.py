@@ -7,7 +7,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
 
 Outcome = TypeVar("Outcome")
 

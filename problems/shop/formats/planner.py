@@ -9,7 +9,8 @@ import numpy as np
 
 from heurion.contracts import Match
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook
 from heurion.problems.shop.builder import tabulate
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.memo import remembered
@@ -17,7 +18,6 @@ from heurion.problems.shop.formats.sheets import sheets_of, split
 from heurion.problems.shop.formats.workshop import Contents, assemble
 from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.validation import MAX_OPERATIONS
-from heurion.reading.tables import SAMPLE_BYTES, first_lines, is_workbook
 
 SUFFIXES = (".csv", ".tsv")
 

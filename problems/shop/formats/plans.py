@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.spreadsheets import csv_file, unguarded
+from heurion.io.tables import MAX_ROWS, cell_text
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.quantities import decimals_of
 from heurion.problems.shop.formats.sheets import sheets_of, split
@@ -15,8 +17,6 @@ from heurion.problems.shop.model import Schedule
 from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.records import FIELDS, Record, by_start, listed
 from heurion.problems.shop.timeline import Timeline
-from heurion.reading.tables import MAX_ROWS, cell_text
-from heurion.spreadsheets import csv_file, unguarded
 
 
 def as_csv(shop: NamedShop, schedule: Schedule) -> bytes:

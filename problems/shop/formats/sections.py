@@ -8,9 +8,9 @@ from typing import Self
 import attrs
 
 from heurion.errors import InputError, unknown
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.rows import Rows, line_at, scan
 from heurion.problems.shop.validation import oversize
-from heurion.reading.rows import Rows, line_at, scan
 
 MAX_NUMBERS = 24_000_000
 MAX_LINES = 5_000_000

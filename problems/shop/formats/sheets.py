@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from heurion.files import Source
+from heurion.io.files import Source
+from heurion.io.tables import SAMPLE_WIDTH, Row, Sheet, first_lines, is_workbook, sheets
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.tables import MAX_CELLS, Table
 from heurion.problems.shop.validation import MAX_OPERATIONS
-from heurion.reading.tables import SAMPLE_WIDTH, Row, Sheet, first_lines, is_workbook, sheets
 
 MAX_LINES = MAX_OPERATIONS
 TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.errors import InputError
+from heurion.io.tables import Sheet, mishap
 from heurion.problems.shop.formats import columns
-from heurion.reading.tables import Sheet, mishap
 
 MAX_CELLS = 40_000_000
 BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff\ufeff\ufffe\uffff]+")

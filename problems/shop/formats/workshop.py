@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.io.tables import Sheet
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.names import ABSENT, ANY, Roster, as_name, refuse_lists
 from heurion.problems.shop.formats.quantities import BLANK, in_ticks, settle
@@ -16,7 +17,6 @@ from heurion.problems.shop.formats.tables import Column, Table, ignoring
 from heurion.problems.shop.model import Boundary, Times
 from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.validation import oversize, validate
-from heurion.reading.tables import Sheet
 
 Roles = dict[str, Column]
 Contents = Sequence[tuple[Sheet, list[Table]]]

@@ -5,8 +5,8 @@ import pytest
 from support import toy_plugin
 
 import heurion
+from heurion.batch.workers import Workers
 from heurion.pipeline import Settings
-from heurion.workers import Workers
 
 
 class Inline(Workers):

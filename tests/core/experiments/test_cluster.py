@@ -15,8 +15,8 @@ from support.evolving import Bench
 from support.processes import has_ended, wait_until
 
 import heurion
+from heurion.batch.workers import WorkerDied, open_workers
 from heurion.experiments import Watcher
-from heurion.workers import WorkerDied, open_workers
 
 pytest.importorskip("distributed")
 
@@ -129,7 +129,7 @@ def test_an_evolution_takes_the_same_course_on_a_cluster(dask, tmp_path):
 
 
 def test_an_address_where_nobody_answers_is_named(monkeypatch):
-    monkeypatch.setattr("heurion.workers.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("heurion.batch.workers.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(heurion.HeurionError, match="no Dask scheduler answers"):

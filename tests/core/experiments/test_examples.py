@@ -8,7 +8,7 @@ from heurion.experiments.design import Design
 from heurion.experiments.manifest import Manifest
 from heurion.experiments.plan import plan
 from heurion.pipeline import Pipeline, Settings
-from heurion.registry import installed
+from heurion.pipeline.registry import installed
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 PIPELINES = [

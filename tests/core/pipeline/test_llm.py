@@ -5,7 +5,7 @@ import pytest
 import heurion
 from heurion import InputError
 from heurion.pipeline import Pipeline, Settings
-from heurion.registry import installed
+from heurion.pipeline.registry import installed
 
 URL = "http://127.0.0.1:9/v1"
 

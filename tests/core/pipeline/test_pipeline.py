@@ -2,7 +2,7 @@ import pytest
 
 from heurion import InputError
 from heurion.pipeline import Pipeline, Settings
-from heurion.registry import installed
+from heurion.pipeline.registry import installed
 
 
 @pytest.fixture

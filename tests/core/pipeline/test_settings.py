@@ -2,7 +2,7 @@ import pytest
 
 from heurion import InputError
 from heurion.pipeline import Pipeline, Settings
-from heurion.registry import installed
+from heurion.pipeline.registry import installed
 
 
 @pytest.mark.parametrize("line", ["time\xa0= 3", "time =\xa03", "\xa0time = 3", "time = 3\xa0"])

@@ -6,10 +6,10 @@ import pytest
 from support.pages import HOSTILE, browser, marks, visit  # noqa: F401
 
 import heurion
+from heurion.charts.saving import save_chart, to_json
 from heurion.problems.kddsp.chart import MAX_BARS, coverage_chart
 from heurion.problems.kddsp.problem import KdDSP
 from heurion.problems.kddsp.shortlist import marginal_gains
-from heurion.reporting.charts import save_chart, to_json
 
 
 @pytest.mark.parametrize("seed", range(6))

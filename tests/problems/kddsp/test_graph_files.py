@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from heurion.contracts import Match
 from heurion.errors import InputError
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.problems.kddsp import KdDSP
 
 NUMBERS = {(1, 2), (1, 30), (30, 2)}

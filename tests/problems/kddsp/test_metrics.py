@@ -4,7 +4,7 @@ import pytest
 from support.graphs import as_networkx, random_network, reach_sets
 
 import heurion
-from heurion.files import Source
+from heurion.io.files import Source
 from heurion.problems.kddsp import KdDSP, Network, metrics, scores
 from heurion.problems.kddsp.generators import social_graph
 from heurion.problems.kddsp.metrics import Metrics

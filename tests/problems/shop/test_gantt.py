@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from support.pages import HOSTILE, browser, marks, visit  # noqa: F401
 
+from heurion.charts.saving import save_chart
 from heurion.problems.shop.chart import BINS, MAX_BARS, gantt
 from heurion.problems.shop.checker import makespan
 from heurion.problems.shop.generator import random_shop
 from heurion.problems.shop.model import Schedule
 from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.timeline import Timeline
-from heurion.reporting.charts import save_chart
 
 
 def in_rounds(shop):

@@ -1,0 +1,1 @@
+"""What experiments and evolutions share: instances, fingerprints, workers and statistics."""

@@ -1,0 +1,121 @@
+"""Worker processes on this machine.
+
+`ProcessPoolExecutor` will not do: one crash fails every call in it, its workers inherit the API
+keys, they outlive a parent that is killed, and they import the user's script a second time.
+"""
+
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from heurion.batch.workers.base import Parcel, Value, WorkerDied, Workers
+from heurion.io.files import Source
+from heurion.pipeline.budget import available_cores
+
+CREDENTIAL = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH", re.IGNORECASE)
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+class LocalPool(Workers):
+    """Each of `jobs` threads hands calls to a process of its own, and replaces it if it dies."""
+
+    def __init__(
+        self, jobs: int, plugins: tuple[Source, ...] = (), secrets: Collection[object] = ()
+    ) -> None:
+        self._jobs = jobs
+        self._plugins = plugins
+        self._environment = {
+            name: value
+            for name, value in os.environ.items()
+            if name not in secrets and not CREDENTIAL.search(name)
+        } | {**ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)}
+        self._threads = ThreadPoolExecutor(jobs)
+        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+        self._closed = False
+        self._lock = threading.Lock()
+
+    @property
+    def jobs(self) -> int:
+        return self._jobs
+
+    @property
+    def cores(self) -> int:
+        return available_cores()
+
+    def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
+        parcel = Parcel.pack(self._plugins, partial(fn, *args, **kwargs))
+        return self._threads.submit(self._call, parcel)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Without `wait`, the calls that are running are killed."""
+        try:
+            self._threads.shutdown(wait, cancel_futures=cancel_futures or not wait)
+        finally:
+            with self._lock:
+                self._closed = True
+                for process in self._processes.values():
+                    _kill(process)
+            self._threads.shutdown()
+            while self._processes:
+                _reap(self._processes.popitem()[1])
+
+    def _call(self, parcel: Parcel) -> Any:
+        process = self._own_process()
+        assert process.stdin
+        assert process.stdout
+        try:
+            pickle.dump(parcel, process.stdin)
+            process.stdin.flush()
+            reply = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise WorkerDied(f"the worker process {_reap(process)}") from None
+        value, error = pickle.loads(reply)
+        if error:
+            raise error
+        return value
+
+    def _own_process(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise WorkerDied("the workers were shut down")
+            process = self._processes.get(threading.get_ident())
+            if process and process.poll() is None:
+                return process
+            if process:
+                _reap(process)
+            process = self._processes[threading.get_ident()] = subprocess.Popen(
+                [sys.executable, "-P", "-m", "heurion.batch.workers.process"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=self._environment,
+                # Ctrl-C is for the parent alone to act on. Windows ignores the first of these.
+                process_group=0,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+            return process
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """Along with any program that a plugin has started, where the system has process groups."""
+    if hasattr(os, "killpg") and process.returncode is None:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+
+
+def _reap(process: subprocess.Popen[bytes]) -> str:
+    """Closes the pipes of a process that is ending, and says how it ended."""
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            pipe.close()
+    status = process.wait()
+    return f"died: {signal.strsignal(-status)}" if status < 0 else f"exited with status {status}"

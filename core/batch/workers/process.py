@@ -1,0 +1,58 @@
+"""The main program of a local worker: calls come in on stdin, and outcomes go out on stdout."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+from queue import SimpleQueue
+from typing import BinaryIO
+
+import cloudpickle
+
+from heurion.batch.workers.base import Parcel
+from heurion.errors import HeurionError
+
+
+def main() -> None:
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115, PTH123
+    # A plugin that prints, or reads, must not touch the messages.
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    parcels: SimpleQueue[Parcel] = SimpleQueue()
+    threading.Thread(target=listen, args=(requests, parcels), daemon=True).start()
+    while True:
+        reply = answer(parcels.get())
+        sys.stdout.flush()
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+def listen(requests: BinaryIO, parcels: SimpleQueue[Parcel]) -> None:
+    """The pipe closes when the parent ends, even by kill -9. Then we end too, also in mid-call."""
+    try:
+        while True:
+            parcels.put(pickle.load(requests))
+    finally:
+        if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
+            os.killpg(os.getpid(), signal.SIGKILL)  # with any program that a plugin has started
+        os._exit(0)
+
+
+def answer(parcel: Parcel) -> bytes:
+    """The call's value and its exception, of which one is None."""
+    try:
+        return bytes(cloudpickle.dumps((parcel.run(), None)))
+    except Exception as error:
+        trace = f"In the worker:\n{traceback.format_exc()}"
+        try:
+            portable = pickle.loads(cloudpickle.dumps(error))
+        except Exception:
+            portable = HeurionError(f"{type(error).__name__}: {error}")
+        portable.add_note(trace)
+        return bytes(cloudpickle.dumps((None, portable)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""Pieces of Vega-Lite that the charts share.
+
+Vega-Lite pastes field names and titles into expressions, and keys JavaScript objects by values. So
+no chart holds a user's or a model's text in those places: data rows hold numbers, which index
+lists of names that are passed as `params`.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from heurion.charts.saving import Spec
+
+WIDTH = 820
+BLUE, RED, GOLD, GREY = "#2b6cb0", "#d7263d", "#f2c230", "#9aa5b1"
+PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # Okabe and Ito's
+    *("#6b4c9a", "#8c6d31", "#7f7f7f", "#a6b727", "#17335c", "#f4a6a0"),
+)
+
+
+def params(**values: Any) -> list[Spec]:
+    return [{"name": name, "value": value} for name, value in values.items()]
+
+
+def number(field: str, title: str | None = None, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", **more} | ({"title": title} if title else {})
+
+
+def pixels(field: str) -> Spec:
+    """A position or size that needs no scale."""
+    return {"field": field, "type": "quantitative", "scale": None}
+
+
+def named(names: str) -> Spec:
+    """For an axis or legend over indices: labels from the param `names`."""
+    return {"labelExpr": f"{names}[datum.value]", "title": None}
+
+
+def columns(**values: Any) -> Spec:
+    """Data given by column, which takes a fraction of the space of rows."""
+    return {"data": {"values": [values]}, "transform": [{"flatten": list(values)}]}
+
+
+def tooltip(**lines: str) -> Spec:
+    """A mark's `tooltip`, from an expression for each heading."""
+    entries = (f"'{key.replace('_', ' ')}': {value}" for key, value in lines.items())
+    return {"expr": f"{{{', '.join(entries)}}}"}
+
+
+def colour_by(field: str, names: str, shown: Sequence[int], **legend: Any) -> Spec:
+    """A colour for each index, which stays the same in every chart of a page."""
+    return {
+        "field": field,
+        "type": "nominal",
+        "scale": {"domain": list(shown), "range": [PALETTE[i % len(PALETTE)] for i in shown]},
+        "legend": named(names) | {"columns": 4 if len(shown) > 5 else 0, **legend},
+    }
+
+
+def key(entries: Sequence[tuple[str, str, str]], **legend: Any) -> Spec:
+    """A layer that draws only a legend, from fixed (label, shape, colour) entries."""
+    labels, shapes, colours = zip(*entries, strict=True)
+    channel = {"field": "key", "type": "nominal", "legend": {"title": None, **legend}}
+    return {
+        "data": {"values": []},
+        "mark": {"type": "point", "size": 110, "opacity": 1, "stroke": None},
+        "encoding": {
+            "shape": channel | {"scale": {"domain": labels, "range": shapes}},
+            "fill": channel | {"scale": {"domain": labels, "range": colours}},
+        },
+    }

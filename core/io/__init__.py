@@ -1,0 +1,1 @@
+"""Files, tables, workbooks, numbers and stored formats: what all readers and writers share."""

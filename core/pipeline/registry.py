@@ -1,0 +1,170 @@
+"""The plugins that are installed, by kind and name."""
+
+import hashlib
+import inspect
+import linecache
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from importlib.metadata import entry_points
+from importlib.util import decode_source
+from pathlib import PurePath
+from types import ModuleType
+from typing import Any
+
+import attrs
+import pluggy
+
+from heurion.contracts.plugin import in_words
+from heurion.errors import unknown
+from heurion.io.files import Source, StrPath
+from heurion.pipeline.hooks import KINDS, Hooks
+
+
+class Registry:
+    """The installed plugins, and those in `files`, which are Python files and are run.
+
+    An installed plugin that cannot be loaded, or a class whose name is taken, is listed in
+    `failures`, and takes nothing else down. A file that cannot be loaded raises `InputError`.
+    """
+
+    def __init__(self, files: Iterable[StrPath] = ()) -> None:
+        self._classes: dict[str, dict[str, type[Any]]] = {kind: {} for kind in KINDS}
+        self.failures: list[str] = []
+        self.files = [Source.open(path) for path in files]
+        self._digests: dict[type, str | None] = {}
+        entries = [(entry, _release(entry.dist)) for entry in entry_points(group="heurion")]
+        # Heurion's own come first, so that no other can take their names.
+        for entry, release in sorted(entries, key=lambda pair: pair[1] is not None):
+            self.add(entry.value, entry.load, release)
+        for source in self.files:
+            self._add_file(source)
+
+    def __getitem__(self, kind: str) -> Mapping[str, type[Any]]:
+        return self._classes[kind]
+
+    def digest_of(self, plugin: object) -> str | None:
+        """Changes with the plugin's file, or its package's version. None for Heurion's own."""
+        return self._digests.get(type(plugin))
+
+    def add(self, origin: str, load: Callable[[], object], digest: str | None = None) -> None:
+        """Registers the hooks of the module or object that `load` returns."""
+        try:
+            self._admit(_offered(load()), origin, digest)
+        except (Exception, SystemExit) as error:
+            self.failures.append(f"plugin {origin} failed to load: {_in_brief(error)}")
+
+    def _add_file(self, source: Source) -> None:
+        try:
+            self._admit(_offered(import_source(source)), source.name, source.sha256)
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == source.name]
+            line = lines[-1] if lines else getattr(error, "lineno", None)
+            raise source.error(f"the plugin failed to load: {_in_brief(error)}", line) from error
+
+    def _admit(self, offered: list[tuple[str, type[Any]]], origin: str, digest: str | None) -> None:
+        for kind, cls in offered:
+            self._digests.setdefault(cls, digest)
+            holder = self._classes[kind].setdefault(cls.name, cls)
+            if holder is not cls:
+                self.failures.append(
+                    f"plugin {origin}: its {kind} {cls.name!r} is left out,"
+                    f" since {holder.__module__} has taken that name"
+                )
+
+
+@cache
+def installed() -> Registry:
+    """The registry that calls use unless they are given their own."""
+    return Registry()
+
+
+def import_source(source: Source) -> ModuleType:
+    """Runs a plugin file once, as a module whose name is the same in every process.
+
+    Workers that cannot see the file call this before they unpickle its classes.
+    """
+    stem = re.sub(r"\W", "_", PurePath(source.name).stem)
+    name = f"{stem}_{source.sha256[:12]}"
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = source.name
+        try:
+            text = decode_source(source.data)
+            linecache.cache[source.name] = (len(text), None, text.splitlines(True), source.name)
+            exec(compile(source.data, source.name, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _release(package: Any) -> str | None:
+    """A digest of the name and version of a package other than Heurion."""
+    if package.name == "heurion":
+        return None
+    return hashlib.sha256(f"{package.name} {package.version}".encode()).hexdigest()
+
+
+def _offered(plugin: object) -> list[tuple[str, type[Any]]]:
+    """The classes that a plugin's hooks return, with their kinds. One fault refuses them all."""
+    manager = pluggy.PluginManager("heurion")
+    manager.add_hookspecs(Hooks)
+    manager.register(plugin)
+    hooks = [hook for hook, _ in KINDS.values()]
+    implemented = [caller.name for caller in manager.get_hookcallers(plugin) or []]
+    if not implemented:
+        raise TypeError("it has no function marked @heurion.hookimpl")
+    for name in implemented:
+        if name not in hooks:
+            raise TypeError(unknown("hook", name, hooks))
+    return [
+        (kind, _vetted(cls, contract))
+        for kind, (hook, contract) in KINDS.items()
+        for classes in getattr(manager.hook, hook)()
+        for cls in _listed(classes, hook)
+    ]
+
+
+def _listed(classes: Any, hook: str) -> Iterable[Any]:
+    if not isinstance(classes, Iterable):
+        raise TypeError(f"{hook} must return a list of classes")
+    return classes
+
+
+def _vetted(cls: Any, contract: type) -> type[Any]:
+    if not (isinstance(cls, type) and issubclass(cls, contract)):
+        raise TypeError(f"{cls!r} is not a subclass of heurion.{contract.__name__}")
+    if inspect.isabstract(cls):
+        missing = ", ".join(sorted(cls.__abstractmethods__))  # type: ignore[attr-defined]
+        raise TypeError(f"{cls.__name__} lacks {missing}")
+    for name in inspect.get_annotations(contract).keys() | {"name"}:
+        if not hasattr(cls, name):
+            raise TypeError(f"{cls.__name__} must set `{name}`")
+    vet_options(cls)
+    return cls
+
+
+def vet_options(cls: type[Any]) -> None:
+    """Raises `TypeError` unless a pipeline can set each option."""
+    if any(isinstance(value, type(attrs.field())) for value in vars(cls).values()):
+        raise TypeError(f"{cls.__name__} has options, so it needs @attrs.frozen")
+    if any(isinstance(field.type, str) for field in attrs.fields(cls)):
+        attrs.resolve_types(cls)  # for every class, this would slow each command's start
+    for field in attrs.fields(cls):
+        try:
+            in_words(field.type)
+        except KeyError:
+            raise TypeError(
+                f"the option {cls.__name__}.{field.name} must be annotated as bool, int, float,"
+                " str, Path, a Literal, tuple[one of these, ...] or a union"
+            ) from None
+
+
+def _in_brief(error: BaseException) -> str:
+    if "heurion.abi does not export" in str(error):  # Cython's words
+        return "it was built for another version of Heurion; rebuild it against the installed one"
+    return f"{type(error).__name__}: {getattr(error, 'msg', error)}"

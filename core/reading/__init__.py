@@ -1,1 +1,0 @@
-"""What readers share: rows of whole numbers, and tables as spreadsheets save them."""

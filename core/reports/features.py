@@ -1,0 +1,177 @@
+"""The features behind a prior: the BRKGA paper's Figures 5 and 6."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heurion.charts.saving import FAINT, INK, Spec
+from heurion.charts.specs import (
+    BLUE,
+    GREY,
+    WIDTH,
+    colour_by,
+    columns,
+    named,
+    number,
+    params,
+    tooltip,
+)
+from heurion.reports.advice import Given
+from heurion.reports.cases import logbook_of, spread
+from heurion.reports.logbook import unpack
+
+Floats = NDArray[np.float64]
+
+MAX_FIGURES, MAX_FEATURES = 16, 8
+RANKS, DOTS, BARS = 400, 48, 16
+"""Resolutions: of the ranking, and of one scatter plot and one histogram along each side."""
+
+
+def _with_prior(given: Sequence[Given]) -> list[tuple[Given, dict[str, Any]]]:
+    books = ((each, logbook_of(run)) for each in given for run in each.runs)
+    return [(each, book) for each, book in books if "prior" in book]
+
+
+def _features(book: Mapping[str, Any]) -> dict[str, Floats]:
+    return {name: unpack(text) for name, text in list(book["features"].items())[:MAX_FEATURES]}
+
+
+def correlations(given: Sequence[Given]) -> dict[str, Spec]:
+    books = {each.case.instance: b for each, b in _with_prior(given) if len(b["features"]) > 1}
+    return {name: _matrix(_features(b)) for name, b in spread(list(books.items()), MAX_FIGURES)}
+
+
+def _matrix(features: Mapping[str, Floats]) -> Spec:
+    """Scatter plots below the diagonal, histograms on it, and Pearson's r above."""
+    values, size = list(features.values()), len(features)
+    scaled = [(column - column.min()) / (np.ptp(column) or 1) for column in values]
+    dots, bars, coefficients = [], [], []
+    for low, high in combinations(range(size), 2):
+        # Items that fall on one dot are drawn once, which keeps every outlier.
+        cells = np.round(scaled[low] * DOTS) * 100 + np.round(scaled[high] * DOTS)
+        dots.append({"column": low, "row": high, "dot": np.unique(cells).astype(int)})
+        varies = np.ptp(values[low]) and np.ptp(values[high])
+        r = round(np.corrcoef(values[low], values[high])[0, 1], 2) if varies else None
+        coefficients.append({"column": high, "row": low, "r": r})
+    for index, column in enumerate(scaled):
+        counts = np.histogram(column, BARS, (0, 1))[0]
+        shares = (counts / counts.max()).round(3)
+        bars.append({"column": index, "row": index, "bar": np.arange(BARS), "share": shares})
+
+    def layer(rows: list[Spec], flat: list[str], mark: Spec, **shares: str) -> Spec:
+        """Marks placed by their shares of a cell's width and height."""
+        places = {
+            channel: f"datum.column + 0.08 + 0.84 * ({share})"
+            if channel.startswith("x")
+            else f"datum.row + 0.92 - 0.84 * ({share})"
+            for channel, share in shares.items()
+        }
+        return {
+            "data": {"values": rows},
+            "transform": [{"flatten": flat}] * bool(flat)
+            + [{"calculate": text, "as": channel} for channel, text in places.items()],
+            "mark": mark,
+            "encoding": {c: {"field": c} if c.endswith("2") else number(c) for c in places},
+        }
+
+    cells = [{"column": column, "row": row} for row in range(size) for column in range(size)]
+    whole = {"x": "-0.06", "x2": "1.06", "y": "-0.06", "y2": "1.06"}
+    frames = layer(cells, [], {"type": "rect", "filled": False, "color": FAINT}, **whole)
+    axis = {"values": np.arange(size) + 0.5, "labelExpr": "features[datum.value - 0.5]"}
+    axis |= {"grid": False, "ticks": False, "domain": False, "title": None, "labelLimit": 110}
+    frames["encoding"]["x"] |= {"scale": {"domain": [0, size]}, "axis": axis}
+    frames["encoding"]["y"] |= {"scale": {"domain": [0, size], "reverse": True}, "axis": axis}
+    tint = {"color": {"expr": f"datum.r < 0 ? '#d55e00' : '{BLUE}'"}}
+    tint |= {"opacity": {"expr": "0.5 * abs(datum.r)"}}
+    text = {"expr": "isValid(datum.r) ? format(datum.r, '.2f') : 'constant'"}
+    dot = {"x": f"floor(datum.dot / 100) / {DOTS}", "y": f"datum.dot % 100 / {DOTS}"}
+    bar = {"x": f"datum.bar / {BARS}", "x2": f"(datum.bar + 0.85) / {BARS}"}
+    return {
+        "width": min(120 * size, WIDTH),
+        "height": min(120 * size, WIDTH),
+        "params": params(features=list(features)),
+        "layer": [
+            frames,
+            layer(coefficients, [], {"type": "rect", **tint}, **whole),
+            layer(coefficients, [], {"type": "text", "text": text, "fontSize": 16}, x=".5", y=".5"),
+            layer(dots, ["dot"], {"type": "circle", "size": 8, "color": BLUE}, **dot),
+            layer(
+                bars,
+                ["bar", "share"],
+                {"type": "rect", "color": GREY},
+                y="0",
+                y2="datum.share",
+                **bar,
+            ),
+        ],
+    }
+
+
+def priors(given: Sequence[Given], variants: Sequence[str]) -> dict[str, Spec]:
+    chosen = spread(_with_prior(given), MAX_FIGURES)
+    return {each.name: _profile(each, book, variants) for each, book in chosen}
+
+
+def _profile(given: Given, book: Mapping[str, Any], variants: Sequence[str]) -> Spec:
+    """The items by falling prior: their features, and which of them the best solutions pick."""
+    prior, features = unpack(book["prior"]), _features(book)
+    order = np.argsort(-prior, kind="stable")
+    # The head of the ranking matters most, so a long ranking is drawn on a logarithmic axis.
+    long = len(prior) > 2 * RANKS
+    steps = np.geomspace(1, len(prior), RANKS).round() if long else np.arange(len(prior)) + 1
+    ranks = np.unique(steps).astype(int)
+    scale = {"type": "log" if long else "linear", "domain": [1, len(prior)], "nice": False}
+    scale |= {"zero": False}
+
+    def panel(values: Floats, name: str, height: int, mark: Spec, **y: Any) -> Spec:
+        means = np.add.reduceat(values[order], ranks - 1) / np.diff(ranks, append=len(prior) + 1)
+        title = {"title": {"expr": name}, "titleAngle": 0, "titleAlign": "right", "titleX": -42}
+        title |= {"titleLimit": 120, "titleBaseline": "middle", "tickCount": height // 36}
+        return columns(rank=ranks, value=[float(f"{mean:.4g}") for mean in means]) | {
+            "width": WIDTH - 80,
+            "height": height,
+            "mark": mark | {"aria": False},
+            "encoding": {
+                "x": number("rank", scale=scale, axis=None),
+                "y": number("value", axis=title, **y),
+            },
+        }
+
+    line = {"type": "line", "color": INK, "strokeWidth": 1.8}
+    area = {"type": "area", "color": GREY, "interpolate": "step"}
+    panels = [panel(prior, "'Prior'", 130, line, scale={"zero": False})]
+    for index, column in enumerate(features.values()):
+        panels.append(panel(column, f"features[{index}]", 44, area, scale={"domain": [0, 1]}))
+
+    rank_of = np.argsort(order) + 1
+    picks: list[Spec] = []
+    for variant, runs in given.case.runs.items():
+        best = given.case.best(given.runs if variant == given.variant else runs)
+        items = [item for item in logbook_of(best).get("selected", ()) if 0 <= item < len(prior)]
+        picks.append(
+            {"variant": variants.index(variant), "rank": rank_of[spread(items, 2 * RANKS)]}
+        )
+    axis = {"title": "Items by falling prior, and those in each variant's best solution"}
+    rows = named("variants") | {"ticks": False, "domain": False, "labelPadding": 8}
+    colour = colour_by("variant", "variants", [pick["variant"] for pick in picks])
+    rug = {
+        "width": WIDTH - 80,
+        "height": {"step": 22},
+        "data": {"values": picks},
+        "transform": [{"flatten": ["rank"]}],
+        "mark": {"type": "tick", "opacity": 0.9, "thickness": 1.5}
+        | {"tooltip": tooltip(Rank="datum.rank")},
+        "encoding": {
+            "x": number("rank", scale=scale, axis=axis | {"grid": False, "format": ",d"}),
+            "y": {"field": "variant", "type": "ordinal", "axis": rows | {"labelFontSize": 12}},
+            "color": colour | {"legend": None},
+        },
+    }
+    return {
+        "params": params(features=list(features), variants=variants),
+        "spacing": 12,
+        "vconcat": [*panels, rug],
+    }

@@ -1,0 +1,202 @@
+"""The charts and tables of an evolution."""
+
+from collections import Counter, defaultdict
+
+from heurion.charts.saving import INK, MUTED, Spec
+from heurion.charts.specs import (
+    BLUE,
+    GREY,
+    RED,
+    WIDTH,
+    colour_by,
+    key,
+    number,
+    params,
+    tooltip,
+)
+from heurion.evolution.history import Candidate, Evolution, fitness_of
+from heurion.reports.advice import shorten
+from heurion.reports.tables import Column, Table
+
+PALE = "#cbd2d9"
+GAIN = "+z.2f"
+STATUSES = ("evaluated", "dropped", "duplicate", "invalid")
+FITNESS = "Gain over the starting rule (%)"
+
+
+def _scored(evolution: Evolution) -> list[Candidate]:
+    return [c for c in evolution.candidates if c.status in ("evaluated", "dropped")]
+
+
+def fitness_chart(evolution: Evolution) -> Spec:
+    """Each rule as a dot, with the population's best and mean."""
+    generations = [{"x": g.number, "best": g.best, "mean": g.mean} for g in evolution.generations]
+    rules = [
+        {"x": c.generation, "rule": c.number, "y": c.fitness, "dropped": c.status == "dropped"}
+        for c in _scored(evolution)
+    ]
+    dot = {"type": "circle", "size": 36, "color": {"expr": f"datum.dropped ? '{PALE}' : '{MUTED}'"}}
+    hover = tooltip(Rule="datum.rule", Gain="format(datum.y, '+.2f') + '%'")
+    legend = [
+        ("Best", "circle", RED),
+        ("Population mean", "circle", BLUE),
+        ("A rule", "circle", MUTED),
+        ("Dropped early", "circle", PALE),
+    ]
+    return {
+        "width": WIDTH,
+        "height": 300,
+        "layer": [
+            _zero_line(),
+            {
+                "data": {"values": rules},
+                "mark": dot | {"opacity": 1, "tooltip": hover},
+                "encoding": {"x": _generations(evolution), "y": _gains(evolution)},
+            },
+            *(
+                {
+                    "data": {"values": generations},
+                    "mark": {"type": "line", "color": colour, "point": {"color": colour}},
+                    "encoding": {"x": number("x"), "y": number(field)},
+                }
+                for field, colour in (("mean", BLUE), ("best", RED))
+            ),
+            key(legend),
+        ],
+    }
+
+
+def lineage_chart(evolution: Evolution) -> Spec:
+    """The family tree: lines run from parents to children, and are bold for the best rule's."""
+    by_generation = defaultdict(list)
+    for candidate in _scored(evolution):
+        by_generation[candidate.generation].append(candidate)
+    ranking = sorted(_scored(evolution), key=lambda candidate: -fitness_of(candidate))
+    rank = {candidate.number: index for index, candidate in enumerate(ranking, 1)}
+    ancestry = {candidate.number for candidate in evolution.lineage(evolution.best)}
+    origins = list(dict.fromkeys(c.origin for own in by_generation.values() for c in own))
+    rules: dict[int, Spec] = {}
+    for generation, own in by_generation.items():
+        # A rule's parent may be of its own generation, so each step has a column of its own.
+        steps = list(dict.fromkeys(candidate.origin for candidate in own))
+        for candidate in own:
+            rules[candidate.number] = {
+                "rule": candidate.number,
+                "x": generation + 0.6 * (steps.index(candidate.origin) + 0.5) / len(steps) - 0.3,
+                "y": rank[candidate.number],
+                "gain": candidate.fitness,
+                "origin": origins.index(candidate.origin),
+                "kin": candidate.number in ancestry,
+            }
+    links = [
+        rule | {"x2": rules[parent]["x"], "y2": rules[parent]["y"]}
+        for child, rule in rules.items()
+        for parent in evolution.candidates[child].parents
+        if parent in rules
+    ]
+    y = number(
+        "y",
+        scale={"reverse": True, "nice": False, "zero": False, "padding": 24},
+        axis={"title": "Rank by fitness", "grid": False, "values": [1, *range(10, len(rank), 10)]},
+    )
+    hover = tooltip(
+        Rule="datum.rule", Origin="origins[datum.origin]", Gain="format(datum.gain, '+.2f') + '%'"
+    )
+    line = {"type": "rule", "color": {"expr": f"datum.kin ? '{INK}' : '{GREY}'"}}
+    line |= {"strokeWidth": {"expr": "datum.kin ? 1.5 : 0.5"}}
+    dot = {"type": "circle", "opacity": 1, "size": {"expr": "datum.kin ? 150 : 50"}}
+    label = {"expr": f"datum.rule + (datum.rule == {evolution.best.number} ? ' (best)' : '')"}
+    return {
+        "width": WIDTH,
+        "height": min(160 + 3 * len(rank), 600),
+        "params": params(origins=origins),
+        "data": {"values": list(rules.values())},
+        "layer": [
+            {
+                "data": {"values": sorted(links, key=lambda link: link["kin"])},
+                "mark": line,
+                "encoding": {"x": _generations(evolution), "y": y}
+                | {"x2": {"field": "x2"}, "y2": {"field": "y2"}},
+            },
+            {
+                "mark": dot | {"tooltip": hover},
+                "encoding": {"x": number("x"), "y": number("y")}
+                | {"color": colour_by("origin", "origins", range(len(origins)))},
+            },
+            {
+                "transform": [{"filter": "datum.kin"}],
+                "mark": {"type": "text", "text": label, "dy": -13, "fontWeight": "bold"},
+                "encoding": {"x": number("x"), "y": number("y")},
+            },
+        ],
+    }
+
+
+def _generations(evolution: Evolution) -> Spec:
+    last = max(candidate.generation for candidate in evolution.candidates)
+    axis = {"title": "Generation", "values": list(range(0, last + 1, last // 25 + 1))}
+    scale = {"domain": [-0.5, last + 0.5], "nice": False}
+    return number("x", scale=scale, axis=axis | {"grid": False, "format": "d"})
+
+
+def _gains(evolution: Evolution) -> Spec:
+    """One disastrous rule must not flatten the rest, so such rules rest on the lower edge."""
+    gains = sorted(map(fitness_of, _scored(evolution)))
+    usual = min(0, gains[len(gains) // 4], *(g.mean for g in evolution.generations))
+    floor = usual - (gains[-1] - usual)
+    scale = {"domainMin": floor, "clamp": True} if gains[0] < floor < 0 else {}
+    return number("y", scale=scale, axis={"title": FITNESS, "tickCount": 6})
+
+
+def _zero_line() -> Spec:
+    mark = {"type": "rule", "color": INK, "strokeDash": [4, 3]}
+    return {"data": {"values": [{"y": 0}]}, "mark": mark, "encoding": {"y": number("y")}}
+
+
+def generations(evolution: Evolution) -> Table:
+    counts = Counter((c.generation, str(c.status)) for c in evolution.candidates[1:])
+    columns = [Column("Generation", "d"), Column("Best (%)", GAIN), Column("Mean (%)", GAIN)]
+    rows = [
+        [g.number, g.best, g.mean, *(counts[g.number, status] for status in STATUSES)]
+        for g in evolution.generations
+    ]
+    return Table("generations", columns + [Column(s.capitalize(), "d") for s in STATUSES], rows)
+
+
+def suggestions(evolution: Evolution) -> Table:
+    def change(about: int, tried_in: int | None) -> float | None:
+        before = evolution.candidates[about].fitness
+        after = None if tried_in is None else evolution.candidates[tried_in].fitness
+        return None if before is None or after is None else after - before
+
+    columns = [
+        Column("Generation", "d"),
+        Column("For rule", "d"),
+        Column("Tried in", "d"),
+        Column("Change (%)", GAIN),
+        Column("Label"),
+        Column("Suggestion"),
+    ]
+    rows = [
+        [s.generation, s.about, s.tried_in, change(s.about, s.tried_in), s.label, shorten(s.text)]
+        for s in evolution.suggestions
+    ]
+    good = frozenset((row, 4) for row, s in enumerate(evolution.suggestions) if s.label == "good")
+    return Table("suggestions", columns, rows, good)
+
+
+def rules(evolution: Evolution) -> Table:
+    columns = [
+        *(Column(heading, "d") for heading in ("Rule", "Generation")),
+        *(Column(heading) for heading in ("Origin", "Parents", "Status")),
+        *(Column(heading, GAIN) for heading in ("Training (%)", "Validation (%)")),
+        Column("Error"),
+    ]
+    rows = [
+        [
+            *(c.number, c.generation, c.origin, " and ".join(map(str, c.parents)), c.status),
+            *(c.fitness, c.validation, c.error and shorten(c.error)),
+        ]
+        for c in evolution.candidates
+    ]
+    return Table("rules", columns, rows)

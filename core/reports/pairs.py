@@ -1,0 +1,170 @@
+"""Compares variants two at a time.
+
+Runs are not independent: those on one instance share its difficulty, also across a grid, and those
+with one seed share their random numbers. So a test first averages the differences within each
+instance, or within each seed, and counts that as one observation.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from statistics import fmean
+
+import attrs
+
+from heurion.charts.saving import INK, Spec
+from heurion.charts.specs import BLUE, GREY, named, number, params, tooltip
+from heurion.reports.cases import Case, Comparison
+from heurion.reports.statistics import LEVEL, Paired, holm
+from heurion.reports.tables import Column, Table
+
+MAX_FOR_ALL_PAIRS = 6
+MAX_DRAWN = 40
+FEWEST = 6
+"""With fewer observations, Wilcoxon's p cannot fall below 0.05."""
+
+
+@attrs.frozen
+class Contrast:
+    variant: str
+    against: str
+    paired: Paired
+    case: str | None = None
+    holm_t_test: float | None = None
+    holm_wilcoxon: float | None = None
+
+    @property
+    def significant(self) -> bool:
+        """The t-test decides. Wilcoxon's, which assumes no bell curve, can veto it.
+
+        Corrected, Wilcoxon's p on ten seeds could never pass in a table of over 25 rows.
+        """
+        return all(p is not None and p < LEVEL for p in (self.holm_t_test, self.paired.wilcoxon))
+
+    @property
+    def verdict(self) -> str:
+        if self.significant:
+            return "better" if self.paired.mean < 0 else "worse"
+        if self.paired.ties == self.paired.size:
+            return "equal"
+        return "undecided" if self.paired.size >= FEWEST else "too few"
+
+
+def over_instances(comparison: Comparison) -> list[Contrast]:
+    """Is a variant better on instances like these?"""
+    contrasts = []
+    for against, variant in _pairs(comparison.variants):
+        by_instance = defaultdict(list)
+        for case in comparison.cases:
+            if differences := _differences(case, variant, against):
+                by_instance[case.instance].append(fmean(differences.values()))
+        if len(by_instance) > 1:
+            paired = Paired.of([fmean(values) for values in by_instance.values()])
+            contrasts.append(Contrast(variant, against, paired))
+    return _corrected(contrasts)
+
+
+def over_seeds(comparison: Comparison) -> list[Contrast]:
+    """Is a variant better on exactly these instances, whatever the seed?"""
+    return _corrected(list(_by_seed(comparison.cases, _pairs(comparison.variants))))
+
+
+def by_case(comparison: Comparison) -> list[Contrast]:
+    """Where does a variant differ from the baseline?"""
+    pairs = _against_first(comparison.variants) if len(comparison.cases) > 1 else []
+    return _corrected(
+        [
+            attrs.evolve(contrast, case=case.name)
+            for case in comparison.cases
+            for contrast in _by_seed([case], pairs)
+        ]
+    )
+
+
+def _pairs(variants: Sequence[str]) -> list[tuple[str, str]]:
+    many = len(variants) > MAX_FOR_ALL_PAIRS
+    return _against_first(variants) if many else list(combinations(variants, 2))
+
+
+def _against_first(variants: Sequence[str]) -> list[tuple[str, str]]:
+    return [(variants[0], variant) for variant in variants[1:]]
+
+
+def _differences(case: Case, variant: str, against: str) -> dict[int, float]:
+    """The difference in gap, for each seed that both have finished."""
+    theirs = {run.seed: case.gap(run.objective) for run in case.runs.get(against, ())}
+    ours = (run for run in case.runs.get(variant, ()) if run.seed in theirs)
+    return {run.seed: case.gap(run.objective) - theirs[run.seed] for run in ours}
+
+
+def _by_seed(cases: Sequence[Case], pairs: Sequence[tuple[str, str]]) -> Iterator[Contrast]:
+    for against, variant in pairs:
+        found = [each for case in cases if (each := _differences(case, variant, against))]
+        seeds = [seed for each in found[:1] for seed in each if all(seed in d for d in found)]
+        if len(seeds) > 1:
+            yield Contrast(variant, against, Paired.of([fmean(d[s] for d in found) for s in seeds]))
+
+
+def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
+    t_tests = holm([contrast.paired.t_test for contrast in contrasts])
+    wilcoxons = holm([contrast.paired.wilcoxon for contrast in contrasts])
+    return [
+        attrs.evolve(contrast, holm_t_test=t_test, holm_wilcoxon=wilcoxon)
+        for contrast, t_test, wilcoxon in zip(contrasts, t_tests, wilcoxons, strict=True)
+    ]
+
+
+def table(name: str, contrasts: Sequence[Contrast]) -> Table:
+    columns = [
+        *map(Column, ("Instance", "Variant", "Against")),
+        *(Column(heading, "d") for heading in ("Wins", "Ties", "Losses")),
+        *(Column(heading, "+z.3f") for heading in ("Gap difference", "95% low", "95% high")),
+        *(Column(heading, ".2g") for heading in ("t-test (Holm)", "Wilcoxon", "Wilcoxon (Holm)")),
+        Column("Verdict"),
+    ]
+    rows = [
+        [
+            *(c.case, c.variant, c.against, (p := c.paired).wins, p.ties, p.losses),
+            *(p.mean, p.low, p.high, c.holm_t_test, p.wilcoxon, c.holm_wilcoxon, c.verdict),
+        ]
+        for c in contrasts
+    ]
+    first = 0 if any(contrast.case for contrast in contrasts) else 1
+    last = len(columns) - first - 1
+    bold = frozenset((row, last) for row, each in enumerate(contrasts) if each.significant)
+    return Table(name, columns[first:], [row[first:] for row in rows], bold)
+
+
+def forest(contrasts: Sequence[Contrast]) -> Spec:
+    """Each difference with its interval."""
+    contrasts = contrasts[:MAX_DRAWN]
+    rows = [
+        {"pair": index, "significant": each.significant, **attrs.asdict(each.paired)}
+        for index, each in enumerate(contrasts)
+    ]
+    title = "Difference in mean gap (percentage points; below zero, the first is better)"
+    axis = named("pairs") | {"labelLimit": 340, "ticks": False, "domain": False, "labelPadding": 8}
+    y = {"field": "pair", "type": "ordinal", "axis": axis | {"labelFontSize": 12}}
+    colour = {"expr": f"datum.significant ? '{BLUE}' : '{GREY}'"}
+    point = {"type": "circle", "size": 70, "opacity": 1, "color": colour}
+    return {
+        "width": 540,
+        "height": {"step": 26},
+        "params": params(pairs=[f"{each.variant} vs {each.against}" for each in contrasts]),
+        "data": {"values": rows},
+        "layer": [
+            {
+                "data": {"values": [{"zero": 0}]},
+                "mark": {"type": "rule", "color": INK},
+                "encoding": {"x": number("zero", title, axis={"tickCount": 8})},
+            },
+            {
+                "mark": {"type": "rule", "strokeWidth": 2, "color": colour},
+                "encoding": {"x": number("low", title), "x2": {"field": "high"}, "y": y},
+            },
+            {
+                "mark": point | {"tooltip": tooltip(Difference="format(datum.mean, '+.3f')")},
+                "encoding": {"x": number("mean", title), "y": y},
+            },
+        ],
+    }

@@ -1,0 +1,146 @@
+"""The search trajectory network (Ochoa, Malan and Blum, 2021): the BRKGA paper's Figure 7."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from heurion.charts.layout import TIP, arrow_layers, arrows, place
+from heurion.charts.saving import INK, Spec
+from heurion.charts.specs import (
+    GOLD,
+    GREY,
+    PALETTE,
+    RED,
+    WIDTH,
+    colour_by,
+    columns,
+    key,
+    params,
+    pixels,
+    tooltip,
+)
+from heurion.reports.cases import Case, Comparison, logbook_of, spread
+from heurion.reports.logbook import distances
+
+MAX_CASES, MAX_RUNS, RUNS_A_VARIANT = 12, 40, 10
+CLUSTER_SHARE, MIN_CLUSTERS = 0.2, 30
+HEIGHT = 560
+UNRELATED = 8
+"""How many steps apart two solutions with nothing in common are drawn, at most."""
+KINDS = (
+    ("Start", "square", GOLD),
+    ("End", "triangle-up", INK),
+    ("Best of these runs", "circle", RED),
+    ("Visited by several variants", "circle", GREY),
+)
+START, END, BEST, SHARED = range(4)
+
+
+@attrs.frozen
+class Network:
+    """Each node is a cluster of similar solutions."""
+
+    paths: list[tuple[int, list[int]]]
+    """Each run's variant, and the nodes that it went through."""
+    objectives: list[float]
+    """The best in each node."""
+    apart: NDArray[np.float64]
+    """The mean distance between the solutions of two nodes."""
+
+
+def networks(comparison: Comparison) -> dict[str, Spec]:
+    traced = [
+        case
+        for case in comparison.cases
+        if len({mark for run in case.all_runs for _, mark in logbook_of(run).get("trajectory", ())})
+        > 1
+    ]
+    found = ((case, cluster(case, comparison.variants)) for case in spread(traced, MAX_CASES))
+    return {case.name: _chart(net, case, comparison.variants) for case, net in found if net}
+
+
+def cluster(case: Case, variants: Sequence[str]) -> Network | None:
+    """Merges solutions agglomeratively, as the paper does, into a fifth as many nodes."""
+    each = max(1, min(RUNS_A_VARIANT, MAX_RUNS // len(case.runs)))
+    walks = [
+        (variants.index(variant), logbook_of(run).get("trajectory", []))
+        for variant, runs in list(case.runs.items())[:MAX_RUNS]
+        for run in runs[:each]
+    ]
+    marks = list(dict.fromkeys(mark for _, walk in walks for _, mark in walk))
+    if len(marks) < 2:
+        return None
+    apart = distances(np.array([list(bytes.fromhex(mark)) for mark in marks], np.uint8))
+    count = max(MIN_CLUSTERS, round(CLUSTER_SHARE * len(marks)))
+    labels = fcluster(linkage(squareform(apart), "average"), count, "maxclust") - 1
+    node = dict(zip(marks, labels.tolist(), strict=True))
+    members = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
+    worst_first = sorted((s for _, walk in walks for s in walk), key=lambda s: -case.sign * s[0])
+    best = {node[mark]: objective for objective, mark in worst_first}
+    return Network(
+        [(variant, [node[mark] for _, mark in walk]) for variant, walk in walks if walk],
+        [best[index] for index in range(len(best))],
+        members.T @ apart @ members,
+    )
+
+
+def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
+    steps = sorted(
+        {(v, *step) for v, path in network.paths for step in pairwise(path) if len(set(step)) > 1}
+    )
+    owners, tails, heads = ([step[column] for step in steps] for column in range(3))
+    lengths = 1 + UNRELATED * network.apart
+    lengths[tails, heads] = 1
+    np.fill_diagonal(lengths, 0)
+    points = place(lengths, WIDTH, HEIGHT)
+
+    visitors: list[list[int]] = [[] for _ in network.objectives]
+    for variant, path in network.paths:
+        for node in set(path):
+            visitors[node].append(variant)
+    looks = [
+        KINDS[SHARED][1:] if len(set(seen)) > 1 else ("circle", PALETTE[seen[0] % len(PALETTE)])
+        for seen in visitors
+    ]
+    best = min(network.objectives, key=case.gap)
+    for kind, nodes in (
+        (END, [path[-1] for _, path in network.paths]),
+        (START, [path[0] for _, path in network.paths]),
+        (BEST, [node for node, value in enumerate(network.objectives) if value == best]),
+    ):
+        for node in nodes:
+            looks[node] = KINDS[kind][1:]
+    sizes = np.array([70 + 45 * len(seen) for seen in visitors], float)
+
+    hover = tooltip(Best_objective="datum.objective", Runs="datum.runs")
+    shown = sorted({variant for variant, _ in network.paths})
+    aside = [3 * sum(other[1:] == step[1:] for other in steps[:i]) for i, step in enumerate(steps)]
+    placed = arrows(points, np.sqrt(sizes) / 2 + TIP, tails, heads, aside)
+    lines = columns(variant=owners, **placed) | {
+        "encoding": {"color": colour_by("variant", "variants", shown, symbolOpacity=1)},
+        "layer": arrow_layers(opacity=0.75),
+    }
+    style = {"shape": {"expr": "datum.look[0]"}, "fill": {"expr": "datum.look[1]"}}
+    dots = columns(
+        x=points[:, 0],
+        y=points[:, 1],
+        size=sizes,
+        look=looks,
+        objective=network.objectives,
+        runs=[len(seen) for seen in visitors],
+    ) | {
+        "mark": {"type": "point", "opacity": 1, "stroke": INK, "strokeWidth": 0.6, **style}
+        | {"tooltip": hover},
+        "encoding": {"x": pixels("x"), "y": pixels("y"), "size": pixels("size")},
+    }
+    return {
+        "width": WIDTH,
+        "height": HEIGHT,
+        "params": params(variants=variants),
+        "layer": [lines, dots, key(KINDS, orient="bottom")],
+    }

@@ -1,0 +1,162 @@
+"""Algorithm 1 of the NS4S paper: one trajectory of weighted tabu search."""
+
+cimport cython
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdlib cimport abs
+from libc.string cimport memcpy
+
+from heurion.solving._random cimport random_unit
+from heurion.plugins.shop_search._graph cimport Graph, node_t, tick_t
+from heurion.plugins.shop_search._neighborhood cimport Neighborhood
+from heurion.plugins.shop_search._outcome cimport (
+    BEST_MAKESPAN, JOHNSON, MAKESPAN, OUTCOME_INPUTS, PASSED, PREVIOUS_MAKESPAN, PROGRESS, RANDOM,
+    STAGNATION, describe,
+)
+from heurion.plugins.shop_search._tabu cimport TabuList
+from heurion.plugins.shop_search._weights cimport Weights
+from heurion.rules._evaluator cimport Evaluator
+
+import numpy as np
+
+from heurion.plugins.shop_search.johnson import Johnson
+
+cdef enum:  # the further inputs of the `tenure` slot, in its order
+    PATH_LENGTH = OUTCOME_INPUTS
+    JOBS, MACHINES, OPERATIONS, FLEXIBILITY, MEAN_DURATION
+
+cdef enum:
+    LONGEST_TENURE = 10000  # the slot's upper limit
+    TIDY_EVERY = 256
+
+
+@cython.final
+cdef class Trajectory:
+    cdef readonly Graph graph
+    cdef readonly int32_t options
+    cdef Neighborhood neighborhood
+    cdef TabuList tabu
+    cdef Weights weights
+    cdef Evaluator tenure
+    cdef int64_t iteration
+    cdef public double progress  # of the whole search, for the rules
+    cdef bint reads_johnson
+    cdef double[::1] place  # of each operation's job in Johnson's order
+
+    cdef readonly tick_t best_makespan
+    cdef readonly int64_t stagnation
+    cdef readonly bint stuck
+    cdef node_t[::1] best_order
+    cdef int32_t[::1] best_option
+    cdef tick_t[::1] best_end
+
+    def __init__(self, shop, rules, seed):
+        self.graph = Graph(shop)
+        self.options = len(shop.machine)
+        self.tabu = TabuList(self.options)
+        self.weights = Weights(self.graph, rules["weight_update"])
+        self.neighborhood = Neighborhood(self.graph, self.tabu, self.weights, seed)
+        self.tenure = rules["tenure"].evaluator()
+        self.tenure.fill(JOBS, 1, shop.jobs)
+        self.tenure.fill(MACHINES, 1, shop.machines)
+        self.tenure.fill(OPERATIONS, 1, shop.operations)
+        self.tenure.fill(FLEXIBILITY, 1, len(shop.machine) / <double>shop.operations)
+        self.tenure.fill(MEAN_DURATION, 1, shop.shortest.mean())
+        self.reads_johnson = self.tenure.reads[JOHNSON] or self.weights.rule.reads[JOHNSON]
+        if self.reads_johnson:
+            johnson, place = Johnson(shop), np.zeros(self.graph.first_source)
+            place[self.graph.nodes] = johnson.flow * johnson.places()[shop.job]
+            self.place = place
+        self.best_order = np.array(self.graph.order)
+        self.best_option = np.array(self.graph.option)
+        self.best_end = np.array(self.graph.end)
+
+    def start(self, order, option):
+        """Lines 1 and 2, from the given machine sequences and choices of machine."""
+        self.graph.load(order, option)
+        self.weights.reset()
+        self.iteration += LONGEST_TENURE  # empties the tabu list
+        self.stuck = False
+        self.keep()
+
+    def advance(self, int64_t iterations, int64_t patience=INT64_MAX, tick_t target=0):
+        """Returns the number of iterations made.
+
+        Stops early after `patience` of them without a new best, at a makespan of `target`, or
+        where no move exists.
+        """
+        cdef int64_t made = 0
+        with nogil:
+            while made < iterations and self.stagnation < patience and self.best_makespan > target:
+                made += 1
+                self.step()
+                if self.stuck:
+                    break
+        return made
+
+    def best(self):
+        return self.graph.schedule_of(self.best_order, self.best_option, self.best_end)
+
+    cdef void step(self) noexcept nogil:
+        """Lines 4 to 10."""
+        cdef double outcome[OUTCOME_INPUTS]
+        self.iteration += 1
+        self.stagnation += 1
+        if self.iteration % TIDY_EVERY == 0:
+            self.graph.tidy()
+        self.stuck = not self.neighborhood.choose(self.iteration, self.best_makespan)
+        if self.stuck:
+            return
+        cdef int32_t option_left = self.graph.option[self.neighborhood.move.node]
+        outcome[PREVIOUS_MAKESPAN], outcome[BEST_MAKESPAN] = self.graph.makespan, self.best_makespan
+        self.graph.apply(self.neighborhood.move)
+        outcome[MAKESPAN], outcome[STAGNATION] = self.graph.makespan, self.stagnation
+        outcome[PROGRESS], outcome[RANDOM] = self.progress, random_unit(&self.neighborhood.random)
+        outcome[PASSED] = abs(self.neighborhood.target - self.neighborhood.origin)
+        outcome[JOHNSON] = self.johnson_gain() if self.reads_johnson else 0
+        self.forbid_return(option_left, outcome)
+        if self.weights.active:
+            self.update_weights(outcome)
+        if self.graph.makespan < self.best_makespan:
+            self.keep()
+
+    cdef double johnson_gain(self) noexcept nogil:
+        cdef int32_t index, origin = self.neighborhood.origin, target = self.neighborhood.target
+        cdef double gain = 0, own = self.place[self.neighborhood.move.node]
+        for index in range(min(origin, target), max(origin, target) + 1):
+            gain += own - self.place[self.neighborhood.path[index]]
+        return gain if origin < target else -gain
+
+    cdef void forbid_return(self, int32_t option_left, const double* outcome) noexcept nogil:
+        """Forbids the machine that the operation left, or its order with the neighbour it left."""
+        cdef int32_t origin = self.neighborhood.origin, target = self.neighborhood.target
+        cdef node_t node = self.neighborhood.move.node
+        describe(self.tenure, 1, outcome)
+        self.tenure.fill(PATH_LENGTH, 1, self.neighborhood.length)
+        self.tenure.run(1)
+        cdef int64_t until = self.iteration + 1 + <int64_t>self.tenure.output(0, 0)
+        if origin == target:
+            self.tabu.option_expiry[option_left] = until
+        elif origin < target:
+            self.tabu.forbid(node, self.neighborhood.path[origin + 1], until)
+        else:
+            self.tabu.forbid(self.neighborhood.path[origin - 1], node, until)
+
+    cdef void update_weights(self, const double* outcome) noexcept nogil:
+        """Line 7, for the operations that the move reordered, or after a new best for all."""
+        cdef node_t moved = self.neighborhood.move.node
+        cdef int32_t first = min(self.neighborhood.origin, self.neighborhood.target)
+        cdef int32_t count = <int32_t>outcome[PASSED] + 1
+        if self.graph.makespan < self.best_makespan:
+            self.weights.update_all(moved, self.iteration, outcome)
+        else:
+            self.weights.update(
+                &self.neighborhood.path[first], count, moved, self.iteration, outcome
+            )
+
+    cdef void keep(self) noexcept nogil:
+        """Line 9."""
+        cdef size_t nodes = self.graph.first_source
+        self.best_makespan, self.stagnation = self.graph.makespan, 0
+        memcpy(&self.best_order[0], &self.graph.order[0], self.best_order.shape[0] * sizeof(node_t))
+        memcpy(&self.best_option[0], &self.graph.option[0], nodes * sizeof(int32_t))
+        memcpy(&self.best_end[0], &self.graph.end[0], nodes * sizeof(tick_t))
