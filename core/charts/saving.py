@@ -6,6 +6,9 @@ zooming reveals, which a picture leaves out. `hint` is a line on how to use the 
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +59,7 @@ THEME = {
 }
 # XML has no way to hold most control characters. The first branch steps over a plain backslash.
 _CONTROL = re.compile(r"(\\\\)|\\u00[01].|\\[bf]|[\ud800-\udfff\ufffe\uffff]")
+_LINKED_IMAGE = re.compile(r'<image [^>]*href="(?!data:|")')
 
 
 def require_chart_format(path: Path) -> None:
@@ -86,12 +90,34 @@ def _picture(spec: Spec, suffix: str) -> str | bytes:
     if hidden := spec.get("usermeta", {}).get("interactive"):
         spec = spec | {"datasets": spec["datasets"] | {name: [] for name in hidden}}
     try:
-        svg = vl_convert.vegalite_to_svg(to_json(spec), config=THEME, allowed_base_urls=[])
-    except ValueError as error:
+        with _offline() as options:
+            svg = vl_convert.vegalite_to_svg(to_json(spec), config=THEME, **options)
+            if _LINKED_IMAGE.search(svg):  # version 1 would fetch it, whatever the options say
+                raise ValueError("an image must be given as a data: URL")
+            if suffix == ".png":
+                return vl_convert.svg_to_png(svg, scale=PNG_SCALE)
+            return vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else svg
+    except (ValueError, PermissionError) as error:
         raise HeurionError(f"the chart cannot be drawn: {error}") from None
-    if suffix == ".png":
-        return vl_convert.svg_to_png(svg, scale=PNG_SCALE)
-    return vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else svg
+
+
+@contextmanager
+def _offline() -> Iterator[dict[str, Any]]:
+    """Forbids vl-convert to fetch anything, and yields the options that a conversion then needs.
+
+    Version 1 takes the list of allowed addresses with each call. Version 2 keeps it for the whole
+    process, where the user's own charts may rely on it.
+    """
+    library: Any = import_module("vl_convert")
+    if not hasattr(library, "configure"):
+        yield {"allowed_base_urls": []}
+        return
+    allowed = library.get_config()["allowed_base_urls"]
+    library.configure(allowed_base_urls=[])
+    try:
+        yield {}
+    finally:
+        library.configure(allowed_base_urls=allowed)
 
 
 def to_json(data: Any) -> str:

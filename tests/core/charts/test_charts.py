@@ -1,5 +1,8 @@
 import json
 import sys
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -36,6 +39,32 @@ def test_a_missing_package_names_the_extra(monkeypatch):
 def test_a_faulty_specification_is_one_message(tmp_path):
     with pytest.raises(HeurionError, match="cannot be drawn"):
         save_chart({"mark": "nonsense"}, tmp_path / "c.svg")
+
+
+@pytest.fixture
+def server():
+    """The address of a local server, and the paths that it has been asked for."""
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as running:
+        threading.Thread(target=running.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{running.server_port}/file", asked
+        running.shutdown()
+
+
+@pytest.mark.parametrize("name", ["c.png", "c.pdf"])
+def test_a_picture_fetches_neither_data_nor_images(tmp_path, server, name):
+    address, asked = server
+    image = {"type": "image", "url": address, "width": 9, "height": 9}
+    for spec in (SPEC | {"data": {"url": address}}, {"data": {"values": [{}]}, "mark": image}):
+        with suppress(HeurionError):
+            save_chart(spec, tmp_path / name)
+    assert asked == []
 
 
 @given(st.text('\\u01bf<>/"\n\té'))
