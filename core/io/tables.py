@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import attrs
 
 from heurion.errors import InputError
+from heurion.io.cells import cell_error as mishap  # noqa: F401
 from heurion.io.files import Source
 
 Row = tuple[int, list[str]]
@@ -21,49 +21,34 @@ DELIMITERS = "\t;,| "
 SAMPLE_BYTES, SAMPLE_LINES, SAMPLE_WIDTH = 2**16, 20, 200
 MAX_ROWS = 2**20
 """A worksheet's, as in Excel."""
-UNCOMPUTED = "#UNCOMPUTED!"
-"""Stands for a formula that has no saved value, so that it passes for no name and no empty cell."""
-FORMULA_ERROR = re.compile(r"#(N/A|N/D|NV|[A-Z/0]{3,}[!?])")
-CUT_SHORT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
 
 
 @attrs.frozen
 class Sheet:
+    """A worksheet, or a text file, as rows of text."""
+
     place: str
     """What messages call it: the file, and within a workbook the sheet."""
     rows: Callable[[], Iterator[Row]]
     """Yields the rows that are not empty."""
     name: str = ""
     delimiter: str | None = None
+    """That of a text file."""
+    hidden: frozenset[int] = frozenset()
+    """The lines that a spreadsheet does not show. They are read, and the reader should say so."""
 
     def error(self, cause: str, line: int | None = None) -> InputError:
+        """Returns an error on this sheet."""
         return InputError(cause, self.place, line)
 
 
-def cell_text(value: Any) -> str:
-    """A float gets the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 is 0.3."""
-    if value is None:
-        return ""
-    return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
-
-
-def mishap(cell: str) -> str | None:
-    """What is wrong with a cell in which a spreadsheet has lost a name, if it is one."""
-    if cell == UNCOMPUTED:
-        return "is a formula with no value yet; open the file in a spreadsheet and save it"
-    if FORMULA_ERROR.fullmatch(cell):
-        return "is the error of a formula"
-    if CUT_SHORT.fullmatch(cell):
-        return "is a long number that a spreadsheet has cut short; format its column as text"
-    return None
-
-
 def is_workbook(source: Source) -> bool:
+    """Tells whether a file is a workbook, by its content or its name."""
     return source.data.startswith(b"PK\x03\x04") or source.suffix in (".xlsx", ".xls", ".ods")
 
 
 def sheets(source: Source, is_header: Callable[[str], bool] | None = None) -> list[Sheet]:
-    """A workbook's sheets, or a text file as one.
+    """Returns a workbook's sheets, or a text file as one. With no delimiter it has one column.
 
     A reader that knows its header by sight says so with `is_header`, since that line shows the
     delimiter best: it has no decimal comma, and no title or note is mistaken for it.
@@ -82,13 +67,22 @@ def sheets(source: Source, is_header: Callable[[str], bool] | None = None) -> li
     try:
         delimiter = sniffer.sniff(sample, DELIMITERS).delimiter
     except csv.Error:
-        raise source.error("cannot tell what separates the columns; use commas") from None
+        if re.search("[\t;,|]", sample):
+            raise source.error("cannot tell what separates the columns; use commas") from None
+        delimiter = ","
     return [
         Sheet(source.name, partial(_rows, source.name, source.utf8, delimiter), delimiter=delimiter)
     ]
 
 
+def split_line(line: str) -> list[str]:
+    """Splits a line whose delimiter is not known yet, well enough to tell a header."""
+    cells = re.split(r"[\t;,|]", line)
+    return [cell.strip(" \"'") for cell in (cells if len(cells) > 1 else line.split())]
+
+
 def first_lines(source: Source) -> list[str]:
+    """Returns the whole lines within the first `SAMPLE_BYTES` of a text file."""
     lines = source.utf8[:SAMPLE_BYTES].decode(errors="ignore").split("\n")
     return lines[:-1] if len(source.utf8) > SAMPLE_BYTES and len(lines) > 1 else lines
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from heurion.errors import InputError
-from heurion.io.tables import Sheet, cell_text
+from heurion.io.cells import cell_text
+from heurion.io.tables import Sheet
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.tables import Table
 from heurion.problems.shop.formats.workshop import Contents, assemble

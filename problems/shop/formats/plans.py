@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from heurion.io.cells import cell_text
 from heurion.io.files import Source
 from heurion.io.spreadsheets import csv_file, unguarded
-from heurion.io.tables import MAX_ROWS, cell_text
+from heurion.io.tables import MAX_ROWS
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.quantities import decimals_of
 from heurion.problems.shop.formats.sheets import sheets_of, split
