@@ -1,127 +1,189 @@
-"""The sheets of an xlsx file."""
+"""The sheets of an xlsx file.
+
+calamine reads the values. It holds each sheet as a full rectangle, and does not show formulas,
+formats or hidden rows, so the sheet's XML is searched for those and for its size beforehand.
+"""
 
 import io
 import re
-import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
-from typing import Any
+from functools import cache, partial, reduce
+from xml.etree import ElementTree
 
-from openpyxl import load_workbook
-from openpyxl.utils import column_index_from_string
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError
 
 from heurion.errors import InputError
+from heurion.io.cells import UNCOMPUTED, cell_text
 from heurion.io.files import MAX_BYTES, Source
-from heurion.io.tables import MAX_ROWS, UNCOMPUTED, Row, Sheet, cell_text
+from heurion.io.numbers import TIME_UNITS
+from heurion.io.tables import MAX_ROWS, Row, Sheet
 
 MAX_CELLS = 20_000_000
-TOO_LONG = f"a sheet exceeds the limit of {MAX_ROWS:,} rows"
-TOO_LARGE = f"a sheet exceeds the limit of {MAX_CELLS:,} cells"
-FORMULA = re.compile(rb"f(?<=[<:]f)[ >]")
-CELL = re.compile(rb'<c r="([A-Z]{1,3})')
-MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
+MAX_TEXT_BYTES = 400 * 2**20
+"""Of a sheet's cells together. A workbook stores a text once, however many cells hold it."""
+MAX_INDEX_BYTES = 16 * 2**20
+"""Of the list of sheets and of the styles. Excel's limit of 65,490 styles fits."""
+MAX_INDEX_ELEMENTS = 500_000
 
-Merges = dict[int, dict[int, int]]
-"""Of the cells that are merged downwards, by first line and column, the last line."""
+_PLACE = rb"""\sr\s*=\s*["']([A-Za-z]{0,9})([0-9]{1,12})"""
+_FILLED = re.compile(_PLACE + rb"[^<>]*+(?<!/)>")
+_FORMULA = re.compile(
+    rb"<(?:\w+:)?c\b([^<>]*+)>\s*<(?:\w+:)?f\b(?:[^<>]*/>|[^<>]*+>[^<]*+<[^<>]*+>)"
+    rb"\s*(?:<(?:\w+:)?v>([^<]*))?"
+)
+_HIDDEN = re.compile(rb"""<(?:\w+:)?row\b(?=[^<>]*\shidden=["'](?:1|true))[^<>]*?""" + _PLACE)
 
 
 def worksheets(source: Source) -> list[Sheet]:
-    load = partial(load_workbook, read_only=True, keep_links=False)
-    with _reading(source.name), zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+    """Returns the sheets that have cells. Each is parsed when its rows are first asked for."""
+    with _reading(source.name):
+        workbook = _Workbook(source)
+        if found := list(workbook.sheets()):
+            return found
+    raise source.error("this workbook has no sheet with cells")
+
+
+class _Workbook:
+    def __init__(self, source: Source) -> None:
+        self._file = source.name
+        self._archive = zipfile.ZipFile(io.BytesIO(source.data))
+        self._parts = {part.filename.lower(): part for part in self._archive.infolist()}
+        if sum(part.file_size for part in self._archive.infolist()) > MAX_BYTES:
             raise source.error(f"unpacked, this exceeds the limit of {MAX_BYTES >> 20} MiB")
-        for name in archive.namelist():  # loading parses all of a sheet that declares no size
-            if "worksheets/" in name:
-                _refuse_oversized(source, archive.read(name))
-        workbook = load(io.BytesIO(source.data), data_only=True)
-        if not workbook.worksheets:
-            raise source.error("this workbook has no sheet with cells")
-        as_written = cache(partial(load, io.BytesIO(source.data)))
-        found = []
-        for sheet in workbook.worksheets:
-            xml = archive.read(sheet._worksheet_path)
-            formulas = as_written()[sheet.title] if FORMULA.search(xml) else None
-            rows = partial(_rows, source.name, sheet, formulas, _merges(xml))
-            found.append(Sheet(f"{source.name}, sheet {sheet.title!r}", rows, sheet.title))
-        return found
+        if "xl/workbook.xml" not in self._parts:
+            raise ValueError("it is not in the format xlsx")
+        self._index = self._parse("xl/workbook.xml")
+        self._units = _units_by_style(self._parse("xl/styles.xml"))
+        strings = self._read("xl/sharedStrings.xml")
+        self._limit(strings.count(b"si>") // 2, MAX_CELLS // 4, "different texts")
+        self._lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>", strings)]
+        self._values = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+
+    def sheets(self) -> Iterator[Sheet]:
+        links = {link.get("Id"): link for link in self._parse("xl/_rels/workbook.xml.rels")}
+        for entry in self._index.iterfind(".//{*}sheet"):
+            [link] = (links[value] for name, value in entry.items() if name.endswith("}id"))
+            xml = self._read("xl/" + link.attrib["Target"].lstrip("/").removeprefix("xl/"))
+            if link.attrib["Type"].endswith("/worksheet"):
+                if not xml:
+                    raise ValueError("one of its sheets is missing")
+                self._refuse_oversized(xml)
+                name = entry.attrib["name"]
+                load = cache(partial(self._load, name))
+                rows = partial(self._rows, load, self._corrections(xml))
+                hidden = _HIDDEN.findall(xml) if b"hidden=" in xml else []
+                lines = frozenset(int(line) for _, line in hidden)
+                yield Sheet(f"{self._file}, sheet {name!r}", rows, name, hidden=lines)
+
+    def _read(self, name: str) -> bytes:
+        return self._archive.read(part) if (part := self._parts.get(name.lower())) else b""
+
+    def _parse(self, name: str) -> ElementTree.Element:
+        xml = self._read(name) or b"<none/>"
+        self._limit(len(xml), MAX_INDEX_BYTES, f"bytes in {name}")
+        self._limit(xml.count(b"<"), MAX_INDEX_ELEMENTS, f"elements in {name}")
+        return ElementTree.fromstring(xml)
+
+    def _limit(self, size: int, limit: int, what: str) -> None:
+        if size > limit:
+            raise InputError(f"the workbook exceeds the limit of {limit:,} {what}", self._file)
+
+    def _refuse_oversized(self, xml: bytes) -> None:
+        height, cells = xml.count(b"row>"), xml.count(b"<c") + xml.count(b":c")
+        self._limit(height // 2, MAX_ROWS, "rows a sheet")
+        self._limit(cells, MAX_CELLS + 1000, "cells a sheet")  # some other tags begin alike
+        places = _FILLED.findall(xml)
+        height = max([height // 2, *map(int, {line for _, line in places})])
+        width = 1 + max(map(_column, {letters for letters, _ in places}), default=0)
+        if re.search(rb"<(?:\w+:)?c(?:>|\s(?![^<>]*\br\s*=))", xml):  # it follows the cell before
+            width += max(row.count(b"c>") + row.count(b"/>") for row in xml.split(b"row>"))
+        self._limit(height, MAX_ROWS, "rows a sheet")
+        self._limit(height * width, MAX_CELLS, "cells a sheet")
+        if cells * max(self._lengths) > MAX_TEXT_BYTES:
+            used = (int(number[1]) for number in re.finditer(rb"v>\s*([0-9]{1,9})\s*<", xml))
+            size = sum(self._lengths[at] for at in used if at < len(self._lengths))
+            self._limit(size, MAX_TEXT_BYTES, "bytes of text a sheet")
+
+    def _corrections(self, xml: bytes) -> dict[int, dict[int, str]]:
+        """Returns, by line and column, templates for the cells that are more than their value."""
+        found: dict[int, dict[int, str]] = defaultdict(dict)
+
+        def note(attributes: bytes, template: str) -> None:
+            if not (place := re.search(_PLACE, attributes)):
+                raise ValueError("a cell with a formula or a unit does not say where it is")
+            found[int(place[2])][_column(place[1])] = template
+
+        if self._units:
+            for cell in re.finditer(rb"""<(?:\w+:)?c\b[^<>]*\ss=["']([0-9]+)[^<>]*""", xml):
+                if unit := self._units.get(int(cell[1])):
+                    note(cell[0], "{} " + unit)
+        # Programs that write formulas without computing them store 0, and set this flag.
+        is_stale = self._index.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+        for attributes, value in _FORMULA.findall(xml) if re.search(rb"f(?:>| t=)", xml) else ():
+            if (not value and b'"str"' not in attributes) or (is_stale and value == b"0"):
+                note(attributes, UNCOMPUTED)
+        return dict(found)
+
+    def _load(self, name: str) -> CalamineSheet:
+        with _reading(self._file):
+            return self._values.get_sheet_by_name(name, load_merged_cells=True)
+
+    def _rows(
+        self, load: Callable[[], CalamineSheet], corrections: dict[int, dict[int, str]]
+    ) -> Iterator[Row]:
+        """Yields the rows that are not empty. A merged cell holds for each of its rows."""
+        sheet = load()
+        with _reading(self._file):
+            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        merges = defaultdict(list)
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+            merges[top + 1].append((column, bottom + 1))
+        merged: dict[int, tuple[str, int]] = {}  # by column, the text and its last line
+        values += [[]] * (min(max(corrections, default=0), MAX_ROWS) - len(values))
+        for line, row in enumerate(values, 1):
+            cells = [cell_text(cell.value if type(cell) is CellError else cell) for cell in row]
+            for column, template in corrections.get(line, {}).items():
+                if template == UNCOMPUTED:
+                    cells[len(cells) :] = [""] * (column + 1 - len(cells))
+                    cells[column] = template
+                elif column < len(row) and isinstance(row[column], int | float):
+                    cells[column] = template.format(cells[column])
+            if any(cells):
+                for column, (text, last) in merged.items():
+                    if line <= last and column < len(cells):
+                        cells[column] = text
+                merged |= {at: (cells[at], last) for at, last in merges[line] if at < len(cells)}
+                while not cells[-1] and len(cells) > 1:
+                    cells.pop()
+                yield line, cells
 
 
-def _refuse_oversized(source: Source, xml: bytes) -> None:
-    """Before the slow parser sees the sheet. `_rows` counts again, since XML has other spellings.
-
-    A row is as wide as its last cell says.
-    """
-    if xml.count(b"</row>") > MAX_ROWS:
-        raise source.error(TOO_LONG)
-    cells, begin = 0, 0
-    while (end := xml.find(b"</row>", begin)) >= 0:
-        last = CELL.match(xml, max(xml.rfind(b"<c ", begin, end), begin))
-        cells += (
-            column_index_from_string(last[1].decode()) if last else xml.count(b"<c", begin, end)
-        )
-        if cells > MAX_CELLS:
-            raise source.error(TOO_LARGE)
-        begin = end + 1
+def _units_by_style(styles: ElementTree.Element) -> dict[int, str]:
+    """Returns the unit of time of each style that shows one behind a number, as `0 "min"` does."""
+    units = {}
+    for entry in styles.iterfind("{*}numFmts/{*}numFmt"):
+        code = entry.get("formatCode", "")[:200]
+        literal = "".join(map("".join, re.findall(r'"([^"]*)"|\\(.)', code.partition(";")[0])))
+        if re.fullmatch(TIME_UNITS, unit := literal.strip(" .").lower()):
+            units[entry.get("numFmtId")] = unit
+    formats = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {style: units[code] for style, code in enumerate(formats) if code in units}
 
 
-def _merges(xml: bytes) -> Merges:
-    """openpyxl knows them only if it holds every cell in memory."""
-    merges: Merges = defaultdict(dict)
-    for letters, first, last in MERGED.findall(xml):
-        if first != last:
-            merges[int(first)][column_index_from_string(letters.decode()) - 1] = int(last)
-    return merges
-
-
-def _rows(file: str, values: Any, formulas: Any, merges: Merges) -> Iterator[Row]:
-    """A merged cell holds for each of its rows."""
-    merged: list[tuple[int, str, int]] = []  # column, text and last line
-    seen = 0
-    for line, cells in enumerate(_texts(file, values, formulas), 1):
-        if line > MAX_ROWS:
-            raise InputError(TOO_LONG, file)
-        if any(cells):
-            merged = [each for each in merged if line <= each[2]]
-            for column, text, _ in merged:
-                cells += [""] * (column + 1 - len(cells))
-                cells[column] = text
-            for column, last in merges.get(line, {}).items():
-                if column < len(cells):
-                    merged.append((column, cells[column], last))
-            yield line, cells
-        if (seen := seen + len(cells)) > MAX_CELLS:
-            raise InputError(TOO_LARGE, file)
-
-
-def _texts(file: str, values: Any, formulas: Any) -> Iterator[list[str]]:
-    def cells_of(sheet: Any) -> Any:
-        sheet.reset_dimensions()  # some programs declare too few rows
-        return sheet.iter_rows()
-
-    rows, written = cells_of(values), cells_of(formulas) if formulas else iter(())
-    while True:
-        with _reading(file):
-            row, as_written = next(rows, None), next(written, ())
-        if row is None:
-            return
-        cells = [cell_text(cell.value) for cell in row]
-        for column, (cell, formula) in enumerate(zip(row, as_written, strict=False)):
-            if cell.value is None and cell.data_type == "n" and formula.value is not None:
-                cells[column] = UNCOMPUTED
-        yield cells
+def _column(letters: bytes) -> int:
+    """Returns 0 for A and 26 for AA."""
+    return reduce(lambda number, letter: 26 * number + letter - 64, letters.upper(), 0) - 1
 
 
 @contextmanager
 def _reading(file: str) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-            yield
-    except InputError:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # openpyxl lets through whatever a damaged file causes
-        raise InputError(
-            f"cannot read this as a workbook ({error}); save it as .xlsx or .csv", file
-        ) from None
+    except BaseException as error:  # a damaged file causes all kinds, Rust's panics among them
+        cause = f"cannot read this as a workbook ({error}); save it as .xlsx or .csv"
+        raise InputError(cause, file) from None

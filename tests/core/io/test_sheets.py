@@ -2,11 +2,13 @@ import io
 import zipfile
 
 import pytest
+import xlsxwriter
 from support.planning import source, workbook
 
 from heurion import InputError
 from heurion.io import workbooks
-from heurion.io.tables import UNCOMPUTED, sheets
+from heurion.io.cells import UNCOMPUTED
+from heurion.io.tables import sheets
 
 
 def cells(content, **how):
@@ -67,6 +69,49 @@ def test_an_oversized_sheet_is_refused_before_its_rows_are_read(monkeypatch, lim
     monkeypatch.setattr(workbooks, limit, size)
     assert len(list(sheets(content)[0].rows())) == 2
     monkeypatch.setattr(workbooks, limit, size - 1)
-    monkeypatch.setattr(workbooks, "load_workbook", lambda *_, **__: pytest.fail("it was loaded"))
     with pytest.raises(InputError, match="exceeds the limit"):
         sheets(content)
+
+
+def test_a_file_with_no_delimiter_has_one_column():
+    assert cells("node\nAna Lee\nBo\n", is_header=lambda line: line == "node") == [
+        [(1, ["node"]), (2, ["Ana Lee"]), (3, ["Bo"])]
+    ]
+
+
+def test_what_a_workbook_keeps_beside_its_values_is_not_lost():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Saw\r\n", "a_x000D_", "=60*3"])
+        sheet.write_formula(0, 3, "=1+1", value=2)
+        sheet.write_formula(0, 4, "=1/0", value="#DIV/0!")
+        sheet.write(1, 0, 2, book.add_format({"num_format": '0 "h"'}))
+        sheet.write(1, 1, 30, book.add_format({"num_format": r"0\ \m\i\n"}))
+        sheet.write(1, 2, 5, book.add_format({"num_format": '0 "kg"'}))
+        sheet.write(1, 3, 1.5, book.add_format({"num_format": "[h]:mm"}))
+        sheet.set_row(1, options={"hidden": True})
+    [sheet] = sheets(source(content.getvalue()))
+    assert sheet.hidden == {2}
+    assert [row for _, row in sheet.rows()] == [
+        ["Saw", "a_x000D_", UNCOMPUTED, "2", "#DIV/0!"],
+        ["2 h", "30 min", "5", "36:00:00"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new"),
+    [
+        ("xl/worksheets/sheet1.xml", b'r="B1"', b"r = 'XFD99999'"),
+        ("xl/styles.xml", b"</cellXfs>", b"<xf/>" * 600_000 + b"</cellXfs>"),
+    ],
+    ids=["far cell", "styles"],
+)
+def test_a_small_workbook_that_would_fill_the_memory_is_refused(part, old, new):
+    content = io.BytesIO()
+    small = zipfile.ZipFile(io.BytesIO(workbook(one=[[1, 2]])))
+    with zipfile.ZipFile(content, "w") as large:
+        for name in small.namelist():
+            large.writestr(name, small.read(name).replace(old, new, name == part))
+    with pytest.raises(InputError, match="exceeds the limit"):
+        cells(content.getvalue())

@@ -77,4 +77,4 @@ def test_a_workbook_that_has_lost_its_sheets():
         for name in old.namelist():
             if "worksheets/" not in name:
                 new.writestr(name, old.read(name))
-    assert "has no sheet" in refusal(content.getvalue())
+    assert "sheets is missing" in refusal(content.getvalue())
