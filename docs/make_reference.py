@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 
 import heurion
+from heurion.batch.design import RunOptions
 from heurion.evolution import Plan
-from heurion.experiments.design import RunOptions
 from heurion.pipeline import Budget
 from heurion.pipeline.catalog import describe_options
 

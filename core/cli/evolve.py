@@ -12,7 +12,7 @@ def evolve(**arguments: Any) -> None:
 
     PIPELINE is a TOML file with an [llm] table. The winner is DIR/best.py.
     """
-    from heurion.evolution.console import live_progress, summary
+    from heurion.cli.evolve_output import live_progress, summary
 
     with live_progress() as watch:
         evolution = heurion.evolve(**arguments, watch=watch)

@@ -14,7 +14,7 @@ def run(**arguments: Any) -> None:
 
     PIPELINE is a TOML file with problem.instances. DIR/results.csv gets a row a run.
     """
-    from heurion.experiments.console import Console, summary
+    from heurion.cli.run_output import Console, summary
 
     with Console() as console:
         experiment = heurion.run(**arguments, watcher=console)

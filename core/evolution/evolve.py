@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from heurion.batch.folder import lock
 from heurion.batch.workers import open_workers
 from heurion.batch.workers.attachments import named_files
 from heurion.contracts import HeuristicEvolver
@@ -18,7 +19,6 @@ from heurion.evolution.laboratory import Laboratory
 from heurion.evolution.measuring import Meter
 from heurion.evolution.plan import resolve
 from heurion.evolution.trials import choose_trials
-from heurion.experiments.folder import lock
 from heurion.io.files import Source, StrPath
 from heurion.llm import CapReached, Client
 from heurion.pipeline import Settings

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from heurion.batch import manifest
 from heurion.batch.workers.attachments import PLUGIN_TABLES, Attachments
 from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError
 from heurion.evolution.history import FILE, FORMAT, Evolution
 from heurion.evolution.plan import Plan
 from heurion.evolution.trials import Trial
-from heurion.experiments import manifest
 from heurion.io.files import write_atomically
 from heurion.pipeline import Pipeline
 from heurion.pipeline.options import as_table

@@ -5,9 +5,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from heurion.batch.instances import find_instances
 from heurion.contracts import Problem
 from heurion.evolution.plan import Plan
-from heurion.experiments.instances import find_instances
 from heurion.io.files import Source
 from heurion.pipeline import Settings
 from heurion.pipeline.registry import Registry

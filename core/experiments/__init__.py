@@ -1,6 +1,6 @@
 """Instances x variants x grid values x seeds, from one pipeline file into one folder."""
 
-from heurion.experiments.records import Experiment, Failure, Run
+from heurion.batch.records import Experiment, Failure, Run
 from heurion.experiments.running import Watcher, run
 
 __all__ = ["Experiment", "Failure", "Run", "Watcher", "run"]

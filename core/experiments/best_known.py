@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import attrs
 
-from heurion.experiments.instances import without_ending
+from heurion.batch.instances import without_ending
 from heurion.io.files import Source
 from heurion.io.tables import Sheet, sheets
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import attrs
 
+from heurion.batch.design import DEFAULT_VARIANT, Design
+from heurion.batch.instances import InstanceFile, find_instances
+from heurion.batch.manifest import INSTANCE, Cell, Manifest
 from heurion.batch.workers.attachments import Attachments, named_files
 from heurion.errors import InputError
 from heurion.experiments.best_known import BestKnown
-from heurion.experiments.design import DEFAULT_VARIANT, Design
-from heurion.experiments.instances import InstanceFile, find_instances
-from heurion.experiments.manifest import INSTANCE, Cell, Manifest
 from heurion.io.files import Source
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.options import as_table

@@ -7,14 +7,14 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
+from heurion.batch.design import Design
+from heurion.batch.folder import ResultFolder, lock
+from heurion.batch.manifest import NAME, Manifest
+from heurion.batch.records import Experiment, Failure, Run
 from heurion.batch.workers import Workers, finished, open_workers
 from heurion.errors import InputError
 from heurion.experiments.advice import AdviceStore
-from heurion.experiments.design import Design
-from heurion.experiments.folder import ResultFolder, lock
-from heurion.experiments.manifest import NAME, Manifest
 from heurion.experiments.plan import Setup, plan
-from heurion.experiments.records import Experiment, Failure, Run
 from heurion.experiments.task import Task
 from heurion.io.files import StrPath
 from heurion.pipeline import Settings

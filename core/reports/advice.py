@@ -7,7 +7,8 @@ from typing import Any
 import attrs
 
 from heurion.experiments import Run
-from heurion.reports.cases import Case, Comparison, spread
+from heurion.experiments.comparison import Case, Comparison
+from heurion.reports.sampling import spread
 from heurion.reports.tables import Column, Table
 
 MAX_TEXTS, MAX_CHARACTERS = 100, 4000

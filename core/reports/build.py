@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from heurion.batch import manifest
 from heurion.charts.page import render
 from heurion.errors import InputError
 from heurion.evolution import history
-from heurion.experiments import Experiment, manifest
+from heurion.experiments import Experiment
+from heurion.experiments.comparison import Comparison
 from heurion.io.files import write_atomically
 from heurion.reports import advice, convergence, features, lineage, pairs, results, trajectories
-from heurion.reports.cases import Comparison
 from heurion.reports.tables import Table
 
 

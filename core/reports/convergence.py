@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from heurion.charts.saving import Spec
 from heurion.charts.specs import WIDTH, colour_by, number, params, tooltip
-from heurion.reports.cases import Case, Comparison, spread
+from heurion.experiments.comparison import Case, Comparison
+from heurion.reports.sampling import spread
 
 POINTS = 80
 MAX_CURVES = 400

@@ -19,9 +19,9 @@ from heurion.charts.specs import (
     params,
     tooltip,
 )
+from heurion.experiments.logbook import logbook_of, unpack
 from heurion.reports.advice import Given
-from heurion.reports.cases import logbook_of, spread
-from heurion.reports.logbook import unpack
+from heurion.reports.sampling import spread
 
 Floats = NDArray[np.float64]
 

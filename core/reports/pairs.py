@@ -12,10 +12,10 @@ from statistics import fmean
 
 import attrs
 
+from heurion.batch.statistics import LEVEL, Paired, holm
 from heurion.charts.saving import INK, Spec
 from heurion.charts.specs import BLUE, GREY, named, number, params, tooltip
-from heurion.reports.cases import Case, Comparison
-from heurion.reports.statistics import LEVEL, Paired, holm
+from heurion.experiments.comparison import Case, Comparison
 from heurion.reports.tables import Column, Table
 
 MAX_FOR_ALL_PAIRS = 6

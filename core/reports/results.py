@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from heurion.experiments import Experiment
-from heurion.reports.cases import Case, Comparison, setting_of, variant_of
+from heurion.experiments.comparison import Case, Comparison, setting_of, variant_of
 from heurion.reports.tables import Column, Table
 
 EXACT, GAP = ".15g", "z.2f"

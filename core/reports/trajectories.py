@@ -24,8 +24,9 @@ from heurion.charts.specs import (
     pixels,
     tooltip,
 )
-from heurion.reports.cases import Case, Comparison, logbook_of, spread
-from heurion.reports.logbook import distances
+from heurion.experiments.comparison import Case, Comparison
+from heurion.experiments.logbook import distances, logbook_of
+from heurion.reports.sampling import spread
 
 MAX_CASES, MAX_RUNS, RUNS_A_VARIANT = 12, 40, 10
 CLUSTER_SHARE, MIN_CLUSTERS = 0.2, 30

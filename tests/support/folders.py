@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from heurion import Result
-from heurion.experiments.manifest import Cell, Manifest
+from heurion.batch.manifest import Cell, Manifest
 
 PIPELINE = {"problem": {"name": "toy"}, "solver": {"name": "guess"}, "budget": {"time": 1}}
 

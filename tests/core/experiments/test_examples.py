@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from heurion.experiments.design import Design
-from heurion.experiments.manifest import Manifest
+from heurion.batch.design import Design
+from heurion.batch.manifest import Manifest
 from heurion.experiments.plan import plan
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.registry import installed

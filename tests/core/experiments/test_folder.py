@@ -8,8 +8,8 @@ import pytest
 
 import heurion
 from heurion import HeurionError, InputError
+from heurion.batch.folder import lock
 from heurion.experiments import Experiment
-from heurion.experiments.folder import lock
 
 
 def rows(lab):

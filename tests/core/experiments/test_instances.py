@@ -1,7 +1,7 @@
 import pytest
 
 from heurion import InputError
-from heurion.experiments.instances import find_instances
+from heurion.batch.instances import find_instances
 from heurion.pipeline import Settings
 
 

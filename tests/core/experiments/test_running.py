@@ -9,8 +9,8 @@ import pytest
 from support.processes import has_ended, wait_until
 
 from heurion import InputError
+from heurion.cli.run_output import summary
 from heurion.experiments import Experiment
-from heurion.experiments.console import summary
 from heurion.pipeline.budget import available_cores
 
 

@@ -3,9 +3,9 @@ import pytest
 from support.folders import write_runs
 
 from heurion.experiments import Experiment
+from heurion.experiments.comparison import Comparison
+from heurion.experiments.logbook import signature
 from heurion.reports import advice, convergence, pairs, results, trajectories
-from heurion.reports.cases import Comparison
-from heurion.reports.logbook import signature
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from support.pages import HOSTILE, browser, marks, settle, visit  # noqa: F401
 
 import heurion
 from heurion.evolution.history import FILE, Candidate, Evolution
-from heurion.reports.logbook import pack, signature
+from heurion.experiments.logbook import pack, signature
 
 
 def table(folder, name):

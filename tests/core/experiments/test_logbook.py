@@ -5,7 +5,7 @@ import pytest
 from support import knapsack
 
 import heurion
-from heurion.reports.logbook import MAX_STOPS, Logbook, distances, signature, unpack
+from heurion.experiments.logbook import MAX_STOPS, Logbook, distances, signature, unpack
 
 REGISTRY = heurion.Registry([knapsack.__file__])
 ITEMS = np.random.default_rng(1).integers(1, 100, (2, 300))

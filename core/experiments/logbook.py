@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from heurion.batch.records import Run
 from heurion.solving.search import Search
 
 FORMAT = 1
@@ -67,6 +68,12 @@ class Logbook:
                 shown = search.problem.display(search.instance, np.asarray(objective).item())
                 trajectory.append((shown, signature(attributes).tobytes().hex()))
         return trajectory
+
+
+def logbook_of(run: Run) -> dict[str, Any]:
+    """Returns the entries that were stored with a run, or none if their format is unknown."""
+    entries: dict[str, Any] = run.notes.get("logbook", {})
+    return entries if entries.get("format") == FORMAT else {}
 
 
 def signature(attributes: NDArray[Any]) -> NDArray[np.uint8]:

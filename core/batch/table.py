@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from heurion.experiments.records import Failure, Run
+from heurion.batch.records import Failure, Run
 from heurion.io.files import write_atomically
 from heurion.io.spreadsheets import as_csv, csv_file
 

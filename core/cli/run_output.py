@@ -8,10 +8,10 @@ from typing import Self
 import rich.console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from heurion.experiments import table
-from heurion.experiments.records import Experiment, Failure, Run
+from heurion.batch import table
+from heurion.batch.records import Experiment, Failure, Run
+from heurion.experiments.comparison import Comparison
 from heurion.experiments.running import Watcher
-from heurion.reports.cases import Comparison
 
 LOG_EVERY_SECONDS = 30
 

@@ -9,10 +9,10 @@ from typing import Any
 import attrs
 import filelock
 
+from heurion.batch import manifest, table
+from heurion.batch.manifest import Cell, Manifest
+from heurion.batch.records import Experiment, Failure, Run
 from heurion.errors import HeurionError, InputError
-from heurion.experiments import manifest, table
-from heurion.experiments.manifest import Cell, Manifest
-from heurion.experiments.records import Experiment, Failure, Run
 from heurion.io.files import write_atomically
 
 

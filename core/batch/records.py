@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import attrs
 
+from heurion.batch.manifest import Cell, Labels, Manifest
 from heurion.errors import InputError
-from heurion.experiments.manifest import Cell, Labels, Manifest
 from heurion.io.files import StrPath
 from heurion.solving.result import Result
 

@@ -3,15 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 from statistics import fmean
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import attrs
-import numpy as np
 
-from heurion.experiments import Experiment, Failure, Run
-from heurion.reports import logbook
-
-T = TypeVar("T")
+from heurion.batch.records import Experiment, Failure, Run
 
 CASE_TABLES = ("problem.", "budget.")
 """Grid keys in these tables change the task. Any other changes the method, so makes a variant."""
@@ -104,13 +100,3 @@ def variant_of(run: Run | Failure) -> str:
 
 def _in_words(grid: dict[str, Any]) -> str:
     return ", ".join(f"{key.removeprefix('problem.')}={value}" for key, value in grid.items())
-
-
-def logbook_of(run: Run) -> dict[str, Any]:
-    entries: dict[str, Any] = run.notes.get("logbook", {})
-    return entries if entries.get("format") == logbook.FORMAT else {}
-
-
-def spread(items: Sequence[T], limit: int) -> list[T]:
-    """At most `limit` of the items, evenly spaced."""
-    return [items[i] for i in np.linspace(0, len(items) - 1, min(limit, len(items)), dtype=int)]

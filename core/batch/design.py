@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import attrs
 
+from heurion.batch.instances import data_folder
 from heurion.contracts import option
 from heurion.errors import InputError, unknown
-from heurion.experiments.instances import data_folder
 from heurion.llm.spending import CAPS
 from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import configure

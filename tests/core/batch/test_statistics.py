@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from heurion.reports.statistics import Paired, holm, signed_rank
+from heurion.batch.statistics import Paired, holm, signed_rank
 
 
 @pytest.mark.parametrize("size", [2, 7, 30, 150])
