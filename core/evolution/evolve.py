@@ -1,5 +1,6 @@
 """`heurion evolve` as a function."""
 
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,13 @@ from heurion.batch.workers import open_workers
 from heurion.batch.workers.attachments import named_files
 from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError
-from heurion.evolution.extraction import split_rules
 from heurion.evolution.folder import Folder, describe
 from heurion.evolution.history import Candidate, Evolution
 from heurion.evolution.judging import Judge
 from heurion.evolution.laboratory import Laboratory
 from heurion.evolution.measuring import Meter
 from heurion.evolution.plan import resolve
+from heurion.evolution.task import Task
 from heurion.evolution.trials import choose_trials
 from heurion.io.files import Source, StrPath
 from heurion.llm import CapReached, Client
@@ -48,9 +49,8 @@ def evolve(
     if resolved.llm is None:
         raise InputError('evolving needs a model: add an [llm] table, such as name = "manual"')
     trials = choose_trials(plan, chosen, registry)
-    start = Candidate(0, 0, "start", [])
-    for name in plan.slots:
-        start.code |= split_rules(resolved.rules[name].text, [resolved.rules[name].slot])
+    task = Task.of(resolved, plan.slots)
+    start = Candidate(0, 0, "start", [], task.start)
     attachments = {key: Source.open(path) for key, path in named_files(resolved).items()}
     tables = describe(resolved, plan, evolver, trials["train"], attachments, registry)
     evolution = Evolution(list(plan.slots), tables, candidates=[start])
@@ -62,6 +62,10 @@ def evolve(
     ):
         folder = Folder(Path(out), evolution)
         client = Client(resolved.llm, folder=folder.path / "llm")
+        if text := getattr(resolved.llm, "_replies", {}).get("task"):
+            recorded = Task(**json.loads(text.text))
+            if recorded.fits(task, resolved.slots):
+                task, start.code = recorded, recorded.start
 
         def report(activity: str) -> None:
             if watch:
@@ -75,7 +79,7 @@ def evolve(
         keyless = attrs.evolve(resolved, llm=None)
         meter = Meter(keyless, attachments, plan.repeats, workers, folder, report)
         judge = Judge(plan, trials, meter, evolution)
-        lab = Laboratory(judge, client, checkpoint)
+        lab = Laboratory(task, judge, client, checkpoint)
         checkpoint("running the starting rule")
         judge.calibrate()
         evolution.ending = _search(evolver, lab)

@@ -11,6 +11,7 @@ from heurion.errors import InputError
 from heurion.evolution.extraction import code_in, split_rules
 from heurion.evolution.history import Candidate, Generation, Suggestion, fitness_of
 from heurion.evolution.judging import Judge, cost
+from heurion.evolution.task import Task
 from heurion.llm import Client, TruncatedPrompt, UnusableReply
 from heurion.rules.program import Program
 
@@ -29,12 +30,16 @@ class Answer:
 class Laboratory:
     """Each method that asks or evaluates takes a whole batch, whose items run concurrently."""
 
-    def __init__(self, judge: Judge, client: Client, changed: Callable[[str], None]) -> None:
+    def __init__(
+        self, task: Task, judge: Judge, client: Client, changed: Callable[[str], None]
+    ) -> None:
         pipeline = judge.meter.pipeline
         self.problem = pipeline.problem
-        self.slots = [pipeline.rules[name].slot for name in judge.evolution.slots]
+        self.slots = [task.restrict(pipeline.rules[name].slot) for name in judge.evolution.slots]
         self.note = judge.plan.note
         """What the user wants the model to know."""
+        self.task = "\n\n".join(filter(None, [task.text, self.note.strip()]))
+        """The problem, the slots, the rule language, the fitness and the note, for prompts."""
         self.start = judge.start
         """The pipeline's own rules, whose fitness is 0."""
         self.rng = np.random.default_rng(judge.plan.seed)

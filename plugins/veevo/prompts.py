@@ -9,16 +9,6 @@ from collections.abc import Sequence
 from heurion import Request
 from heurion.evolution import Answer, Candidate, Laboratory, Suggestion
 
-LANGUAGE = (
-    "A rule is one short Python function, which the solver calls for one item at a time. Its"
-    " parameters are any of the inputs, and each is a single number. It may use only assignments,"
-    " arithmetic, comparisons, and/or/not, if/elif/else, return, and min, max, abs, clip, sqrt,"
-    " exp, log, tanh, floor. No loops, lists or other functions."
-)
-FITNESS = (
-    "Fitness is the solver's mean gain in % over the starting rule, less a small charge for each"
-    " operation in the rule. Higher is better."
-)
 LABELS = {
     "good": "Good suggestion (tried, it helped)",
     "bad": "Bad suggestion (tried, it did harm)",
@@ -36,14 +26,7 @@ MUTATIONS = (
 class Prompts:
     def __init__(self, lab: Laboratory) -> None:
         self.start = lab.start
-        parts = [
-            "You design rules that make an optimization solver find better solutions.",
-            f"Problem: {lab.problem.describe().strip()}",
-            *(f"Rule `{slot.name}`: {slot.explain()}" for slot in lab.slots),
-            f"{LANGUAGE} {FITNESS}",
-            lab.note.strip(),
-        ]
-        self.task = "\n\n".join(filter(None, parts))
+        self.task = lab.task
         names = " and ".join(f"`{slot.name}`" for slot in lab.slots)
         functions = "the functions" if len(lab.slots) > 1 else "the function"
         self.answer = f"Reply with only {functions} {names} in a ```python block."

@@ -1,0 +1,87 @@
+"""The task that a model is set, which a record keeps so that it outlives edits to the code."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from heurion.evolution.extraction import split_rules
+from heurion.evolution.history import Evolution
+from heurion.llm.journal import LOG
+from heurion.pipeline import Pipeline
+from heurion.rules import Slot
+
+ROLE = "You design rules that make an optimization solver find better solutions."
+LANGUAGE = (
+    "A rule is one short Python function, which the solver calls for one item at a time. Its"
+    " parameters are any of the inputs, and each is a single number. It may use only assignments,"
+    " arithmetic, comparisons, and/or/not, if/elif/else, return, and min, max, abs, clip, sqrt,"
+    " exp, log, tanh, floor. No loops, lists or other functions."
+)
+FITNESS = (
+    "Fitness is the solver's mean gain in % over the starting rule, less a small charge for each"
+    " operation in the rule. Higher is better."
+)
+
+
+@attrs.frozen
+class Task:
+    """All that the prompts take from Heurion's code and from plugins, as opposed to the user.
+
+    Replies are found by a hash of their prompt. So an evolution that resumes or replays uses the
+    recorded task, even if a docstring has been reworded or a slot has gained inputs since.
+    """
+
+    text: str
+    """Describes the problem, the slots, the rule language and the fitness."""
+    inputs: dict[str, list[str]]
+    """The names of each slot's inputs."""
+    start: dict[str, str]
+    """The text of each slot's starting rule."""
+
+    @classmethod
+    def of(cls, pipeline: Pipeline, names: Sequence[str]) -> Self:
+        """Returns the task of evolving the named slots, in today's words."""
+        slots = [pipeline.rules[name].slot for name in names]
+        parts = [
+            ROLE,
+            f"Problem: {pipeline.problem.describe().strip()}",
+            *(f"Rule `{slot.name}`: {slot.explain()}" for slot in slots),
+            f"{LANGUAGE} {FITNESS}",
+        ]
+        return cls(
+            "\n\n".join(parts),
+            {slot.name: list(slot.inputs) for slot in slots},
+            {s.name: split_rules(pipeline.rules[s.name].text, [s])[s.name] for s in slots},
+        )
+
+    @classmethod
+    def from_log(cls, folder: Path, stored: Evolution) -> Self | None:
+        """Recovers the task of a folder that Heurion 0.1 wrote, from the first logged prompt."""
+        try:
+            with (folder / LOG).open("rb") as log:
+                text = json.loads(log.readline())["system"]
+        except (OSError, ValueError, KeyError):
+            return None
+        listings = re.findall(r"\nInputs:\n(.*?)\nReturns:\n", text, re.DOTALL)
+        if not text.startswith(ROLE) or len(listings) < len(stored.slots):
+            return None
+        names = (re.findall(r"^- (\w+): ", listing, re.MULTILINE) for listing in listings)
+        text = text.removesuffix(f"\n\n{stored.pipeline['evolve']['note'].strip()}")
+        return cls(text, dict(zip(stored.slots, names, strict=False)), stored.candidates[0].code)
+
+    def fits(self, current: "Task", slots: Mapping[str, Slot]) -> bool:
+        """Whether this task has the slots of `current`, and starting rules that act the same."""
+        return list(self.start) == list(current.start) and all(
+            set(self.inputs[name]) <= set(slots[name].inputs)
+            and slots[name].compile(text).program == slots[name].compile(current.start[name]).program
+            for name, text in self.start.items()
+        )
+
+    def restrict(self, slot: Slot) -> Slot:
+        """Returns the slot with only those inputs that the task describes."""
+        inputs = {name: slot.inputs[name] for name in self.inputs[slot.name]}
+        return Slot(**attrs.asdict(slot, recurse=False) | {"inputs": inputs})
