@@ -20,7 +20,13 @@ class InputError(HeurionError, ValueError):
 
 
 class InvalidSolution(HeurionError):
-    """A solution that breaks a constraint of its problem or misreports its value."""
+    """A solution that breaks a constraint of its problem or misreports its value.
+
+    Give it one argument for each broken constraint. Its message has one line for each.
+    """
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:

@@ -19,7 +19,15 @@ from typing import Any
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, BatchDecoder, CompiledDecoder, LLMBackend, Problem, Request
+from heurion.contracts import (
+    Advice,
+    BatchDecoder,
+    CompiledDecoder,
+    LLMBackend,
+    Problem,
+    Request,
+    levels_of,
+)
 from heurion.contracts._binding import Binding
 from heurion.contracts.plugin import Plugin
 from heurion.errors import InputError, InvalidSolution
@@ -31,6 +39,7 @@ from heurion.pipeline.registry import Registry, installed, vet_options
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, read_instance
 from heurion.solving.runner import consult, execute, explore
+from heurion.solving.scoring import score
 from heurion.solving.search import Search
 
 __all__ = [
@@ -77,14 +86,14 @@ def check_problem(
     result = execute(resolved, _copy(instance), 1)
 
     def worth(data: Any) -> float:
-        return problem.display(instance, problem.check(instance, problem.load(instance, data)))
+        return score(problem, instance, problem.load(instance, data)).objective
 
     stored = json.loads(result.to_json())["solution"]
     _expect(worth(stored) == result.objective, "dump and load change a solution's objective")
     for data in BAD_SOLUTIONS:
         _refuses(InvalidSolution, f"the solution {data!r}", worth, data)
     if (bound := problem.bound(instance)) is not None:
-        gap = problem.display(instance, bound) - result.objective
+        gap = problem.display(instance, levels_of(bound)[0]) - result.objective
         _expect(gap >= 0 if problem.maximize else gap <= 0, "a solution beats the bound")
     if problem.offers("generate"):
         first, second = (pickle.dumps(problem.generate(_rng())) for _ in range(2))
@@ -124,7 +133,7 @@ def check_decoder(
         untouched = _copy(prior)
         # All are checked only afterwards, since a solution must outlast later calls.
         for claimed, solution in _decode_all(search, keys, prior):
-            worth = math.nan if solution is None else problem.check(instance, solution)
+            worth = math.nan if solution is None else score(problem, instance, solution).levels[0]
             if claimed is not None:
                 agree = np.isclose(claimed, worth, rtol=1e-9, atol=0, equal_nan=True)
                 _expect(agree, f"the decoder claims {claimed} for a solution worth {worth}")

@@ -12,11 +12,11 @@ import attrs
 from heurion.batch.instances import data_folder
 from heurion.contracts import option
 from heurion.errors import InputError, unknown
+from heurion.io.stored import plain
 from heurion.llm.spending import CAPS
 from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import configure
 from heurion.pipeline.pipeline import TABLES
-from heurion.solving.result import plain
 
 DEFAULT_VARIANT = "default"
 

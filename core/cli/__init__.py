@@ -9,6 +9,7 @@ import click
 
 from heurion.cli import check, evolve, plugins, report, run, solve
 from heurion.errors import HeurionError, InputError
+from heurion.io.terminal import printable
 
 app = click.Group(
     help="Fast metaheuristics that language models advise and improve.",
@@ -29,5 +30,5 @@ def main() -> None:
     except click.Abort:  # Ctrl-C, which click would report with status 1
         sys.exit(130)
     except (HeurionError, OSError) as error:
-        print(f"heurion: {error}", file=sys.stderr)
+        print(printable(f"heurion: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

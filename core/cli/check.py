@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-import heurion
 from heurion.cli import common
+from heurion.cli.summary import summarize_check
+from heurion.solving.check import audit
 
 
 @click.command()
@@ -18,4 +19,4 @@ def check(**arguments: Any) -> None:
 
     INSTANCE is a file or a built-in name, and RESULT a file from `--out`. Exits 1 if it is invalid.
     """
-    print(f"valid, with objective {heurion.check(**arguments)}")
+    print(summarize_check(audit(**arguments)))

@@ -1,6 +1,5 @@
 """`heurion solve`."""
 
-import json
 from typing import Any
 
 import click
@@ -9,8 +8,7 @@ import heurion
 from heurion.cli import common
 from heurion.cli.common import PATH
 from heurion.cli.progress import live_progress
-
-LISTED = 20
+from heurion.cli.summary import summarize_result
 
 
 @click.command()
@@ -41,24 +39,5 @@ def solve(**arguments: Any) -> None:
             result = heurion.solve(**arguments, watch=watch)
     except heurion.Interrupted as interrupt:
         result, status = interrupt.result, 130
-    print(summary(result))
+    print(summarize_result(result))
     click.get_current_context().exit(status)
-
-
-def summary(result: heurion.Result) -> str:
-    lines = {
-        "instance": f"{result.instance['name']} ({result.problem}) {result.instance['summary']}",
-        "objective": result.objective,
-        "bound": result.bound,
-        "status": result.status,
-        "seconds": result.seconds,
-    }
-    if isinstance(result.solution, dict):  # a list of names is the answer itself
-        for key, items in result.solution.items():
-            if isinstance(items, list) and items and not isinstance(items[0], dict):
-                shown = json.dumps(items[:LISTED], ensure_ascii=False, default=str)[1:-1]
-                more = f", and {len(items) - LISTED} more (--out saves all)"
-                lines[key] = shown + more * (len(items) > LISTED)
-    return "\n".join(
-        f"{key:10} {value}".rstrip() for key, value in lines.items() if value is not None
-    )

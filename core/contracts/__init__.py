@@ -5,6 +5,7 @@ from heurion.contracts.backend import LLMBackend, Reply, Request
 from heurion.contracts.decoder import BatchDecoder, CompiledDecoder, Decoder, Kernel
 from heurion.contracts.evolver import HeuristicEvolver
 from heurion.contracts.metaheuristic import Metaheuristic
+from heurion.contracts.objective import Estimate, Levels, Objective, levels_of
 from heurion.contracts.plugin import Plugin, option
 from heurion.contracts.problem import Features, Match, Problem, ScoreSlot
 
@@ -14,17 +15,21 @@ __all__ = [
     "CompiledDecoder",
     "Consultation",
     "Decoder",
+    "Estimate",
     "Features",
     "HeuristicEvolver",
     "Kernel",
     "LLMAdvisor",
     "LLMBackend",
+    "Levels",
     "Match",
     "Metaheuristic",
+    "Objective",
     "Plugin",
     "Problem",
     "Reply",
     "Request",
     "ScoreSlot",
+    "levels_of",
     "option",
 ]

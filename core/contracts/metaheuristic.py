@@ -1,9 +1,10 @@
 """The contract of a solver."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from heurion.contracts.plugin import Plugin
+from heurion.contracts.problem import Problem
 
 if TYPE_CHECKING:
     from heurion.solving.search import Search
@@ -18,6 +19,13 @@ class Metaheuristic(Plugin):
     """Whether it uses `search.advice`, so that an advisor is never ignored in silence."""
     uses_decoder: ClassVar[bool] = False
     """Whether the pipeline's `solver.decoder` applies."""
+
+    def refusal(self, problem: Problem[Any, Any], instance: Any) -> str | None:
+        """Says why it cannot solve this instance, before any time is spent, or returns None.
+
+        The words complete "the solver 'x' cannot solve this: ...".
+        """
+        return None
 
     @abstractmethod
     def solve(self, search: "Search") -> None:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.contracts.objective import Objective
 from heurion.contracts.plugin import Plugin
 from heurion.errors import InputError
 from heurion.io.files import Source
@@ -68,8 +69,11 @@ class Problem(Plugin, Generic[Instance, Solution]):
         """Parses a file. Raises `source.error(cause, line)` on bad input."""
 
     @abstractmethod
-    def check(self, instance: Instance, solution: Solution) -> float:
-        """The objective value. Raises `InvalidSolution`. Shares no logic with any search."""
+    def check(self, instance: Instance, solution: Solution) -> Objective:
+        """Returns the objective: a number, a tuple of levels or an `Estimate`.
+
+        Raises `InvalidSolution` with the broken constraints. It shares no logic with any search.
+        """
 
     @classmethod
     def offers(cls, method: str) -> bool:
@@ -96,9 +100,31 @@ class Problem(Plugin, Generic[Instance, Solution]):
         """One line on what was read, for the user to compare with what they meant."""
         return ""
 
-    def bound(self, instance: Instance) -> float | None:
-        """A value that no solution beats. The search ends when it gets there."""
+    def bound(self, instance: Instance) -> Objective | None:
+        """Returns a value that no solution beats. The search ends when it gets there.
+
+        It may have fewer levels than the objective. A later level need only hold for solutions
+        that are optimal in the earlier ones.
+        """
         return None
+
+    def prepare(self, instance: Instance) -> None:
+        """Does work that the time limit leaves out, such as compiling. Each run calls it first."""
+
+    def gap_scale(self, instance: Instance) -> float:
+        """Returns the least value that a gap is divided by, in the user's units.
+
+        Where the objective can be near zero, as tardiness can, it keeps percentages meaningful.
+        """
+        return 0
+
+    def measures(self, instance: Instance, solution: Solution) -> Mapping[str, float]:
+        """Returns named measures of a valid solution in the user's units, for `objectives`."""
+        return {}
+
+    def remarks(self, instance: Instance, solution: Solution) -> Mapping[str, str]:
+        """Returns lines that `heurion solve` and `heurion check` print, by their short labels."""
+        return {}
 
     # Solutions in files
 
@@ -129,6 +155,10 @@ class Problem(Plugin, Generic[Instance, Solution]):
 
     def exporter(self, path: Path) -> Callable[[Instance, Solution], str | bytes] | None:
         """What renders a solution for this `--out` file, or None for a result file in JSON."""
+        return None
+
+    def plotter(self, path: Path) -> Callable[[Instance, Solution], str | bytes] | None:
+        """Returns the function that renders this `--plot` file, or None to have `chart` drawn."""
         return None
 
     def chart(self, instance: Instance, solution: Solution) -> dict[str, Any]:

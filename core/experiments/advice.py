@@ -12,13 +12,13 @@ from heurion.contracts import Advice, Reply
 from heurion.errors import InputError
 from heurion.experiments.plan import Setup, digest, file_name
 from heurion.io.files import Source, write_atomically
+from heurion.io.stored import plain
 from heurion.llm import CapReached
 from heurion.llm.journal import CACHE, read_entries
 from heurion.llm.spending import after_spending
 from heurion.pipeline.options import as_table
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import read_instance
-from heurion.solving.result import plain
 from heurion.solving.runner import consult
 
 FORMAT = 1

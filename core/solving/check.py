@@ -1,6 +1,5 @@
 """`heurion check` as a function."""
 
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from heurion.pipeline.registry import Registry, installed
 from heurion.solving.inputs import locate, name_problem, read_instance
 from heurion.solving.outputs import is_table
 from heurion.solving.result import Result
+from heurion.solving.scoring import Score, agree, score
 
 
 def check(
@@ -27,6 +27,17 @@ def check(
 
     The problem's options are those in the result, overridden by `settings`.
     """
+    return audit(instance, result, settings=settings, registry=registry).objective
+
+
+def audit(
+    instance: Any,
+    result: Result | StrPath,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    registry: Registry | None = None,
+) -> Score:
+    """Does what `check` does, and returns every measure of the solution."""
     registry = registry or installed()
     overrides = Settings.gather(settings)
     overrides.refuse_typed(*overrides.without("problem"), since="check reads only [problem]")
@@ -37,20 +48,31 @@ def check(
     if not isinstance(result, Result):
         result = Result.load(result)
     chosen = Settings.gather(result.pipeline, {"problem.name": result.problem}, overrides)
-    objective = _score(choose("problem", chosen, registry), given, result.solution)
+    found = _score(choose("problem", chosen, registry), given, result.solution)
     claimed = result.objective
-    is_number = isinstance(claimed, int | float) and abs(claimed) < 1e308
-    if not is_number or not math.isclose(objective, claimed, rel_tol=1e-15):
+    if not _confirms(found, result):
         raise InvalidSolution(
-            f"the result claims {claimed!r}, but its solution is worth {objective}"
+            f"the result claims {claimed!r}, but its solution is worth {found.objective}"
         )
+    if result.status == "optimal" and found.estimate:
+        raise InvalidSolution("the result is called optimal, but its objective is an estimate")
     if result.status == "optimal" and result.bound != claimed:
         raise InvalidSolution(f"the result is called optimal, but its bound is {result.bound}")
-    return objective
+    return found
 
 
-def _score(problem: Problem[Any, Any], given: Any, data: Any) -> float:
+def _confirms(found: Score, result: Result) -> bool:
+    claimed = result.objective
+    if not isinstance(claimed, int | float) or not abs(claimed) < 1e308:
+        return False
+    if found.estimate:  # another sample may differ, but seldom by the interval's whole width
+        return abs(claimed - found.objective) <= found.estimate["high"] - found.estimate["low"]
+    return agree(claimed, found.objective, 1e-15)
+
+
+def _score(problem: Problem[Any, Any], given: Any, data: Any) -> Score:
     if isinstance(data, Source) and not problem.exporter(Path(data.name)):
         raise data.error("this is not a result file")
     instance, _ = read_instance(problem, given)
-    return problem.display(instance, problem.check(instance, problem.load(instance, data)))
+    problem.prepare(instance)
+    return score(problem, instance, problem.load(instance, data))

@@ -40,20 +40,23 @@ class Outputs:
             tables = [end for end in TABLE_SUFFIXES if problem.exporter(Path(f"out{end}"))]
             endings = " or ".join([".json", *tables])
             raise InputError(f"a {problem.name} result is written as {endings}", out)
-        if self._plot:
+        if self._plot and self._plot == self._out:
+            raise InputError("the chart would overwrite the result", plot)
+        self._draw = problem.plotter(self._plot) if self._plot else None
+        if self._plot and not self._draw:
             from heurion.charts.saving import require_chart_format
 
             if not problem.offers("chart"):
                 raise InputError(f"{problem.name} has no chart", plot)
-            if self._plot == self._out:
-                raise InputError("the chart would overwrite the result", plot)
             require_chart_format(self._plot)
 
     def write(self, result: Result, instance: Any, solution: Any) -> None:
         if self._out:
             content = self._export(instance, solution) if self._export else result.to_json()
             write_atomically(self._out, content)
-        if self._plot:
+        if self._plot and self._draw:
+            write_atomically(self._plot, self._draw(instance, solution))
+        elif self._plot:
             from heurion.charts.saving import save_chart
 
             save_chart(self._problem.chart(instance, solution), self._plot)

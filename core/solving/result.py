@@ -1,14 +1,11 @@
 """The outcome of a run, and its file."""
 
-import json
-from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import attrs
 
 from heurion.io.files import Source, StrPath, write_atomically
-
-FORMAT = 1
+from heurion.io.stored import Format, to_json
 
 
 @attrs.frozen(kw_only=True)
@@ -19,6 +16,15 @@ class Result:
     objective: float
     bound: float | None = None
     status: Literal["optimal", "feasible"] = "feasible"
+    """Like `objective` and `bound`, it is that of the first level."""
+    levels: tuple[float, ...] = attrs.field(default=(), repr=False)
+    """`objective`, and then any further levels as the problem's checker gives them."""
+    objectives: dict[str, float] = attrs.field(factory=dict, repr=False)
+    """Every measure that the problem reports, by name."""
+    estimate: dict[str, float] | None = attrs.field(default=None, repr=False)
+    """`low`, `high` and `confidence`, if the objective was measured on random samples."""
+    remarks: dict[str, str] = attrs.field(factory=dict, repr=False)
+    """The problem's own lines for the summary, by their labels."""
     seconds: float = 0.0
     iterations: int = attrs.field(default=0, repr=False)
     seed: int | None = attrs.field(default=None, repr=False)
@@ -38,40 +44,18 @@ class Result:
     solution: Any = attrs.field(repr=False)
 
     def to_json(self) -> str:
-        """One line a field, so that the head of a large file can be read."""
-        fields = {"format": FORMAT, **attrs.asdict(self, recurse=False)}
-        lines = (f'"{key}": {_encode(value)}' for key, value in fields.items())
+        """Returns the result file, with one line per field, so that its head is easy to read."""
+        lines = (f'"{key}": {to_json(value)}' for key, value in RESULT.fields(self).items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def save(self, path: StrPath) -> None:
+        """Writes the result file."""
         write_atomically(path, self.to_json())
 
-    @classmethod
-    def load(cls, path: StrPath) -> Self:
-        return cls.parse(Source.open(path))
-
-    @classmethod
-    def parse(cls, source: Source) -> Self:
-        try:
-            fields = json.loads(source.data)
-        except (ValueError, RecursionError) as error:
-            raise source.error(f"this is not a result file: {error}") from None
-        for key in ("format", "problem", "objective", "solution"):
-            if not isinstance(fields, dict) or key not in fields:
-                raise source.error(f"this is not a result file: it has no {key!r}")
-        if fields["format"] != FORMAT:
-            raise source.error(f"format {fields['format']!r} needs a newer Heurion")
-        if not isinstance(fields.get("pipeline", {}), dict):
-            raise source.error("this is not a result file: its 'pipeline' is no table")
-        return cls(**{key: fields[key] for key in attrs.fields_dict(cls) if key in fields})
+    @staticmethod
+    def load(path: StrPath) -> "Result":
+        """Reads a result file. Raises `InputError` if it is none."""
+        return RESULT.read(Source.open(path))
 
 
-def _encode(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=plain)
-
-
-def plain(value: Any) -> Any:
-    """The `default` of `json.dumps`: for numpy's types, paths and labels of any type."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+RESULT = Format(Result, "a result file")

@@ -4,7 +4,7 @@ import math
 import platform
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -17,6 +17,7 @@ from heurion.llm import Client
 from heurion.pipeline import Budget, Pipeline
 from heurion.solving.clock import Clock
 from heurion.solving.result import Result
+from heurion.solving.scoring import Score, agree, score
 from heurion.solving.search import Search
 
 
@@ -55,7 +56,8 @@ def consult(
 
 def explore(pipeline: Pipeline, search: Search) -> None:
     """Lets the solver search, from the problem's bound and any starting solution."""
-    search.tighten(search.problem.bound(search.instance))
+    if not search.bounds:  # a caller with many runs on one instance works it out once
+        search.tighten(search.problem.bound(search.instance))
     if search.start is not None:
         search.offer(search.problem.check(search.instance, search.start), search.start)
     pipeline.solver.solve(search)
@@ -79,7 +81,11 @@ def execute(
     """
     if start is None and (key := pipeline.problem.start_needed_by()):
         raise InputError(f"problem.{key} needs an earlier plan: pass --start")
+    if reason := pipeline.solver.refusal(pipeline.problem, instance):
+        raise InputError(f"the solver {pipeline.solver.name!r} cannot solve this: {reason}")
     search = Search(pipeline, instance, seed, clock or Clock())
+    with search.clock.paused():
+        pipeline.problem.prepare(instance)
     search.start = start
     if watch:
         watch(search)
@@ -101,24 +107,37 @@ def execute(
     return result
 
 
-def _conclude(pipeline: Pipeline, search: Search) -> Result:
-    seconds, problem, solver = search.clock.elapsed, pipeline.problem, pipeline.solver.name
-    if search.objective is None:
+def verify(pipeline: Pipeline, search: Search) -> Score:
+    """Has the checker confirm the solver's best solution, and what the solver says it is worth."""
+    solver = pipeline.solver.name
+    if not search.levels:
         raise HeurionError(f"the solver {solver!r} found no solution")
-    objective = problem.check(search.instance, search.solution)
-    if not math.isclose(objective, search.objective, rel_tol=1e-9):
-        raise InvalidSolution(
-            f"the solver {solver!r} reported {search.objective} for a solution worth {objective}"
-        )
+    found = score(pipeline.problem, search.instance, search.solution)
+    for claimed, worth in zip(search.levels, found.levels, strict=False):
+        if not found.estimate and not agree(claimed, worth, 1e-9):
+            raise InvalidSolution(
+                f"the solver {solver!r} reported {claimed} for a solution worth {worth}"
+            )
+    return found
 
-    def shown(value: float) -> float:
-        return problem.display(search.instance, np.asarray(value).item())
 
+def _conclude(pipeline: Pipeline, search: Search) -> Result:
+    seconds, problem = search.clock.elapsed, pipeline.problem
+    found = verify(pipeline, search)
+    shown = partial(problem.display, search.instance)
+    bound = None if search.bound is None else shown(search.bound)
+    is_optimal = not (
+        bound is None or found.estimate or search.better(search.bounds[0], search.levels[0])
+    )
     return Result(
         problem=problem.name,
-        objective=shown(objective),
-        bound=None if search.bound is None else shown(search.bound),
-        status="optimal" if search.proved else "feasible",
+        objective=found.objective,
+        bound=bound,
+        status="optimal" if is_optimal else "feasible",
+        levels=(found.objective, *found.levels[1:]),
+        objectives=found.objectives,
+        estimate=found.estimate,
+        remarks=found.remarks,
         seconds=round(seconds, 3),
         iterations=search.iterations,
         threads=search.threads,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from heurion.contracts import Advice
+from heurion.contracts import Advice, Levels, Objective, levels_of
 from heurion.pipeline import Pipeline
 from heurion.pipeline.budget import available_cores
 from heurion.solving.clock import Clock
@@ -31,20 +31,23 @@ class Search:
         self.threads = pipeline.budget.threads or available_cores()
         self.clock = clock
         self.time_limit = pipeline.budget.seconds
+        self.time_is_default = pipeline.budget.time is None and self.time_limit is not None
+        """Whether the user set no limit, so that a solver with no more to gain may end early."""
         self.iteration_limit = pipeline.budget.iterations
 
         self.iterations = 0
-        self.objective: float | None = None
+        self.levels: Levels = ()
+        """The best solution's objective, with all its levels. It is empty until one is offered."""
         self.solution: Any = None
-        self.bound: float | None = None
+        self.bounds: Levels = ()
+        """The tightest bound on each level, for as many levels as have one."""
         self.trace: list[tuple[float, int, float]] = []
-        """(seconds, iterations, objective) of improvements, thinned to at most `MAX_TRACE`."""
+        """(seconds, iterations, objective) of gains on the first level, at most `MAX_TRACE`."""
         self.notes: dict[str, Any] = {}
         """JSON data that the solver adds to the result file."""
         self.on_improvement: Callable[[float, Any], None] | None = None
         """Is told of each solution that `offer` keeps, under the lock, so it must be quick."""
 
-        self._sign = -1 if self.problem.maximize else 1
         self._stopped = False
         self._lock = threading.Lock()
 
@@ -57,17 +60,31 @@ class Search:
         return min(max(by_iterations, self.clock.elapsed / max(self.time_limit, 1e-9)), 1.0)
 
     @property
+    def objective(self) -> float | None:
+        """The first level of the best solution's objective, or None before any is offered."""
+        return self.levels[0] if self.levels else None
+
+    @property
+    def bound(self) -> float | None:
+        """The bound on the first level, or None if there is none."""
+        return self.bounds[0] if self.bounds else None
+
+    @property
     def proved(self) -> bool:
-        if self.objective is None or self.bound is None:
-            return False
-        return not self.better(self.bound, self.objective)
+        """Whether the best solution meets a bound on every level."""
+        levels, bounds = self.levels, self.bounds
+        return 0 < len(levels) <= len(bounds) and not self.better(bounds, levels)
 
     @property
     def done(self) -> bool:
         return self._stopped or self.proved or self.progress >= 1
 
-    def better(self, objective: float, than: float) -> bool:
-        return self._sign * objective < self._sign * than
+    def better(self, objective: Objective, than: Objective) -> bool:
+        """Whether one objective beats another, on the levels that both have."""
+        ours = objective if isinstance(objective, tuple) else (objective,)
+        theirs = than if isinstance(than, tuple) else (than,)
+        ours, theirs = ours[: len(theirs)], theirs[: len(ours)]
+        return ours > theirs if self.problem.maximize else ours < theirs
 
     def allowance(self, iterations: int) -> int:
         """As many of these iterations as the budget has left."""
@@ -79,26 +96,35 @@ class Search:
         with self._lock:
             self.iterations += iterations
 
-    def improves(self, objective: float) -> bool:
+    def improves(self, objective: Objective) -> bool:
         """Whether `offer` would keep it: ask first where a solution is costly to build."""
-        return self.objective is None or self.better(objective, self.objective)
+        return not self.levels or self.better(objective, self.levels)
 
-    def offer(self, objective: float, solution: Any) -> None:
+    def offer(self, objective: Objective, solution: Any) -> None:
         """Keeps the solution if it is the best so far. The caller must not change it later."""
         with self._lock:
-            if self.improves(objective):
-                self.objective, self.solution = objective, solution
+            if not self.improves(objective):
+                return
+            levels = levels_of(objective)
+            if levels[0] != self.objective:
                 if len(self.trace) >= MAX_TRACE:
                     del self.trace[1::2]
-                self.trace.append((round(self.clock.elapsed, 4), self.iterations, objective))
-                if self.on_improvement:
-                    self.on_improvement(objective, solution)
+                self.trace.append((round(self.clock.elapsed, 4), self.iterations, levels[0]))
+            self.levels, self.solution = levels, solution
+            if self.on_improvement:
+                self.on_improvement(levels[0], solution)
 
-    def tighten(self, bound: float | None) -> None:
-        """Reports a proof that no solution beats `bound`."""
+    def tighten(self, bound: Objective | None) -> None:
+        """Reports a proof that no solution beats `bound`. Each level keeps its tightest bound.
+
+        A later level need only hold for solutions that are optimal in the earlier ones.
+        """
+        if bound is None:
+            return
+        tightest = min if self.problem.maximize else max
         with self._lock:
-            if bound is not None and (self.bound is None or self.better(self.bound, bound)):
-                self.bound = bound
+            old, new = self.bounds, levels_of(bound)
+            self.bounds = (*map(tightest, old, new), *old[len(new) :], *new[len(old) :])
 
     def stop(self) -> None:
         self._stopped = True

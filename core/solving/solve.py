@@ -14,7 +14,7 @@ from heurion.pipeline.registry import Registry, installed
 from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, name_problem, read_instance
 from heurion.solving.outputs import Outputs, is_table
-from heurion.solving.result import Result
+from heurion.solving.result import RESULT, Result
 from heurion.solving.runner import execute
 from heurion.solving.search import Search
 
@@ -84,7 +84,7 @@ def _resume(problem: Problem[Any, Any], instance: Any, start: Result | StrPath) 
     source = None if isinstance(start, Result) else Source.open(start)
     earlier: Any = source or start
     if source and not problem.exporter(Path(source.name)):
-        earlier = Result.parse(source)
+        earlier = RESULT.read(source)
     if isinstance(earlier, Result):
         earlier = earlier.solution
     try:

@@ -91,7 +91,7 @@ def test_an_interrupt_carries_the_best_result():
 
 def test_the_trace_stays_bounded():
     def solve(search):
-        best, search.objective = search.objective, None
+        best, search.levels = search.objective, ()
         for value in range(best + 5000, best - 1, -1):
             search.offer(value, search.solution)
 
