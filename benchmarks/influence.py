@@ -16,10 +16,10 @@ from statistics import median
 import numpy as np
 
 import heurion
+from heurion.contracts.search import Search
 from heurion.plugins.coverage.appraisal import Appraiser, batches
 from heurion.plugins.coverage.greedy import Greedy
 from heurion.problems.kddsp import KdDSP, Network
-from heurion.solving.search import Search
 
 LAYOUTS = {
     "plain": ("", "%d %d\n"),

@@ -21,6 +21,7 @@ from heurion.contracts import (
     ScoreSlot,
     option,
 )
+from heurion.contracts.search import Search
 from heurion.errors import HeurionError, InputError, InvalidSolution
 from heurion.io.files import Source
 from heurion.pipeline.catalog import list_plugins
@@ -30,7 +31,6 @@ from heurion.rules import Output, Rule, Slot
 from heurion.solving.check import check
 from heurion.solving.result import Result
 from heurion.solving.runner import Interrupted
-from heurion.solving.search import Search
 from heurion.solving.solve import solve
 
 if TYPE_CHECKING:  # slow to import, and so imported on first use

@@ -29,18 +29,18 @@ from heurion.contracts import (
     levels_of,
 )
 from heurion.contracts._binding import Binding
+from heurion.contracts.clock import Clock
 from heurion.contracts.plugin import Plugin
+from heurion.contracts.search import Search
 from heurion.errors import InputError, InvalidSolution
 from heurion.io.files import Source, StrPath
 from heurion.llm import Client
 from heurion.pipeline import Budget, Pipeline, Settings
 from heurion.pipeline.catalog import describe_options
 from heurion.pipeline.registry import Registry, installed, vet_options
-from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, read_instance
-from heurion.solving.runner import consult, execute, explore
+from heurion.solving.runner import consult, execute, run_search
 from heurion.solving.scoring import score
-from heurion.solving.search import Search
 
 __all__ = [
     "check_advisor",
@@ -174,9 +174,7 @@ def check_solver(
     execute(resolved, instance, 2, start=start)
 
     endless = attrs.evolve(resolved, budget=Budget(time=30, threads=1))
-    search = Search(endless, instance, 1, Clock())
-    search.stop()
-    explore(endless, search)
+    search = run_search(endless, instance, 1, watch=Search.stop)
     _expect(search.clock.elapsed < 30, "the solver goes on after search.done")
     _expect(search.objective is not None, "the solver must offer a solution, however soon it ends")
 

@@ -8,6 +8,7 @@ from heurion.contracts.metaheuristic import Metaheuristic
 from heurion.contracts.objective import Estimate, Levels, Objective, levels_of
 from heurion.contracts.plugin import Plugin, option
 from heurion.contracts.problem import Features, Match, Problem, ScoreSlot
+from heurion.contracts.search import Search
 
 __all__ = [
     "Advice",
@@ -30,6 +31,7 @@ __all__ = [
     "Reply",
     "Request",
     "ScoreSlot",
+    "Search",
     "levels_of",
     "option",
 ]

@@ -13,8 +13,8 @@ from heurion.contracts.problem import Features, Problem
 from heurion.rules import Rule
 
 if TYPE_CHECKING:
+    from heurion.contracts.search import Search
     from heurion.llm import Client
-    from heurion.solving.search import Search
 
 
 @attrs.frozen(eq=False)

@@ -10,7 +10,7 @@ from heurion.contracts._binding import Binding
 from heurion.contracts.plugin import Plugin
 
 if TYPE_CHECKING:
-    from heurion.solving.search import Search
+    from heurion.contracts.search import Search
 
 Vector = NDArray[np.float64]
 

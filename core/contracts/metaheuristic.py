@@ -1,13 +1,11 @@
 """The contract of a solver."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from heurion.contracts.plugin import Plugin
 from heurion.contracts.problem import Problem
-
-if TYPE_CHECKING:
-    from heurion.solving.search import Search
+from heurion.contracts.search import Search
 
 
 class Metaheuristic(Plugin):
@@ -28,7 +26,7 @@ class Metaheuristic(Plugin):
         return None
 
     @abstractmethod
-    def solve(self, search: "Search") -> None:
+    def solve(self, search: Search) -> None:
         """Calls `search.offer` at least once, and returns soon after `search.done`.
 
         Kernels return to Python several times a second, so that Ctrl-C reaches them.

@@ -13,14 +13,14 @@ import attrs
 
 from heurion.batch.workers import Workers, finished
 from heurion.batch.workers.attachments import Attachments, unpacked
+from heurion.contracts.clock import Clock
+from heurion.contracts.search import Search
 from heurion.errors import InputError
 from heurion.evolution.folder import Folder, Outcome
 from heurion.evolution.history import Candidate
 from heurion.evolution.trials import Trial
 from heurion.pipeline import Pipeline
-from heurion.solving.clock import Clock
 from heurion.solving.runner import consult
-from heurion.solving.search import Search
 
 MAX_BATCH = 32
 """Runs travel in batches, since some take less time than the trip to a worker."""

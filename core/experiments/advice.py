@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from heurion.contracts import Advice, Reply
+from heurion.contracts.clock import Clock
 from heurion.errors import InputError
 from heurion.experiments.plan import Setup, digest, file_name
 from heurion.io.files import Source, write_atomically
@@ -17,7 +18,6 @@ from heurion.llm import CapReached
 from heurion.llm.journal import CACHE, read_entries
 from heurion.llm.spending import after_spending
 from heurion.pipeline.options import as_table
-from heurion.solving.clock import Clock
 from heurion.solving.inputs import read_instance
 from heurion.solving.runner import consult
 

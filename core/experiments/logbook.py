@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from heurion.batch.records import Run
-from heurion.solving.search import Search
+from heurion.contracts.search import Search
 
 FORMAT = 1
 MAX_STOPS = 24

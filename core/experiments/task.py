@@ -5,12 +5,12 @@ from typing import Any, Self
 import attrs
 
 from heurion.batch.workers.attachments import Attachments, unpacked
+from heurion.contracts.clock import Clock
 from heurion.experiments.advice import SharedAdvice
 from heurion.experiments.logbook import Logbook
 from heurion.experiments.plan import Setup
 from heurion.io.files import Source
 from heurion.pipeline import Pipeline
-from heurion.solving.clock import Clock
 from heurion.solving.inputs import read_instance
 from heurion.solving.runner import execute
 

@@ -26,5 +26,11 @@ class Budget:
     threads: int | None = option(None, "Defaults to the cores available.", low=1, high=1024)
 
     @property
+    def cores(self) -> int:
+        """The number of threads that the run uses."""
+        return self.threads or available_cores()
+
+    @property
     def seconds(self) -> float | None:
+        """The time limit, or None if only iterations end the run."""
         return DEFAULT_SECONDS if self.time is None and self.iterations is None else self.time

@@ -11,14 +11,14 @@ from typing import Any
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, Consultation
+from heurion.contracts import Advice, Consultation, Objective
+from heurion.contracts.clock import Clock
+from heurion.contracts.search import Search
 from heurion.errors import HeurionError, InputError, InvalidSolution
 from heurion.llm import Client
 from heurion.pipeline import Budget, Pipeline
-from heurion.solving.clock import Clock
 from heurion.solving.result import Result
 from heurion.solving.scoring import Score, agree, score
-from heurion.solving.search import Search
 
 
 class Interrupted(KeyboardInterrupt):
@@ -37,11 +37,10 @@ def consult(
     assert advisor is not None
 
     def solve(instance: Any, advice: Advice | None, iterations: int) -> Search:
-        brief = attrs.evolve(pipeline, budget=Budget(iterations=iterations, threads=1))
-        search = Search(brief, instance, seed, Clock())
-        search.advice = advice
-        explore(brief, search)
-        return search
+        brief = attrs.evolve(
+            pipeline, advisor=None, budget=Budget(iterations=iterations, threads=1)
+        )
+        return run_search(brief, instance, seed, advised=(advice, None))
 
     client = Client(pipeline.llm, clock.paused) if pipeline.llm and advisor.uses_model else None
     rng = np.random.default_rng([seed, 1])  # a stream apart from the search's
@@ -54,13 +53,41 @@ def consult(
     return advice, client.usage() if client else None
 
 
-def explore(pipeline: Pipeline, search: Search) -> None:
-    """Lets the solver search, from the problem's bound and any starting solution."""
-    if not search.bounds:  # a caller with many runs on one instance works it out once
-        search.tighten(search.problem.bound(search.instance))
-    if search.start is not None:
-        search.offer(search.problem.check(search.instance, search.start), search.start)
-    pipeline.solver.solve(search)
+def run_search(
+    pipeline: Pipeline,
+    instance: Any,
+    seed: int,
+    *,
+    clock: Clock | None = None,
+    start: Any = None,
+    bound: Objective | None = None,
+    advised: tuple[Advice | None, dict[str, Any] | None] | None = None,
+    watch: Callable[[Search], None] | None = None,
+) -> Search:
+    """Gets the advice and lets the solver search. It is the only caller of a solver.
+
+    `bound` is the problem's bound and `advised` the outcome of `consult`, for a caller that has
+    them already. `watch` is handed the search before it begins. Nothing is checked: see `verify`.
+    """
+    problem, solver = pipeline.problem, pipeline.solver
+    if start is None and (key := problem.start_needed_by()):
+        raise InputError(f"problem.{key} needs an earlier plan: pass --start")
+    if reason := solver.refusal(problem, instance):
+        raise InputError(f"the solver {solver.name!r} cannot solve this: {reason}")
+    search = Search(pipeline, instance, seed, clock or Clock())
+    search.start = start
+    with search.clock.paused():
+        problem.prepare(instance)
+    if watch:
+        watch(search)
+    if pipeline.advisor and not advised:
+        advised = consult(pipeline, instance, seed, search.clock)
+    search.advice, search.usage = advised or (None, None)
+    search.tighten(problem.bound(instance) if bound is None else bound)
+    if start is not None:
+        search.offer(problem.check(instance, start), start)
+    solver.solve(search)
+    return search
 
 
 def execute(
@@ -69,39 +96,32 @@ def execute(
     seed: int,
     *,
     about: dict[str, Any] | None = None,
-    clock: Clock | None = None,
-    start: Any = None,
-    advised: tuple[Advice, dict[str, Any] | None] | None = None,
     watch: Callable[[Search], None] | None = None,
     keep: Callable[[Result, Any, Any], None] | None = None,
+    **arguments: Any,
 ) -> Result:
-    """`advised` is an earlier outcome of `consult`, to use instead of asking again.
+    """Calls `run_search`, which takes the further arguments, and returns the checked result.
 
-    `keep` is handed the result, the instance and the solution, also after Ctrl-C.
+    `about` describes the instance in the result. `keep` is handed the result, the instance and the
+    solution, also after Ctrl-C.
     """
-    if start is None and (key := pipeline.problem.start_needed_by()):
-        raise InputError(f"problem.{key} needs an earlier plan: pass --start")
-    if reason := pipeline.solver.refusal(pipeline.problem, instance):
-        raise InputError(f"the solver {pipeline.solver.name!r} cannot solve this: {reason}")
-    search = Search(pipeline, instance, seed, clock or Clock())
-    with search.clock.paused():
-        pipeline.problem.prepare(instance)
-    search.start = start
-    if watch:
-        watch(search)
-    if pipeline.advisor and not advised:
-        advised = consult(pipeline, instance, seed, search.clock)
-    search.advice, usage = advised or (None, None)
+    searches: list[Search] = []
+
+    def follow(search: Search) -> None:
+        searches.append(search)
+        if watch:
+            watch(search)
+
     interrupted = False
     try:
-        explore(pipeline, search)
+        run_search(pipeline, instance, seed, watch=follow, **arguments)
     except KeyboardInterrupt:
-        if search.objective is None:
+        if not searches or not searches[0].levels:
             raise
         interrupted = True
-    result = attrs.evolve(_conclude(pipeline, search), seed=seed, instance=about or {}, usage=usage)
+    result = attrs.evolve(_conclude(pipeline, searches[0]), seed=seed, instance=about or {})
     if keep:
-        keep(result, instance, search.solution)
+        keep(result, instance, searches[0].solution)
     if interrupted:
         raise Interrupted(result)
     return result
@@ -144,6 +164,7 @@ def _conclude(pipeline: Pipeline, search: Search) -> Result:
         pipeline=pipeline.tables(),
         rules={slot: rule.text for slot, rule in pipeline.rules.items()},
         advice=dict(search.advice.record) if search.advice else None,
+        usage=search.usage,
         notes=search.notes,
         versions=dict(_versions()),
         trace=[[time, iterations, shown(value)] for time, iterations, value in search.trace],

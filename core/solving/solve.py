@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from heurion.contracts import Problem
+from heurion.contracts.clock import Clock
+from heurion.contracts.search import Search
 from heurion.errors import InputError, InvalidSolution
 from heurion.io.files import Source, StrPath
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.pipeline import COMMAND_TABLES
 from heurion.pipeline.registry import Registry, installed
-from heurion.solving.clock import Clock
 from heurion.solving.inputs import locate, name_problem, read_instance
 from heurion.solving.outputs import Outputs, is_table
 from heurion.solving.result import RESULT, Result
 from heurion.solving.runner import execute
-from heurion.solving.search import Search
 
 
 def solve(

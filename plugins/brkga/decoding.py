@@ -12,8 +12,8 @@ import numpy as np
 from heurion.contracts import BatchDecoder, CompiledDecoder, Decoder
 from heurion.contracts._binding import Binding
 from heurion.contracts.decoder import Vector
+from heurion.contracts.search import Search
 from heurion.plugins.brkga._islands import Islands
-from heurion.solving.search import Search
 
 SECONDS_WORTH_A_THREAD = 0.0003
 """Waking a thread for less work than this costs more than it saves."""

@@ -8,11 +8,11 @@ import numpy as np
 
 from heurion.contracts import Advice, Decoder
 from heurion.contracts.decoder import Vector
+from heurion.contracts.search import Search
 from heurion.errors import HeurionError, InputError
 from heurion.plugins.brkga._islands import Islands
 from heurion.plugins.brkga.decoding import decoding_for
 from heurion.plugins.brkga.parameters import Parameters
-from heurion.solving.search import Search
 
 MAX_KEYS = 2**30
 

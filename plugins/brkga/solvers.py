@@ -6,9 +6,9 @@ import attrs
 import numpy as np
 
 from heurion.contracts import Metaheuristic
+from heurion.contracts.search import Search
 from heurion.plugins.brkga.generations import Generations, vetted
 from heurion.plugins.brkga.parameters import Parameters
-from heurion.solving.search import Search
 
 
 @attrs.frozen

@@ -7,12 +7,12 @@ import attrs
 import numpy as np
 
 from heurion.contracts import CompiledDecoder
+from heurion.contracts.search import Search
 from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.coverage._marginal import UNPICKED_KEY, Marginal
 from heurion.plugins.coverage.cover import Cover
 from heurion.plugins.coverage.incumbent import Incumbent
-from heurion.solving.search import Search
 
 FIRST_EFFORT, MOST_EFFORT = 100_000, 3_000_000
 """The swap search of one decode, in entries read. It grows with each generation."""

@@ -2,8 +2,8 @@
 
 import threading
 
+from heurion.contracts.search import Search
 from heurion.problems.kddsp.graph import Nodes
-from heurion.solving.search import Search
 
 
 class Incumbent:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import attrs
 
 from heurion.contracts import Metaheuristic, option
+from heurion.contracts.search import Search
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.coverage.appraisal import Appraiser
 from heurion.plugins.coverage.contest import Contest
@@ -13,7 +14,6 @@ from heurion.plugins.coverage.greedy import Greedy
 from heurion.plugins.coverage.incumbent import Incumbent
 from heurion.plugins.coverage.proof import Proof, whole
 from heurion.problems.kddsp.graph import Nodes
-from heurion.solving.search import Search
 
 PRICING_ROUNDS = 3
 """How often a core may be dropped unsearched, because dearer columns turned up outside it."""

@@ -10,7 +10,7 @@ from heurion.problems.kddsp._ranking import Ranking
 from heurion.problems.kddsp.graph import Graph, Nodes
 
 if TYPE_CHECKING:
-    from heurion.solving.search import Search
+    from heurion.contracts.search import Search
 
 
 @attrs.frozen

@@ -138,6 +138,6 @@ def test_the_problem_can_render_the_plot(tmp_path):
 
 def test_preparation_is_outside_the_time_limit(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr("heurion.solving.clock.perf_counter", lambda: now[0])
+    monkeypatch.setattr("heurion.contracts.clock.perf_counter", lambda: now[0])
     monkeypatch.setattr(Pick, "prepare", lambda *_: now.insert(0, 60.0))
     assert (solve([1])[1].seconds, now[0]) == (0, 60)

@@ -4,7 +4,7 @@ import attrs
 import pytest
 
 import heurion
-from heurion.solving.search import MAX_TRACE
+from heurion.contracts.search import MAX_TRACE
 
 
 def with_solver(solve):

@@ -5,8 +5,8 @@ import pytest
 from support.knapsack import INSTANCE, registry, solve
 
 from heurion import InputError
+from heurion.contracts.clock import Clock
 from heurion.pipeline import Pipeline, Settings
-from heurion.solving.clock import Clock
 from heurion.solving.runner import consult
 
 

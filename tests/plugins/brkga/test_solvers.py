@@ -8,9 +8,9 @@ from support.knapsack import INSTANCE, Prefix, registry, solve
 
 import heurion
 from heurion.contracts import CompiledDecoder
+from heurion.contracts.clock import Clock
 from heurion.pipeline import Pipeline, Settings
 from heurion.plugins.brkga import Generations, Parameters, decoding
-from heurion.solving.clock import Clock
 
 GRAPH = nx.gnp_random_graph(150, 0.03, seed=1, directed=True)
 

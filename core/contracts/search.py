@@ -4,14 +4,16 @@ import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from heurion.contracts import Advice, Levels, Objective, levels_of
-from heurion.pipeline import Pipeline
-from heurion.pipeline.budget import available_cores
-from heurion.solving.clock import Clock
+from heurion.contracts.advisor import Advice
+from heurion.contracts.clock import Clock
+from heurion.contracts.objective import Levels, Objective, levels_of
+
+if TYPE_CHECKING:
+    from heurion.pipeline import Pipeline
 
 MAX_TRACE = 512
 
@@ -19,16 +21,18 @@ MAX_TRACE = 512
 class Search:
     """Holds the inputs, the budget and the best solution. All methods are safe across threads."""
 
-    def __init__(self, pipeline: Pipeline, instance: Any, seed: int, clock: Clock) -> None:
+    def __init__(self, pipeline: "Pipeline", instance: Any, seed: int, clock: Clock) -> None:
         self.problem = pipeline.problem
         self.instance = instance
         self.decoder = pipeline.decoder
         self.rules = pipeline.rules
         self.advice: Advice | None = None
+        self.usage: dict[str, Any] | None = None
+        """The calls to a model that the advice took, and their tokens."""
         self.start: Any = None
         """The solution of `--start`, if any. It has been offered already."""
         self.rng = np.random.default_rng(seed)
-        self.threads = pipeline.budget.threads or available_cores()
+        self.threads = pipeline.budget.cores
         self.clock = clock
         self.time_limit = pipeline.budget.seconds
         self.time_is_default = pipeline.budget.time is None and self.time_limit is not None
