@@ -1,6 +1,7 @@
 """What all kinds of plugin share: a name, options and slots."""
 
 from abc import ABC
+from collections.abc import Mapping
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Literal, Union, get_args, get_origin
@@ -15,6 +16,8 @@ _IN_WORDS = {
     float: "a number",
     str: "a string",
     Path: "a path",
+    Mapping[str, float]: "a table of numbers",
+    object: "a Python object",
 }
 
 

@@ -92,6 +92,11 @@ class Problem(Plugin, Generic[Instance, Solution]):
         """The instance that a name such as `ta01` stands for."""
         return None
 
+    @classmethod
+    def template(cls) -> bytes | None:
+        """Returns a filled-in workbook for `heurion template`, if the problem has one."""
+        return None
+
     def adopt(self, given: Any) -> Instance:
         """Turns an object passed to `heurion.solve`, such as a graph, into an instance."""
         return given  # type: ignore[no-any-return]

@@ -107,16 +107,22 @@ class Search:
     def offer(self, objective: Objective, solution: Any) -> None:
         """Keeps the solution if it is the best so far. The caller must not change it later."""
         with self._lock:
-            if not self.improves(objective):
-                return
-            levels = levels_of(objective)
-            if levels[0] != self.objective:
-                if len(self.trace) >= MAX_TRACE:
-                    del self.trace[1::2]
-                self.trace.append((round(self.clock.elapsed, 4), self.iterations, levels[0]))
-            self.levels, self.solution = levels, solution
-            if self.on_improvement:
-                self.on_improvement(levels[0], solution)
+            if self.improves(objective):
+                self._keep(levels_of(objective), solution)
+
+    def revise(self, objective: Objective, solution: Any) -> None:
+        """Keeps the solution whatever came before, as when a larger sample corrects an estimate."""
+        with self._lock:
+            self._keep(levels_of(objective), solution)
+
+    def _keep(self, levels: Levels, solution: Any) -> None:
+        if levels[0] != self.objective:
+            if len(self.trace) >= MAX_TRACE:
+                del self.trace[1::2]
+            self.trace.append((round(self.clock.elapsed, 4), self.iterations, levels[0]))
+        self.levels, self.solution = levels, solution
+        if self.on_improvement:
+            self.on_improvement(levels[0], solution)
 
     def tighten(self, bound: Objective | None) -> None:
         """Reports a proof that no solution beats `bound`. Each level keeps its tightest bound.

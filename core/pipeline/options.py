@@ -3,9 +3,12 @@
 Nothing is coerced: `k = 3.7` and `flag = "false"` are errors, not 3 and True.
 """
 
+import hashlib
 import math
 import numbers
 import os
+import pickle
+from collections.abc import Mapping
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
@@ -66,7 +69,13 @@ def _convert(setting: Setting, kind: Any) -> Any:
     elif origin is tuple:
         items = value if isinstance(value, list | tuple | range) else [value]
         return tuple(_convert(Setting(item, setting.file), parts[0]) for item in items)
-    elif (origin is Literal and value in parts) or (kind is bool and isinstance(value, bool)):
+    elif origin is Mapping and isinstance(value, Mapping):
+        return {str(key): _convert(Setting(item), parts[1]) for key, item in value.items()}
+    elif (
+        (kind is object and not isinstance(value, str | numbers.Number))
+        or (origin is Literal and value in parts)
+        or (kind is bool and isinstance(value, bool))
+    ):
         return value
     elif kind is int and is_number and isinstance(value, numbers.Integral):
         return int(value)
@@ -86,12 +95,22 @@ def named_paths(options: Any) -> dict[str, Path]:
 
 
 def as_table(options: Any) -> dict[str, Any]:
-    """The options that have a value, as JSON data."""
+    """The options that have a value, as JSON data. A Python object is given by its digest."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, tuple):
             return [plain(item) for item in value]
-        return str(value) if isinstance(value, Path) else value
+        if isinstance(value, Path):
+            return str(value)
+        if isinstance(value, str | numbers.Number) or _is_table_of_numbers(value):
+            return value
+        return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(value)).hexdigest()[:12]}>"
 
     values = attrs.asdict(options, recurse=False)
     return {key: plain(value) for key, value in values.items() if value is not None}
+
+
+def _is_table_of_numbers(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        isinstance(key, str) and isinstance(item, float) for key, item in value.items()
+    )

@@ -143,7 +143,11 @@ def _not_toml(source: Source, error: Exception) -> InputError:
 
 def _flatten(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tables.items():
-        if isinstance(value, Mapping) and (value or prefix != "variants."):  # may be empty
+        # A variant may be empty, and a problem's option may itself be a table.
+        is_value = f"{prefix}{key}".split(".")[-2:-1] == ["problem"] or (
+            prefix == "variants." and not value
+        )
+        if isinstance(value, Mapping) and not is_value:
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

@@ -1,7 +1,12 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
 import pytest
 
 from heurion import InputError
 from heurion.pipeline import Pipeline, Settings
+from heurion.pipeline.options import as_table, configure
 from heurion.pipeline.registry import installed
 
 
@@ -35,3 +40,17 @@ def test_a_problems_default_options_go_with_its_default_solver(monkeypatch):
 
     assert solver("brkga").population == 12
     assert solver("ns4s").name == "ns4s"
+
+
+@attrs.frozen
+class Rich:
+    levels: tuple[str | Mapping[str, float], ...] = ()
+    data: Path | object | None = None
+
+
+def test_a_problems_option_can_be_a_table_or_an_object():
+    given = {"problem": {"levels": {"late": 2}, "data": {1: [2]}}}
+    options = configure(Rich, "problem", Settings.of(given).table("problem"))
+    assert options == Rich(({"late": 2.0},), {1: [2]})
+    assert as_table(options)["levels"] == [{"late": 2.0}]
+    assert as_table(options)["data"] != as_table(Rich(data={1: [3]}))["data"]
