@@ -8,9 +8,12 @@ lists of names that are passed as `params`.
 from collections.abc import Sequence
 from typing import Any
 
+from heurion.charts.labels import short_labels
 from heurion.charts.saving import Spec
 
 WIDTH = 820
+LABEL_LENGTH = 36
+"""The characters of a name that an axis or a legend shows."""
 BLUE, RED, GOLD, GREY = "#2b6cb0", "#d7263d", "#f2c230", "#9aa5b1"
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # Okabe and Ito's
@@ -20,6 +23,11 @@ PALETTE = (
 
 def params(**values: Any) -> list[Spec]:
     return [{"name": name, "value": value} for name, value in values.items()]
+
+
+def labels(**names: Sequence[object]) -> list[Spec]:
+    """Returns `params` that hold lists of names, shortened for an axis or a legend."""
+    return params(**{key: short_labels(each, LABEL_LENGTH) for key, each in names.items()})
 
 
 def number(field: str, title: str | None = None, **more: Any) -> Spec:
@@ -33,7 +41,7 @@ def pixels(field: str) -> Spec:
 
 def named(names: str) -> Spec:
     """For an axis or legend over indices: labels from the param `names`."""
-    return {"labelExpr": f"{names}[datum.value]", "title": None}
+    return {"labelExpr": f"{names}[datum.value]", "labelLimit": 0, "title": None}
 
 
 def columns(**values: Any) -> Spec:
@@ -53,19 +61,19 @@ def colour_by(field: str, names: str, shown: Sequence[int], **legend: Any) -> Sp
         "field": field,
         "type": "nominal",
         "scale": {"domain": list(shown), "range": [PALETTE[i % len(PALETTE)] for i in shown]},
-        "legend": named(names) | {"columns": 4 if len(shown) > 5 else 0, **legend},
+        "legend": named(names) | {"columns": 3, **legend},
     }
 
 
 def key(entries: Sequence[tuple[str, str, str]], **legend: Any) -> Spec:
     """A layer that draws only a legend, from fixed (label, shape, colour) entries."""
-    labels, shapes, colours = zip(*entries, strict=True)
+    texts, shapes, colours = zip(*entries, strict=True)
     channel = {"field": "key", "type": "nominal", "legend": {"title": None, **legend}}
     return {
         "data": {"values": []},
         "mark": {"type": "point", "size": 110, "opacity": 1, "stroke": None},
         "encoding": {
-            "shape": channel | {"scale": {"domain": labels, "range": shapes}},
-            "fill": channel | {"scale": {"domain": labels, "range": colours}},
+            "shape": channel | {"scale": {"domain": texts, "range": shapes}},
+            "fill": channel | {"scale": {"domain": texts, "range": colours}},
         },
     }

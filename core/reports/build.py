@@ -13,6 +13,7 @@ from heurion.experiments import Experiment
 from heurion.experiments.comparison import Comparison
 from heurion.io.files import write_atomically
 from heurion.reports import advice, convergence, features, lineage, pairs, results, trajectories
+from heurion.reports.conclusion import conclusion
 from heurion.reports.tables import Table
 
 
@@ -51,6 +52,7 @@ def _experiment(folder: Path) -> tuple[list[Table], dict[str, Any]]:
     return tables, {
         "experiment": experiment,
         "comparison": comparison,
+        "conclusion": conclusion(comparison, over_instances, over_seeds),
         "forest": pairs.forest(over_instances or over_seeds),
         "curves": convergence.curves(comparison),
         "replies": advice.texts(given),

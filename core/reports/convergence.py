@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.charts.saving import Spec
-from heurion.charts.specs import WIDTH, colour_by, number, params, tooltip
+from heurion.charts.specs import WIDTH, colour_by, labels, number, tooltip
 from heurion.experiments.comparison import Case, Comparison
 from heurion.reports.sampling import spread
 
@@ -67,7 +67,7 @@ def _chart(cases: Sequence[Case], variants: Sequence[str]) -> Spec:
     return {
         "width": WIDTH,
         "height": 320,
-        "params": params(variants=variants),
+        "params": labels(variants=variants),
         "data": {"values": rows},
         "transform": [{"flatten": ["at", "gap", "low", "high"]}],
         "encoding": {"x": x, "color": colour},

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.charts.labels import short_labels
 from heurion.charts.saving import FAINT, INK, Spec
 from heurion.charts.specs import (
     BLUE,
@@ -14,6 +15,7 @@ from heurion.charts.specs import (
     WIDTH,
     colour_by,
     columns,
+    labels,
     named,
     number,
     params,
@@ -26,6 +28,7 @@ from heurion.reports.sampling import spread
 Floats = NDArray[np.float64]
 
 MAX_FIGURES, MAX_FEATURES = 16, 8
+FEATURE_LABEL_LENGTH = 16
 RANKS, DOTS, BARS = 400, 48, 16
 """Resolutions: of the ranking, and of one scatter plot and one histogram along each side."""
 
@@ -36,12 +39,19 @@ def _with_prior(given: Sequence[Given]) -> list[tuple[Given, dict[str, Any]]]:
 
 
 def _features(book: Mapping[str, Any]) -> dict[str, Floats]:
-    return {name: unpack(text) for name, text in list(book["features"].items())[:MAX_FEATURES]}
+    """Returns the features of a logbook. A value that is not finite is drawn as zero."""
+    stored = list(book["features"].items())[:MAX_FEATURES]
+    return {name: np.nan_to_num(unpack(text), posinf=0, neginf=0) for name, text in stored}
 
 
 def correlations(given: Sequence[Given]) -> dict[str, Spec]:
-    books = {each.case.instance: b for each, b in _with_prior(given) if len(b["features"]) > 1}
-    return {name: _matrix(_features(b)) for name, b in spread(list(books.items()), MAX_FIGURES)}
+    """Returns a figure for each case and each set of features that an advisor used on it."""
+    distinct: dict[object, tuple[Given, dict[str, Any]]] = {}
+    for each, book in _with_prior(given):
+        if len(book["features"]) > 1:
+            distinct.setdefault((each.case.name, *book["features"].items()), (each, book))
+    chosen = spread(list(distinct.values()), MAX_FIGURES)
+    return {each.name: _matrix(_features(book)) for each, book in chosen}
 
 
 def _matrix(features: Mapping[str, Floats]) -> Spec:
@@ -81,7 +91,7 @@ def _matrix(features: Mapping[str, Floats]) -> Spec:
     whole = {"x": "-0.06", "x2": "1.06", "y": "-0.06", "y2": "1.06"}
     frames = layer(cells, [], {"type": "rect", "filled": False, "color": FAINT}, **whole)
     axis = {"values": np.arange(size) + 0.5, "labelExpr": "features[datum.value - 0.5]"}
-    axis |= {"grid": False, "ticks": False, "domain": False, "title": None, "labelLimit": 110}
+    axis |= {"grid": False, "ticks": False, "domain": False, "title": None, "labelLimit": 0}
     frames["encoding"]["x"] |= {"scale": {"domain": [0, size]}, "axis": axis}
     frames["encoding"]["y"] |= {"scale": {"domain": [0, size], "reverse": True}, "axis": axis}
     tint = {"color": {"expr": f"datum.r < 0 ? '#d55e00' : '{BLUE}'"}}
@@ -92,7 +102,7 @@ def _matrix(features: Mapping[str, Floats]) -> Spec:
     return {
         "width": min(120 * size, WIDTH),
         "height": min(120 * size, WIDTH),
-        "params": params(features=list(features)),
+        "params": params(features=short_labels(features, FEATURE_LABEL_LENGTH)),
         "layer": [
             frames,
             layer(coefficients, [], {"type": "rect", **tint}, **whole),
@@ -128,10 +138,10 @@ def _profile(given: Given, book: Mapping[str, Any], variants: Sequence[str]) -> 
 
     def panel(values: Floats, name: str, height: int, mark: Spec, **y: Any) -> Spec:
         means = np.add.reduceat(values[order], ranks - 1) / np.diff(ranks, append=len(prior) + 1)
-        title = {"title": {"expr": name}, "titleAngle": 0, "titleAlign": "right", "titleX": -42}
-        title |= {"titleLimit": 120, "titleBaseline": "middle", "tickCount": height // 36}
+        title = {"title": {"expr": name}, "titleAngle": 0, "titleAlign": "right", "titleX": -48}
+        title |= {"titleBaseline": "middle", "tickCount": height // 22, "format": ".3~g"}
         return columns(rank=ranks, value=[float(f"{mean:.4g}") for mean in means]) | {
-            "width": WIDTH - 80,
+            "width": WIDTH - 140,
             "height": height,
             "mark": mark | {"aria": False},
             "encoding": {
@@ -144,7 +154,7 @@ def _profile(given: Given, book: Mapping[str, Any], variants: Sequence[str]) -> 
     area = {"type": "area", "color": GREY, "interpolate": "step"}
     panels = [panel(prior, "'Prior'", 130, line, scale={"zero": False})]
     for index, column in enumerate(features.values()):
-        panels.append(panel(column, f"features[{index}]", 44, area, scale={"domain": [0, 1]}))
+        panels.append(panel(column, f"features[{index}]", 44, area))
 
     rank_of = np.argsort(order) + 1
     picks: list[Spec] = []
@@ -158,7 +168,7 @@ def _profile(given: Given, book: Mapping[str, Any], variants: Sequence[str]) -> 
     rows = named("variants") | {"ticks": False, "domain": False, "labelPadding": 8}
     colour = colour_by("variant", "variants", [pick["variant"] for pick in picks])
     rug = {
-        "width": WIDTH - 80,
+        "width": WIDTH - 140,
         "height": {"step": 22},
         "data": {"values": picks},
         "transform": [{"flatten": ["rank"]}],
@@ -171,7 +181,8 @@ def _profile(given: Given, book: Mapping[str, Any], variants: Sequence[str]) -> 
         },
     }
     return {
-        "params": params(features=list(features), variants=variants),
+        "params": params(features=short_labels(features, FEATURE_LABEL_LENGTH))
+        + labels(variants=variants),
         "spacing": 12,
         "vconcat": [*panels, rug],
     }

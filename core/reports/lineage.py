@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 
+import numpy as np
+
 from heurion.charts.saving import INK, MUTED, Spec
 from heurion.charts.specs import (
     BLUE,
@@ -21,6 +23,9 @@ from heurion.reports.tables import Column, Table
 PALE = "#cbd2d9"
 GAIN = "+z.2f"
 STATUSES = ("evaluated", "dropped", "duplicate", "invalid")
+MAX_LABELS = 40
+LABEL_BAND, THIN_BAND, THIN_BANDS_HEIGHT = 15, 3, 240
+"""In the lineage: the pixels for a labelled rule, and at most for one other and for all others."""
 FITNESS = "Gain over the starting rule (%)"
 
 
@@ -72,8 +77,12 @@ def lineage_chart(evolution: Evolution) -> Spec:
     for candidate in _scored(evolution):
         by_generation[candidate.generation].append(candidate)
     ranking = sorted(_scored(evolution), key=lambda candidate: -fitness_of(candidate))
-    rank = {candidate.number: index for index, candidate in enumerate(ranking, 1)}
-    ancestry = {candidate.number for candidate in evolution.lineage(evolution.best)}
+    ancestry = [candidate.number for candidate in evolution.lineage(evolution.best)]
+    labelled = {0, *ancestry[-MAX_LABELS:]}
+    # Each labelled rule has a band of the chart's height to itself, so no two labels can overlap.
+    thin = min(THIN_BAND, THIN_BANDS_HEIGHT / len(ranking))
+    bands = np.array([LABEL_BAND if c.number in labelled else thin for c in ranking])
+    heights = dict(zip((c.number for c in ranking), bands.cumsum() - bands / 2, strict=True))
     origins = list(dict.fromkeys(c.origin for own in by_generation.values() for c in own))
     rules: dict[int, Spec] = {}
     for generation, own in by_generation.items():
@@ -83,10 +92,11 @@ def lineage_chart(evolution: Evolution) -> Spec:
             rules[candidate.number] = {
                 "rule": candidate.number,
                 "x": generation + 0.6 * (steps.index(candidate.origin) + 0.5) / len(steps) - 0.3,
-                "y": rank[candidate.number],
+                "y": round(heights[candidate.number], 1),
                 "gain": candidate.fitness,
                 "origin": origins.index(candidate.origin),
                 "kin": candidate.number in ancestry,
+                "labelled": candidate.number in labelled,
             }
     links = [
         rule | {"x2": rules[parent]["x"], "y2": rules[parent]["y"]}
@@ -96,19 +106,22 @@ def lineage_chart(evolution: Evolution) -> Spec:
     ]
     y = number(
         "y",
-        scale={"reverse": True, "nice": False, "zero": False, "padding": 24},
-        axis={"title": "Rank by fitness", "grid": False, "values": [1, *range(10, len(rank), 10)]},
+        scale={"reverse": True, "nice": False, "domain": [-LABEL_BAND, bands.sum() + LABEL_BAND]},
+        axis={"title": "The fittest on top", "values": []},
     )
     hover = tooltip(
         Rule="datum.rule", Origin="origins[datum.origin]", Gain="format(datum.gain, '+.2f') + '%'"
     )
     line = {"type": "rule", "color": {"expr": f"datum.kin ? '{INK}' : '{GREY}'"}}
-    line |= {"strokeWidth": {"expr": "datum.kin ? 1.5 : 0.5"}}
-    dot = {"type": "circle", "opacity": 1, "size": {"expr": "datum.kin ? 150 : 50"}}
-    label = {"expr": f"datum.rule + (datum.rule == {evolution.best.number} ? ' (best)' : '')"}
+    line |= {"strokeWidth": {"expr": "datum.kin ? 1 : 0.4"}}
+    dot = {"type": "circle", "opacity": 1, "size": {"expr": "datum.kin ? 110 : 36"}}
+    role = f"(datum.rule == {evolution.best.number} ? ' (best)' : datum.rule ? '' : ' (start)')"
+    label = {"type": "text", "align": "left", "dx": 9, "fontWeight": "bold"}
+    label["text"] = {"expr": f"datum.rule + {role} + ': ' + format(datum.gain, '+.2f') + '%'"}
+    halo = {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
     return {
         "width": WIDTH,
-        "height": min(160 + 3 * len(rank), 600),
+        "height": bands.sum() + 2 * LABEL_BAND,
         "params": params(origins=origins),
         "data": {"values": list(rules.values())},
         "layer": [
@@ -124,9 +137,9 @@ def lineage_chart(evolution: Evolution) -> Spec:
                 | {"color": colour_by("origin", "origins", range(len(origins)))},
             },
             {
-                "transform": [{"filter": "datum.kin"}],
-                "mark": {"type": "text", "text": label, "dy": -13, "fontWeight": "bold"},
+                "transform": [{"filter": "datum.labelled"}],
                 "encoding": {"x": number("x"), "y": number("y")},
+                "layer": [{"mark": label | halo}, {"mark": label}],
             },
         ],
     }

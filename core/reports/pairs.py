@@ -13,8 +13,9 @@ from statistics import fmean
 import attrs
 
 from heurion.batch.statistics import LEVEL, Paired, holm
+from heurion.charts.labels import short_labels
 from heurion.charts.saving import INK, Spec
-from heurion.charts.specs import BLUE, GREY, named, number, params, tooltip
+from heurion.charts.specs import BLUE, GREY, LABEL_LENGTH, named, number, params, tooltip
 from heurion.experiments.comparison import Case, Comparison
 from heurion.reports.tables import Column, Table
 
@@ -29,6 +30,8 @@ class Contrast:
     variant: str
     against: str
     paired: Paired
+    unit: str
+    """What the observations are: "instances" or "seeds"."""
     case: str | None = None
     holm_t_test: float | None = None
     holm_wilcoxon: float | None = None
@@ -47,7 +50,7 @@ class Contrast:
             return "better" if self.paired.mean < 0 else "worse"
         if self.paired.ties == self.paired.size:
             return "equal"
-        return "undecided" if self.paired.size >= FEWEST else "too few"
+        return "undecided" if self.paired.size >= FEWEST else f"too few {self.unit}"
 
 
 def over_instances(comparison: Comparison) -> list[Contrast]:
@@ -60,7 +63,7 @@ def over_instances(comparison: Comparison) -> list[Contrast]:
                 by_instance[case.instance].append(fmean(differences.values()))
         if len(by_instance) > 1:
             paired = Paired.of([fmean(values) for values in by_instance.values()])
-            contrasts.append(Contrast(variant, against, paired))
+            contrasts.append(Contrast(variant, against, paired, "instances"))
     return _corrected(contrasts)
 
 
@@ -102,7 +105,8 @@ def _by_seed(cases: Sequence[Case], pairs: Sequence[tuple[str, str]]) -> Iterato
         found = [each for case in cases if (each := _differences(case, variant, against))]
         seeds = [seed for each in found[:1] for seed in each if all(seed in d for d in found)]
         if len(seeds) > 1:
-            yield Contrast(variant, against, Paired.of([fmean(d[s] for d in found) for s in seeds]))
+            paired = Paired.of([fmean(each[seed] for each in found) for seed in seeds])
+            yield Contrast(variant, against, paired, "seeds")
 
 
 def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
@@ -116,22 +120,21 @@ def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
 
 def table(name: str, contrasts: Sequence[Contrast]) -> Table:
     columns = [
-        *map(Column, ("Instance", "Variant", "Against")),
+        *map(Column, ("Instance", "Variant", "Against", "Verdict")),
         *(Column(heading, "d") for heading in ("Wins", "Ties", "Losses")),
         *(Column(heading, "+z.3f") for heading in ("Gap difference", "95% low", "95% high")),
         *(Column(heading, ".2g") for heading in ("t-test (Holm)", "Wilcoxon", "Wilcoxon (Holm)")),
-        Column("Verdict"),
     ]
     rows = [
         [
-            *(c.case, c.variant, c.against, (p := c.paired).wins, p.ties, p.losses),
-            *(p.mean, p.low, p.high, c.holm_t_test, p.wilcoxon, c.holm_wilcoxon, c.verdict),
+            *(c.case, c.variant, c.against, c.verdict, (p := c.paired).wins, p.ties, p.losses),
+            *(p.mean, p.low, p.high, c.holm_t_test, p.wilcoxon, c.holm_wilcoxon),
         ]
         for c in contrasts
     ]
     first = 0 if any(contrast.case for contrast in contrasts) else 1
-    last = len(columns) - first - 1
-    bold = frozenset((row, last) for row, each in enumerate(contrasts) if each.significant)
+    verdict = columns.index(Column("Verdict")) - first
+    bold = frozenset((row, verdict) for row, each in enumerate(contrasts) if each.significant)
     return Table(name, columns[first:], [row[first:] for row in rows], bold)
 
 
@@ -142,15 +145,21 @@ def forest(contrasts: Sequence[Contrast]) -> Spec:
         {"pair": index, "significant": each.significant, **attrs.asdict(each.paired)}
         for index, each in enumerate(contrasts)
     ]
+    names = {name for each in contrasts for name in (each.variant, each.against)}
+    short = dict(zip(names, short_labels(names, LABEL_LENGTH), strict=True))
     title = "Difference in mean gap (percentage points; below zero, the first is better)"
-    axis = named("pairs") | {"labelLimit": 340, "ticks": False, "domain": False, "labelPadding": 8}
-    y = {"field": "pair", "type": "ordinal", "axis": axis | {"labelFontSize": 12}}
+    axis = named("pairs") | {"ticks": False, "domain": False, "labelPadding": 8}
+    y = {
+        "field": "pair",
+        "type": "ordinal",
+        "axis": axis | {"labelFontSize": 12, "labelOffset": -7},
+    }
     colour = {"expr": f"datum.significant ? '{BLUE}' : '{GREY}'"}
     point = {"type": "circle", "size": 70, "opacity": 1, "color": colour}
     return {
         "width": 540,
-        "height": {"step": 26},
-        "params": params(pairs=[f"{each.variant} vs {each.against}" for each in contrasts]),
+        "height": {"step": 36},
+        "params": params(pairs=[[short[c.variant], f"vs {short[c.against]}"] for c in contrasts]),
         "data": {"values": rows},
         "layer": [
             {

@@ -1,5 +1,6 @@
 """The search trajectory network (Ochoa, Malan and Blum, 2021): the BRKGA paper's Figure 7."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -9,17 +10,20 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from heurion.charts.labels import short_labels
 from heurion.charts.layout import TIP, arrow_layers, arrows, place
 from heurion.charts.saving import INK, Spec
 from heurion.charts.specs import (
     GOLD,
     GREY,
+    LABEL_LENGTH,
     PALETTE,
     RED,
     WIDTH,
     colour_by,
     columns,
     key,
+    labels,
     params,
     pixels,
     tooltip,
@@ -78,14 +82,29 @@ def cluster(case: Case, variants: Sequence[str]) -> Network | None:
         return None
     apart = distances(np.array([list(bytes.fromhex(mark)) for mark in marks], np.uint8))
     count = max(MIN_CLUSTERS, round(CLUSTER_SHARE * len(marks)))
-    labels = fcluster(linkage(squareform(apart), "average"), count, "maxclust") - 1
-    node = dict(zip(marks, labels.tolist(), strict=True))
-    members = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
-    worst_first = sorted((s for _, walk in walks for s in walk), key=lambda s: -case.sign * s[0])
-    best = {node[mark]: objective for objective, mark in worst_first}
+    clusters = fcluster(linkage(squareform(apart), "average"), count, "maxclust")
+    row = {mark: index for index, mark in enumerate(marks)}
+    best = min((objective for _, walk in walks for objective, _ in walk), key=case.gap)
+    # A cluster's best solutions get a node of their own, or all its runs would seem to reach them.
+    nodes: dict[tuple[int, bool], int] = {}
+    stops = {
+        (objective, mark): nodes.setdefault((clusters[row[mark]], objective == best), len(nodes))
+        for _, walk in walks
+        for objective, mark in walk
+    }
+    members = np.zeros((len(marks), len(nodes)))
+    objectives: list[list[float]] = [[] for _ in nodes]
+    for (objective, mark), node in stops.items():
+        members[row[mark], node] = 1
+        objectives[node].append(objective)
+    members /= members.sum(axis=0)
     return Network(
-        [(variant, [node[mark] for _, mark in walk]) for variant, walk in walks if walk],
-        [best[index] for index in range(len(best))],
+        [
+            (variant, [stops[value, mark] for value, mark in walk])
+            for variant, walk in walks
+            if walk
+        ],
+        [min(values, key=case.gap) for values in objectives],
         members.T @ apart @ members,
     )
 
@@ -142,6 +161,16 @@ def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
     return {
         "width": WIDTH,
         "height": HEIGHT,
-        "params": params(variants=variants),
+        "title": {"text": {"expr": "heading"}, "fontSize": 12, "fontWeight": "normal"},
+        "params": labels(variants=variants) + params(heading=_heading(network, best, variants)),
         "layer": [lines, dots, key(KINDS, orient="bottom")],
     }
+
+
+def _heading(network: Network, best: float, variants: Sequence[str]) -> list[str]:
+    """Returns lines that say whose runs reached the best objective."""
+    runs = Counter(variant for variant, _ in network.paths)
+    reached = Counter(v for v, path in network.paths if network.objectives[path[-1]] == best)
+    names = short_labels(variants, 2 * LABEL_LENGTH)
+    lines = (f"{count} of {runs[v]} runs of {names[v]}" for v, count in reached.items())
+    return [f"The best of these runs, {best:.10g}, was reached by", *lines]

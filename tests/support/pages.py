@@ -33,7 +33,6 @@ def opened(browser, path):
     page.on("console", lambda note: note.type == "error" and faults.append(note.text))
     page.on("request", lambda request: request.url != address and faults.append(request.url))
     page.goto(address)
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     settle(page)
     yield page
     assert not page.evaluate("window.hacked")
@@ -42,7 +41,9 @@ def opened(browser, path):
 
 
 def settle(page):
-    page.wait_for_selector(".chart[data-state=drawing]", state="detached", timeout=60_000)
+    page.wait_for_selector(
+        ".chart:not([data-state]), .chart[data-state=drawing]", state="detached", timeout=60_000
+    )
     assert page.locator(".chart:not([data-state=drawn])").all_inner_texts() == []
 
 
@@ -51,7 +52,7 @@ def marks(page, kind, chart=0):
     return page.evaluate(
         """([kind, index]) => {
             const chart = document.querySelectorAll(".chart")[index], found = [];
-            const corner = chart.querySelector("canvas").getBoundingClientRect();
+            const corner = chart.querySelector("svg.marks").getBoundingClientRect();
             const [left, top] = chart.view.origin(), padding = chart.view.padding().left;
             const walk = (mark) => mark.items.forEach((item) => {
                 if (mark.marktype == "group") item.items.forEach(walk);

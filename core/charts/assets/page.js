@@ -1,30 +1,28 @@
-// Draws each chart when it scrolls into view, so that a long report opens at once.
+// Draws the Vega-Lite charts of a page. A figure with a menu shows one of its charts at a time.
 const config = JSON.parse(document.getElementById("theme").textContent);
 const actions = { export: true, source: false, compiled: false, editor: false };
 
 async function draw(chart, choice) {
   const spec = JSON.parse(chart.querySelectorAll("script")[choice].textContent);
-  const canvas = document.createElement("div");
+  const frame = document.createElement("div");
   chart.dataset.state = "drawing";
   chart.view?.finalize();
   chart.querySelector("div")?.remove();
-  chart.append(canvas);
+  chart.append(frame);
   try {
-    const options = { config, actions, mode: "vega-lite", renderer: "canvas", scaleFactor: 3 };
-    chart.view = (await vegaEmbed(canvas, spec, options)).view;
+    const options = { config, actions, mode: "vega-lite", renderer: "svg", scaleFactor: 3 };
+    chart.view = (await vegaEmbed(frame, spec, options)).view;
     chart.dataset.state = "drawn";
   } catch (error) {
-    canvas.textContent = `This chart cannot be drawn: ${error.message}`;
+    frame.textContent = `This chart cannot be drawn: ${error.message}`;
     chart.dataset.state = "failed";
   }
 }
 
+// Printing waits for nothing, so every chart is drawn at once, one after the other.
 for (const chart of document.querySelectorAll(".chart")) {
   const menu = chart.parentElement.querySelector("select");
   const redraw = () => draw(chart, menu?.selectedIndex ?? 0);
-  const drawOnce = () => chart.dataset.state || redraw();
-  const onScroll = (entries) => entries.some((entry) => entry.isIntersecting) && drawOnce();
   menu?.addEventListener("change", redraw);
-  addEventListener("beforeprint", drawOnce);
-  new IntersectionObserver(onScroll, { rootMargin: "2000px" }).observe(chart);
+  setTimeout(redraw);
 }

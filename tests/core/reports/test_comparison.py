@@ -4,8 +4,9 @@ from support.folders import write_runs
 
 from heurion.experiments import Experiment
 from heurion.experiments.comparison import Comparison
-from heurion.experiments.logbook import signature
-from heurion.reports import advice, convergence, pairs, results, trajectories
+from heurion.experiments.logbook import pack, signature
+from heurion.reports import advice, convergence, features, pairs, results, trajectories
+from heurion.reports.conclusion import conclusion
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_seeds_and_grid_values_do_not_count_as_more_instances(compare):
         best_known={"i": 100, "j": 100},
     )
     (instances,), (seeds,) = pairs.over_instances(comparison), pairs.over_seeds(comparison)
-    assert (instances.paired.size, instances.verdict) == (2, "too few")
+    assert (instances.paired.size, instances.verdict) == (2, "too few instances")
     assert (seeds.variant, seeds.paired.size, seeds.verdict) == ("b", 8, "better")
     assert [instances.paired.mean, seeds.paired.mean] == pytest.approx([-5.35, -5.35])
     assert [each.holm_wilcoxon for each in pairs.by_case(comparison)] == [8 * 2 / 2**8] * 8
@@ -121,3 +122,71 @@ def test_trajectories_meet_only_where_solutions_are_alike(compare):
     assert set(first) & set(third) == {first[-1]}
     assert not set(second) & set(first + third)
     assert [network.objectives[node] for node in first] == [9, 7]
+
+
+def test_a_run_that_only_comes_close_to_the_best_solution_does_not_end_in_its_node(compare):
+    def run(variant, objective):
+        marks = (signature(np.arange(first, first + 50)).tobytes().hex() for first in (100, 0))
+        logbook = {"format": 1, "trajectory": list(zip((9, objective), marks, strict=True))}
+        return "i", variant, 1, objective, {"notes": {"logbook": logbook}}
+
+    comparison = compare([run("weak", 8), run("strong", 7)])
+    network = trajectories.cluster(comparison.cases[0], comparison.variants)
+    assert [network.objectives[path[-1]] for _, path in network.paths] == [8, 7]
+    heading = trajectories.networks(comparison)["i"]["params"][-1]["value"]
+    assert heading == ["The best of these runs, 7, was reached by", "1 of 1 runs of strong"]
+
+
+def test_each_grid_value_and_set_of_features_has_its_own_correlations(compare):
+    def run(variant, d, y):
+        logbook = {"format": 1, "prior": pack([1, 2, 3])}
+        logbook["features"] = {"x": pack([1, 2, 3]), "y": pack(y)}
+        more = {"grid": {"problem.d": d}, "advice": {}, "notes": {"logbook": logbook}}
+        return "i", variant, 1, 5, more
+
+    runs = [run("a", 1, [2, 4, 6]), run("b", 1, [2, 4, 6])]
+    runs += [run("a", 2, [1, 3, 2]), run("b", 2, [3, 2, 1])]
+    figures = features.correlations(advice.gather(compare(runs)))
+    shown = {name: spec["layer"][1]["data"]["values"][0]["r"] for name, spec in figures.items()}
+    assert shown == {"i, d=1: a": 1, "i, d=2: a": 0.5, "i, d=2: b": -1}
+
+
+STRONG, CLOSE, WEAK = [100] * 6, [99, 102, 99, 103, 98, 104], [110, 111, 112, 113, 114, 115]
+
+
+@pytest.mark.parametrize(
+    ("objectives", "sentence"),
+    [
+        (
+            {"a": WEAK, "b": STRONG, "c": CLOSE},
+            "The best variant is “b”, with a mean gap of 0% against 0.833% for “c”. Over the"
+            " instances, it is not significantly better than “c”; it is significantly better"
+            " than “a”.",
+        ),
+        (
+            {"a": STRONG[:5], "b": WEAK[:5]},
+            "The best variant is “a”, with a mean gap of 0% against 12% for “b”. There are too few"
+            " instances to tell whether that is significant: the test needs 6, and has 5.",
+        ),
+        (
+            {"a": WEAK, "b": STRONG} | dict.fromkeys("cdefg", CLOSE),
+            "The best variant is “b”, with a mean gap of 0% against 0.833% for “c”. Over the"
+            " instances, it was not tested against “c”, “d”, “e” and 2 others; it is"
+            " significantly better than “a”.",
+        ),
+        ({"a": STRONG, "b": WEAK, "c": STRONG}, "“a” and “c” tie for the best mean gap, 0%."),
+        ({"a": STRONG}, ""),
+    ],
+)
+def test_the_conclusion_names_the_best_variant_and_what_it_beats(compare, objectives, sentence):
+    runs = [(f"i{i}", v, 1, value) for v in objectives for i, value in enumerate(objectives[v])]
+    comparison = compare(runs, best_known={f"i{i}": 100 for i in range(6)})
+    assert conclusion(comparison, pairs.over_instances(comparison), []) == sentence
+
+
+def test_with_one_instance_the_conclusion_falls_back_on_the_seeds(compare):
+    values = {"a": WEAK, "b": STRONG}
+    comparison = compare([("i", v, s, x) for v in values for s, x in enumerate(values[v])])
+    assert conclusion(comparison, [], pairs.over_seeds(comparison)).endswith(
+        "and has 1. Over the seeds, on these cases alone, it is significantly better than “a”."
+    )

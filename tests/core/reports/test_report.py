@@ -1,7 +1,10 @@
 import csv
+import re
 import subprocess
 import sys
+from itertools import pairwise
 
+import networkx as nx
 import numpy as np
 import pytest
 from support import curve, knapsack
@@ -10,6 +13,8 @@ from support.folders import write_runs
 from support.pages import HOSTILE, browser, marks, settle, visit  # noqa: F401
 
 import heurion
+from heurion.charts.labels import short_labels
+from heurion.charts.specs import LABEL_LENGTH
 from heurion.evolution.history import FILE, Candidate, Evolution
 from heurion.experiments.logbook import pack, signature
 
@@ -45,7 +50,7 @@ def test_a_plugins_experiment_gets_every_figure(tmp_path, visit):  # noqa: F811
     assert float(first["Best"]) == max(run.objective for run in experiment.runs[:2])
 
     forest, curves, matrix, prior, network = drawn_texts(page)
-    assert "advised vs plain" in forest
+    assert "['advised', 'vs plain']" in forest
     assert {"plain", "advised", "Iterations"} <= curves
     assert {"value", "weight"} <= matrix & prior
     assert {"plain", "advised", "Best of these runs"} <= network
@@ -56,6 +61,59 @@ def test_a_plugins_experiment_gets_every_figure(tmp_path, visit):  # noqa: F811
     with page.expect_download() as download:
         page.click("a[download='details.tex']")
     assert download.value.path().read_bytes() == (tmp_path / "out/tables/details.tex").read_bytes()
+
+
+def test_every_figure_has_a_sensible_size_with_every_advisor(tmp_path, visit):  # noqa: F811
+    nx.write_edgelist(nx.barabasi_albert_graph(60, 3, seed=1), tmp_path / "g.edges", data=False)
+    np.savetxt(tmp_path / "prior.txt", np.linspace(0, 1, 60))
+    advisors = {
+        "file": {"path": str(tmp_path / "prior.txt")},
+        "fixed": {"alphas": [0.2] * 5},
+        "llm": {"example": False, "betas": False},
+        "random": {},
+        "rule": {},
+        "tuned": {"trials": 1, "iterations": 1},
+    }
+    variants = {name: {"advisor": {"name": name, **more}} for name, more in advisors.items()}
+    variants["llm"]["llm"] = {"name": "bench"}
+    model = Bench(tmp_path, lambda _: "\n".join(f"alpha_{i} = 0.2" for i in range(1, 6)))
+    pipeline = {
+        "problem": {"name": "kddsp", "instances": [str(tmp_path / "g.edges")], "k": 4},
+        "solver": {"name": "brkga", "decoder": "degree"},
+        "budget": {"iterations": 3},
+        "variants": variants,
+    }
+    assert not heurion.run(pipeline, tmp_path / "out", jobs=1, registry=model.registry()).failures
+    page = visit(heurion.report(tmp_path / "out"))
+    assert page.locator("h3:text('The prior') + figure option").count() == len(advisors)
+    for figure in page.locator("figure").all():
+        for choice in range(figure.locator("option").count()):
+            figure.locator("select").select_option(index=choice)
+            settle(page)
+            drawing = figure.locator("svg.marks")
+            assert 300 < int(drawing.get_attribute("width")) < 1200
+            assert 150 < int(drawing.get_attribute("height")) < 1000
+
+
+def test_long_names_hide_no_verdict_and_stay_distinct(tmp_path, visit):  # noqa: F811
+    variants = [f"tabu search with a tenure of {n} and all of the evolved weights" for n in (5, 9)]
+    instances = [f"the_shop_of_the_northern_plant_in_week_{week}" for week in (1, 2)]
+    runs = [
+        (i, v, s, 9 + s * variants.index(v)) for i in instances for v in variants for s in (1, 2)
+    ]
+    page = visit(heurion.report(write_runs(tmp_path, runs)))
+    legend = [text for text in drawn_texts(page)[1] if text.startswith("tabu")]
+    assert sorted(re.findall(r"\d", "".join(legend))) == ["5", "9"]
+
+    def right_edge(selector):
+        edges = "all => Math.max(...all.map(each => each.getBoundingClientRect().right))"
+        return page.locator(selector).evaluate_all(edges)
+
+    page.set_viewport_size({"width": 380, "height": 800})
+    assert 0 < right_edge("td:text('too few')") <= 380
+    page.set_viewport_size({"width": 700, "height": 1000})  # A4, within its margins
+    page.emulate_media(media="print")
+    assert right_edge("table, svg.marks") <= 700
 
 
 def test_names_and_replies_stay_text(tmp_path, visit):  # noqa: F811
@@ -73,7 +131,8 @@ def test_names_and_replies_stay_text(tmp_path, visit):  # noqa: F811
     assert page.locator("#summary td:first-child").all_inner_texts()[:5] == HOSTILE[:5]
     assert page.locator("#failures td").last.inner_text() == HOSTILE[1]
     assert page.locator("pre").first.text_content() == f"reply: {HOSTILE[0]}"
-    assert all(set(HOSTILE[:5]) <= texts for texts in drawn_texts(page)[1:])
+    assert all(set(HOSTILE[3:5]) <= texts for texts in drawn_texts(page)[1:])
+    assert short_labels(HOSTILE, LABEL_LENGTH)[0] in drawn_texts(page)[1]
     assert table(tmp_path, "summary")[5]["Variant"] == "'" + HOSTILE[5]
 
 
@@ -112,8 +171,13 @@ def test_an_evolution_shows_its_winner_lineage_and_suggestions(tmp_path, visit):
     assert HOSTILE[1] in page.locator("#suggestions td").last.inner_text()
     labels = [row["Label"] for row in table(bench.out, "suggestions")]
     assert labels == [suggestion.label for suggestion in evolution.suggestions]
-    numbered = {mark["rule"] for mark in marks(page, "text", 1) if "rule" in mark}
-    assert numbered == {candidate.number for candidate in evolution.lineage(evolution.best)}
+    assert page.locator("#start").text_content() == evolution.candidates[0].text
+    *ancestors, best = evolution.lineage(evolution.best)
+    for ancestor, line in zip(ancestors, page.locator("summary:text('Rule')").all(), strict=True):
+        assert f"a gain of {ancestor.fitness:+.2f}%" in line.inner_text()
+    heights = {mark["rule"]: mark["at"][1] for mark in marks(page, "text", 1) if "rule" in mark}
+    assert set(heights) == {0, best.number, *(ancestor.number for ancestor in ancestors)}
+    assert all(lower - upper > 12 for upper, lower in pairwise(sorted(heights.values())))
 
 
 def test_an_evolution_that_has_just_begun_is_reported(tmp_path):
