@@ -8,7 +8,7 @@ CONTEXT = 4
 """How many characters are kept in front of the place where names begin to differ."""
 
 
-def short_labels(names: Iterable[object], limit: int) -> list[str]:
+def short_labels(names: Iterable[object], limit: int = 36) -> list[str]:
     """Returns a label of about `limit` characters for each name. Distinct names stay distinct.
 
     A long name loses its middle. Where names differ only there, that part is shown instead. Names

@@ -1,7 +1,6 @@
 """Fills a template to give one HTML file that needs nothing else."""
 
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import jinja2
@@ -11,15 +10,16 @@ from markupsafe import Markup
 from heurion.charts.saving import THEME, to_json
 
 
-def render(template: str, **context: Any) -> bytes:
-    return _environment().get_template(template).render(context).encode(errors="replace")
+def render(package: str, template: str, **context: Any) -> bytes:
+    """Fills a template from a package's `assets` folder, which may build on those of the charts."""
+    return _environment(package).get_template(template).render(context).encode(errors="replace")
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    assets = files("heurion.charts") / "assets"
+def _environment(package: str) -> jinja2.Environment:
+    loaders = [jinja2.PackageLoader(name, "assets") for name in (package, "heurion.charts")]
     environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(lambda name: (assets / name).read_text("utf-8")),
+        loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -8,7 +8,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -57,40 +56,35 @@ THEME = {
         "offset": 8,
     },
 }
-# XML has no way to hold most control characters. The first branch steps over a plain backslash.
+# XML has no way to hold most control characters. The first branch skips an escaped backslash.
 _CONTROL = re.compile(r"(\\\\)|\\u00[01].|\\[bf]|[\ud800-\udfff\ufffe\uffff]")
 _LINKED_IMAGE = re.compile(r'<image [^>]*href="(?!data:|")')
 
 
 def require_chart_format(path: Path) -> None:
-    """Fails, before any search, if `save_chart` could not write this kind of file."""
+    """Raises an error if `save_chart` could not write this kind of file."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"a chart's name must end in one of {', '.join(FORMATS)}", path)
-    require_extra()
-
-
-def require_extra() -> None:
-    for module in ("vl_convert", "jinja2", "pylatexenc"):
+    for module in ("vl_convert", "jinja2"):
         require(module, "charts")
 
 
 def save_chart(spec: Spec, path: Path) -> None:
+    """Writes the chart in the format that the path's ending names."""
     suffix = path.suffix.lower()
     if suffix == ".html":
         from heurion.charts.page import render
 
-        write_atomically(path, render("chart.html", title=path.stem, spec=spec))
+        write_atomically(path, render("heurion.charts", "chart.html", title=path.stem, spec=spec))
     else:
         write_atomically(path, _picture(spec, suffix))
 
 
 def _picture(spec: Spec, suffix: str) -> str | bytes:
-    import vl_convert
-
     if hidden := spec.get("usermeta", {}).get("interactive"):
         spec = spec | {"datasets": spec["datasets"] | {name: [] for name in hidden}}
     try:
-        with _offline() as options:
+        with _offline_converter() as (vl_convert, options):
             svg = vl_convert.vegalite_to_svg(to_json(spec), config=THEME, **options)
             if _LINKED_IMAGE.search(svg):  # version 1 would fetch it, whatever the options say
                 raise ValueError("an image must be given as a data: URL")
@@ -102,26 +96,26 @@ def _picture(spec: Spec, suffix: str) -> str | bytes:
 
 
 @contextmanager
-def _offline() -> Iterator[dict[str, Any]]:
-    """Forbids vl-convert to fetch anything, and yields the options that a conversion then needs.
+def _offline_converter() -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Yields vl-convert, forbidden to fetch anything, and the options that a conversion needs.
 
     Version 1 takes the list of allowed addresses with each call. Version 2 keeps it for the whole
     process, where the user's own charts may rely on it.
     """
-    library: Any = import_module("vl_convert")
+    library = require("vl_convert", "charts")
     if not hasattr(library, "configure"):
-        yield {"allowed_base_urls": []}
+        yield library, {"allowed_base_urls": []}
         return
     allowed = library.get_config()["allowed_base_urls"]
     library.configure(allowed_base_urls=[])
     try:
-        yield {}
+        yield library, {}
     finally:
         library.configure(allowed_base_urls=allowed)
 
 
 def to_json(data: Any) -> str:
-    """JSON that is also safe inside a `<script>` element."""
+    """Returns JSON that is also safe inside a `<script>` element. Arrays become lists."""
     text = json.dumps(
         data, ensure_ascii=False, separators=(",", ":"), default=lambda array: array.tolist()
     )

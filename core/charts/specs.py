@@ -9,11 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from heurion.charts.labels import short_labels
-from heurion.charts.saving import Spec
+from heurion.charts.saving import INK, Spec
 
 WIDTH = 820
-LABEL_LENGTH = 36
-"""The characters of a name that an axis or a legend shows."""
 BLUE, RED, GOLD, GREY = "#2b6cb0", "#d7263d", "#f2c230", "#9aa5b1"
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # Okabe and Ito's
@@ -22,41 +20,50 @@ PALETTE = (
 
 
 def params(**values: Any) -> list[Spec]:
+    """Returns a specification's `params`, which expressions can refer to by name."""
     return [{"name": name, "value": value} for name, value in values.items()]
 
 
 def labels(**names: Sequence[object]) -> list[Spec]:
     """Returns `params` that hold lists of names, shortened for an axis or a legend."""
-    return params(**{key: short_labels(each, LABEL_LENGTH) for key, each in names.items()})
+    return params(**{key: short_labels(each) for key, each in names.items()})
 
 
 def number(field: str, title: str | None = None, **more: Any) -> Spec:
+    """Returns the encoding of a numeric field."""
     return {"field": field, "type": "quantitative", **more} | ({"title": title} if title else {})
 
 
 def pixels(field: str) -> Spec:
-    """A position or size that needs no scale."""
+    """Returns the encoding of a position or size that is already in pixels."""
     return {"field": field, "type": "quantitative", "scale": None}
 
 
 def named(names: str) -> Spec:
-    """For an axis or legend over indices: labels from the param `names`."""
+    """Returns the options of an axis or legend over indices into the param `names`."""
     return {"labelExpr": f"{names}[datum.value]", "labelLimit": 0, "title": None}
 
 
 def columns(**values: Any) -> Spec:
-    """Data given by column, which takes a fraction of the space of rows."""
+    """Returns data given by column, which takes a fraction of the space of rows."""
     return {"data": {"values": [values]}, "transform": [{"flatten": list(values)}]}
 
 
 def tooltip(**lines: str) -> Spec:
-    """A mark's `tooltip`, from an expression for each heading."""
+    """Returns a mark's `tooltip`, given an expression for each heading."""
     entries = (f"'{key.replace('_', ' ')}': {value}" for key, value in lines.items())
     return {"expr": f"{{{', '.join(entries)}}}"}
 
 
+def zero_line(channel: str, title: str | None = None, **style: Any) -> Spec:
+    """Returns a layer with a line where the channel "x" or "y" is zero."""
+    encoding = {channel: number("zero", title)}
+    mark = {"type": "rule", "color": INK, **style}
+    return {"data": {"values": [{"zero": 0}]}, "mark": mark, "encoding": encoding}
+
+
 def colour_by(field: str, names: str, shown: Sequence[int], **legend: Any) -> Spec:
-    """A colour for each index, which stays the same in every chart of a page."""
+    """Returns a colour encoding in which an index has the same colour in every chart of a page."""
     return {
         "field": field,
         "type": "nominal",
@@ -66,7 +73,7 @@ def colour_by(field: str, names: str, shown: Sequence[int], **legend: Any) -> Sp
 
 
 def key(entries: Sequence[tuple[str, str, str]], **legend: Any) -> Spec:
-    """A layer that draws only a legend, from fixed (label, shape, colour) entries."""
+    """Returns a layer that draws only a legend, from fixed (label, shape, colour) entries."""
     texts, shapes, colours = zip(*entries, strict=True)
     channel = {"field": "key", "type": "nominal", "legend": {"title": None, **legend}}
     return {

@@ -1,8 +1,8 @@
-"""Charts and reports. What draws needs the extra `charts`, and is imported on use."""
+"""Reports on experiments and evolutions. They need the extra `charts`, which is loaded on use."""
 
 from pathlib import Path
 
-from heurion.charts.saving import require_extra
+from heurion.errors import require
 from heurion.io.files import StrPath
 
 __all__ = ["report"]
@@ -13,7 +13,8 @@ def report(folder: StrPath) -> Path:
 
     The folder may be unfinished. Returns the page's path.
     """
-    require_extra()
+    for module in ("vl_convert", "jinja2", "pylatexenc"):
+        require(module, "charts")
     from heurion.reports.build import build
 
     return build(Path(folder))

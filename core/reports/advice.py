@@ -8,6 +8,7 @@ import attrs
 
 from heurion.experiments import Run
 from heurion.experiments.comparison import Case, Comparison
+from heurion.experiments.logbook import logbook_of
 from heurion.reports.sampling import spread
 from heurion.reports.tables import Column, Table
 
@@ -25,15 +26,22 @@ class Given:
 
     @property
     def name(self) -> str:
+        """The case and the variant, as a menu or a heading shows them."""
         return f"{self.case.name}: {self.variant}"
 
     @property
     def record(self) -> dict[str, Any]:
+        """What the advisor stored about how it made the prior."""
         return self.runs[0].advice or {}
+
+    @property
+    def logbook(self) -> dict[str, Any]:
+        """The logbook that holds this advice's prior and features. It is empty if none does."""
+        return next((entries for entries in map(logbook_of, self.runs) if "prior" in entries), {})
 
 
 def gather(comparison: Comparison) -> list[Given]:
-    """A model's advice comes first."""
+    """Returns each distinct piece of advice, with those that a model gave first."""
     given: dict[tuple[str, str, str], Given] = {}
     for case in comparison.cases:
         for variant, runs in case.runs.items():
@@ -44,7 +52,7 @@ def gather(comparison: Comparison) -> list[Given]:
 
 
 def table(given: Sequence[Given]) -> Table:
-    """A row for each list of numbers by feature, such as the alphas, in a record."""
+    """Returns a row for each list of numbers by feature, such as the alphas, in the records."""
     found = [(each, name, row) for each in given for name, row in _by_feature(each.record)]
     features = list(dict.fromkeys(feature for *_, row in found for feature in row))
     heads = [Column("Instance"), Column("Variant"), Column("Seed"), Column("Parameter")]
@@ -61,6 +69,7 @@ def _seeds(given: Given) -> str:
 
 
 def _by_feature(record: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, float]]]:
+    """Yields the entries of a record that hold one number for each feature."""
     features = record.get("features")
     for name, values in record.items():
         if isinstance(features, list) and isinstance(values, list) and len(values) == len(features):
@@ -70,25 +79,26 @@ def _by_feature(record: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, floa
 
 
 def texts(given: Sequence[Given]) -> dict[str, str]:
-    """The rest of each record, such as the model's reply. Equal ones are shown once."""
+    """Returns what `table` leaves out of each record, such as the reply. Equal texts are merged."""
     found: dict[str, list[str]] = {}
     for each in given:
         tabled = {"features", *dict(_by_feature(each.record))}
         rest = (f"{key}: {value}" for key, value in each.record.items() if key not in tabled)
         found.setdefault("\n".join(rest), []).append(each.name)
     return {
-        names[0] + f" and {len(names) - 1} more" * (len(names) > 1): shorten(text)
-        for text, names in spread(list(found.items()), MAX_TEXTS)
+        f"{first} and {len(others)} more" if others else first: shorten(text)
+        for text, (first, *others) in spread(list(found.items()), MAX_TEXTS)
         if text
     }
 
 
 def shorten(text: str) -> str:
+    """Cuts a text that is too long to show."""
     return text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS] + " […]"
 
 
 def costs(usages: Mapping[str, Sequence[Mapping[str, Any]]], heading: str) -> Table:
-    """Sums each list of usages. A cost is left blank unless the provider reported all of it."""
+    """Returns a row of sums for each list of usages. A cost is blank unless all of it is known."""
     rows = [
         [
             name,
@@ -104,7 +114,7 @@ def costs(usages: Mapping[str, Sequence[Mapping[str, Any]]], heading: str) -> Ta
 
 
 def usages(given: Sequence[Given]) -> dict[str, list[dict[str, Any]]]:
-    """The usage of each consultation, once, however many runs share it."""
+    """Returns each variant's usages, counting a consultation once however many runs share it."""
     by_variant: dict[str, dict[object, dict[str, Any]]] = {}
     for each in given:
         for run in each.runs:

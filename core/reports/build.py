@@ -1,4 +1,4 @@
-"""`heurion report` as a function."""
+"""Gathers the tables and figures of a folder, and writes its report."""
 
 import json
 from collections.abc import Iterable
@@ -18,6 +18,7 @@ from heurion.reports.tables import Table
 
 
 def build(folder: Path) -> Path:
+    """Writes the page and the tables into the folder, and returns the page's path."""
     if (folder / history.FILE).is_file():
         template, (tables, parts) = "evolution.html", _evolution(folder)
     elif (folder / manifest.NAME).is_file():
@@ -26,7 +27,7 @@ def build(folder: Path) -> Path:
         cause = "this is not a folder that `heurion run` or `heurion evolve` wrote"
         raise InputError(cause if folder.exists() else "there is no such folder", folder)
     by_name = {table.name: table for table in tables}
-    page = render(template, title=folder.resolve().name, tables=by_name, **parts)
+    page = render("heurion.reports", template, title=folder.resolve().name, tables=by_name, **parts)
     for table in tables:
         table.save(folder / "tables")
     write_atomically(folder / "report.html", page)
@@ -34,6 +35,7 @@ def build(folder: Path) -> Path:
 
 
 def _experiment(folder: Path) -> tuple[list[Table], dict[str, Any]]:
+    """Returns an experiment's tables, and the other values that its template needs."""
     experiment = Experiment.load(folder)
     comparison = Comparison.of(experiment)
     given = advice.gather(comparison)
@@ -64,35 +66,33 @@ def _experiment(folder: Path) -> tuple[list[Table], dict[str, Any]]:
 
 
 def _evolution(folder: Path) -> tuple[list[Table], dict[str, Any]]:
+    """Returns an evolution's tables, and the other values that its template needs."""
     evolution = history.Evolution.load(folder)
+    usages = [evolution.usage] if evolution.usage else []
     tables = [
         lineage.generations(evolution),
         lineage.suggestions(evolution),
         lineage.rules(evolution),
-        advice.costs(
-            {", ".join(evolution.slots): [evolution.usage] * bool(evolution.usage)}, "Slot"
-        ),
+        advice.costs({", ".join(evolution.slots): usages}, "Slot"),
     ]
-    begun = bool(evolution.ranking)
     return tables, {
         "evolution": evolution,
         "setup": _settings([evolution.pipeline]),
-        "fitness": lineage.fitness_chart(evolution) if begun else None,
-        "lineage": lineage.lineage_chart(evolution) if begun else None,
+        "fitness": lineage.fitness_chart(evolution) if evolution.ranking else None,
+        "lineage": lineage.lineage_chart(evolution) if evolution.ranking else None,
     }
 
 
 def _setups(comparison: Comparison) -> dict[str, str]:
+    """Returns each variant's settings as text."""
     return {
-        variant: _settings(
-            c.runs[variant][0].pipeline for c in comparison.cases if variant in c.runs
-        )
-        for variant in comparison.variants
+        name: _settings(c.runs[name][0].pipeline for c in comparison.cases if name in c.runs)
+        for name in comparison.variants
     }
 
 
 def _settings(pipelines: Iterable[dict[str, Any]]) -> str:
-    """A line for each dotted key, with all the values that it takes."""
+    """Returns a line for each dotted key, with all the values that it takes."""
     values: dict[str, dict[str, None]] = {}
     for pipeline in pipelines:
         for table, options in pipeline.items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from heurion.experiments.comparison import Comparison
-from heurion.reports.pairs import FEWEST, Contrast
+from heurion.reports.pairs import FEWEST_OBSERVATIONS, Contrast
 
 
 def conclusion(
@@ -31,13 +31,13 @@ def conclusion(
         f" against {gaps[others[0]]:z.3g}% for {_listed(others[:1])}."
     )
     instances = len({case.instance for case in comparison.cases})
-    if instances >= FEWEST:
+    if instances >= FEWEST_OBSERVATIONS:
         return f"{opening} Over the instances, {_significance(best, others, over_instances)}."
     opening += (
         " There are too few instances to tell whether that is significant:"
-        f" the test needs {FEWEST}, and has {instances}."
+        f" the test needs {FEWEST_OBSERVATIONS}, and has {instances}."
     )
-    if not any(contrast.paired.size >= FEWEST for contrast in over_seeds):
+    if not any(contrast.paired.size >= FEWEST_OBSERVATIONS for contrast in over_seeds):
         return opening
     outcome = _significance(best, others, over_seeds)
     return f"{opening} Over the seeds, on these cases alone, {outcome}."
@@ -47,7 +47,10 @@ def _significance(best: str, others: Sequence[str], contrasts: Sequence[Contrast
     """Says which of the others the best variant beats in the table of these contrasts."""
     outcomes = dict.fromkeys(others, "was not tested against")
     for contrast in contrasts:
-        if best in (contrast.variant, contrast.against) and contrast.paired.size >= FEWEST:
+        if (
+            best in (contrast.variant, contrast.against)
+            and contrast.paired.size >= FEWEST_OBSERVATIONS
+        ):
             is_first = contrast.variant == best
             wins = contrast.verdict == ("better" if is_first else "worse")
             outcomes[contrast.against if is_first else contrast.variant] = (

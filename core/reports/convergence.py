@@ -1,4 +1,4 @@
-"""How the gap falls as a search goes on."""
+"""Figures of how the gap falls as a search goes on."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ SECONDS, ITERATIONS = 0, 1
 
 
 def curves(comparison: Comparison) -> dict[str, Spec]:
-    """The mean over all cases, and then cases on their own."""
+    """Returns a figure of the mean over all cases, and then one for each of a sample of cases."""
     variants, shared = comparison.variants, comparison.shared
     groups = {f"Mean of {len(shared)} cases": shared} if len(shared) > 1 else {}
     for case in spread(comparison.cases, MAX_CURVES // max(len(variants), 1)):
@@ -25,8 +25,10 @@ def curves(comparison: Comparison) -> dict[str, Spec]:
     return {name: _chart(cases, variants) for name, cases in groups.items()}
 
 
-def gaps_at(case: Case, variant: str, moments: NDArray[np.float64], by: int) -> NDArray[np.float64]:
-    """A row a run: its gap at each moment, or NaN before it has a solution."""
+def _gaps_at(
+    case: Case, variant: str, moments: NDArray[np.float64], by: int
+) -> NDArray[np.float64]:
+    """Returns one row per run, with its gap at each moment, or NaN before it has a solution."""
     rows = []
     for run in case.runs[variant]:
         trace = np.array(run.trace, float).reshape(-1, 3)
@@ -72,7 +74,7 @@ def _chart(cases: Sequence[Case], variants: Sequence[str]) -> Spec:
         "transform": [{"flatten": ["at", "gap", "low", "high"]}],
         "encoding": {"x": x, "color": colour},
         "layer": [
-            *[band] * (len(cases) == 1),
+            *([band] if len(cases) == 1 else []),
             {"mark": {"type": "line", "strokeWidth": 2, **step}, "encoding": mean},
             {"mark": {"type": "circle", "opacity": 0, "size": 120, "tooltip": hover}}
             | {"encoding": mean},
@@ -81,11 +83,14 @@ def _chart(cases: Sequence[Case], variants: Sequence[str]) -> Spec:
 
 
 def _curve(cases: Sequence[Case], variant: str, by: int, end: float) -> dict[str, list[float]]:
-    """It begins when every run has a solution: a mean over the quick ones alone would flatter."""
+    """Returns the points of one variant's curve.
+
+    It begins when every run has a solution, since a mean over the quicker runs would be biased.
+    """
     runs = [run for case in cases for run in case.runs[variant]]
     begin = max(*(run.trace[0][by] for run in runs), (1e-4, 1)[by])
     moments = np.geomspace(begin, max(1.2 * begin, end), POINTS)
-    gaps = [gaps_at(case, variant, moments, by) for case in cases]
+    gaps = [_gaps_at(case, variant, moments, by) for case in cases]
     mean = np.mean([each.mean(axis=0) for each in gaps], axis=0)
     low, high = np.quantile(gaps[0], [0.25, 0.75], axis=0) if len(cases) == 1 else (mean, mean)
     values = np.round([mean, low, high], 3)
@@ -95,7 +100,7 @@ def _curve(cases: Sequence[Case], variant: str, by: int, end: float) -> dict[str
 
 
 def _gap_scale(highest: float) -> tuple[Spec, Spec]:
-    """Poor first solutions would flatten all that matters on a linear scale."""
+    """Returns the scale and axis for gaps. Large first gaps would flatten a linear scale."""
     if highest < 10:
         return {}, {"tickCount": 6}
     ticks = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]

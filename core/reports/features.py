@@ -1,4 +1,4 @@
-"""The features behind a prior: the BRKGA paper's Figures 5 and 6."""
+"""Figures of the features behind a prior: the BRKGA paper's Figures 5 and 6."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -33,29 +33,24 @@ RANKS, DOTS, BARS = 400, 48, 16
 """Resolutions: of the ranking, and of one scatter plot and one histogram along each side."""
 
 
-def _with_prior(given: Sequence[Given]) -> list[tuple[Given, dict[str, Any]]]:
-    books = ((each, logbook_of(run)) for each in given for run in each.runs)
-    return [(each, book) for each, book in books if "prior" in book]
-
-
-def _features(book: Mapping[str, Any]) -> dict[str, Floats]:
-    """Returns the features of a logbook. A value that is not finite is drawn as zero."""
-    stored = list(book["features"].items())[:MAX_FEATURES]
+def _features(given: Given) -> dict[str, Floats]:
+    """Returns the features behind a prior. A value that is not finite is drawn as zero."""
+    stored = list(given.logbook["features"].items())[:MAX_FEATURES]
     return {name: np.nan_to_num(unpack(text), posinf=0, neginf=0) for name, text in stored}
 
 
 def correlations(given: Sequence[Given]) -> dict[str, Spec]:
     """Returns a figure for each case and each set of features that an advisor used on it."""
-    distinct: dict[object, tuple[Given, dict[str, Any]]] = {}
-    for each, book in _with_prior(given):
-        if len(book["features"]) > 1:
-            distinct.setdefault((each.case.name, *book["features"].items()), (each, book))
+    distinct: dict[object, Given] = {}
+    for each in given:
+        if len(features := each.logbook.get("features", {})) > 1:
+            distinct.setdefault((each.case.name, *features.items()), each)
     chosen = spread(list(distinct.values()), MAX_FIGURES)
-    return {each.name: _matrix(_features(book)) for each, book in chosen}
+    return {each.name: _matrix(_features(each)) for each in chosen}
 
 
 def _matrix(features: Mapping[str, Floats]) -> Spec:
-    """Scatter plots below the diagonal, histograms on it, and Pearson's r above."""
+    """Draws scatter plots below the diagonal, histograms on it, and Pearson's r above it."""
     values, size = list(features.values()), len(features)
     scaled = [(column - column.min()) / (np.ptp(column) or 1) for column in values]
     dots, bars, coefficients = [], [], []
@@ -72,17 +67,17 @@ def _matrix(features: Mapping[str, Floats]) -> Spec:
         bars.append({"column": index, "row": index, "bar": np.arange(BARS), "share": shares})
 
     def layer(rows: list[Spec], flat: list[str], mark: Spec, **shares: str) -> Spec:
-        """Marks placed by their shares of a cell's width and height."""
+        """Returns marks whose positions are given as shares of a cell's width and height."""
         places = {
             channel: f"datum.column + 0.08 + 0.84 * ({share})"
             if channel.startswith("x")
             else f"datum.row + 0.92 - 0.84 * ({share})"
             for channel, share in shares.items()
         }
+        steps = [{"calculate": text, "as": channel} for channel, text in places.items()]
         return {
             "data": {"values": rows},
-            "transform": [{"flatten": flat}] * bool(flat)
-            + [{"calculate": text, "as": channel} for channel, text in places.items()],
+            "transform": [{"flatten": flat}, *steps] if flat else steps,
             "mark": mark,
             "encoding": {c: {"field": c} if c.endswith("2") else number(c) for c in places},
         }
@@ -99,6 +94,7 @@ def _matrix(features: Mapping[str, Floats]) -> Spec:
     text = {"expr": "isValid(datum.r) ? format(datum.r, '.2f') : 'constant'"}
     dot = {"x": f"floor(datum.dot / 100) / {DOTS}", "y": f"datum.dot % 100 / {DOTS}"}
     bar = {"x": f"datum.bar / {BARS}", "x2": f"(datum.bar + 0.85) / {BARS}"}
+    bar |= {"y": "0", "y2": "datum.share"}
     return {
         "width": min(120 * size, WIDTH),
         "height": min(120 * size, WIDTH),
@@ -108,33 +104,26 @@ def _matrix(features: Mapping[str, Floats]) -> Spec:
             layer(coefficients, [], {"type": "rect", **tint}, **whole),
             layer(coefficients, [], {"type": "text", "text": text, "fontSize": 16}, x=".5", y=".5"),
             layer(dots, ["dot"], {"type": "circle", "size": 8, "color": BLUE}, **dot),
-            layer(
-                bars,
-                ["bar", "share"],
-                {"type": "rect", "color": GREY},
-                y="0",
-                y2="datum.share",
-                **bar,
-            ),
+            layer(bars, ["bar", "share"], {"type": "rect", "color": GREY}, **bar),
         ],
     }
 
 
 def priors(given: Sequence[Given], variants: Sequence[str]) -> dict[str, Spec]:
-    chosen = spread(_with_prior(given), MAX_FIGURES)
-    return {each.name: _profile(each, book, variants) for each, book in chosen}
+    """Returns a figure for each piece of advice whose prior was logged."""
+    chosen = spread([each for each in given if each.logbook], MAX_FIGURES)
+    return {each.name: _profile(each, variants) for each in chosen}
 
 
-def _profile(given: Given, book: Mapping[str, Any], variants: Sequence[str]) -> Spec:
-    """The items by falling prior: their features, and which of them the best solutions pick."""
-    prior, features = unpack(book["prior"]), _features(book)
+def _profile(given: Given, variants: Sequence[str]) -> Spec:
+    """Draws the items by falling prior: their features, and which the best solutions choose."""
+    prior, features = unpack(given.logbook["prior"]), _features(given)
     order = np.argsort(-prior, kind="stable")
     # The head of the ranking matters most, so a long ranking is drawn on a logarithmic axis.
     long = len(prior) > 2 * RANKS
     steps = np.geomspace(1, len(prior), RANKS).round() if long else np.arange(len(prior)) + 1
     ranks = np.unique(steps).astype(int)
     scale = {"type": "log" if long else "linear", "domain": [1, len(prior)], "nice": False}
-    scale |= {"zero": False}
 
     def panel(values: Floats, name: str, height: int, mark: Spec, **y: Any) -> Spec:
         means = np.add.reduceat(values[order], ranks - 1) / np.diff(ranks, append=len(prior) + 1)
@@ -161,9 +150,8 @@ def _profile(given: Given, book: Mapping[str, Any], variants: Sequence[str]) -> 
     for variant, runs in given.case.runs.items():
         best = given.case.best(given.runs if variant == given.variant else runs)
         items = [item for item in logbook_of(best).get("selected", ()) if 0 <= item < len(prior)]
-        picks.append(
-            {"variant": variants.index(variant), "rank": rank_of[spread(items, 2 * RANKS)]}
-        )
+        shown = rank_of[spread(items, 2 * RANKS)]
+        picks.append({"variant": variants.index(variant), "rank": shown})
     axis = {"title": "Items by falling prior, and those in each variant's best solution"}
     rows = named("variants") | {"ticks": False, "domain": False, "labelPadding": 8}
     colour = colour_by("variant", "variants", [pick["variant"] for pick in picks])

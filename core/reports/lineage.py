@@ -15,6 +15,7 @@ from heurion.charts.specs import (
     number,
     params,
     tooltip,
+    zero_line,
 )
 from heurion.evolution.history import Candidate, Evolution, fitness_of
 from heurion.reports.advice import shorten
@@ -30,11 +31,12 @@ FITNESS = "Gain over the starting rule (%)"
 
 
 def _scored(evolution: Evolution) -> list[Candidate]:
+    """Returns the candidates that have a fitness."""
     return [c for c in evolution.candidates if c.status in ("evaluated", "dropped")]
 
 
 def fitness_chart(evolution: Evolution) -> Spec:
-    """Each rule as a dot, with the population's best and mean."""
+    """Draws each rule as a dot, with lines for the population's best and mean fitness."""
     generations = [{"x": g.number, "best": g.best, "mean": g.mean} for g in evolution.generations]
     rules = [
         {"x": c.generation, "rule": c.number, "y": c.fitness, "dropped": c.status == "dropped"}
@@ -52,7 +54,7 @@ def fitness_chart(evolution: Evolution) -> Spec:
         "width": WIDTH,
         "height": 300,
         "layer": [
-            _zero_line(),
+            zero_line("y", strokeDash=[4, 3]),
             {
                 "data": {"values": rules},
                 "mark": dot | {"opacity": 1, "tooltip": hover},
@@ -72,7 +74,7 @@ def fitness_chart(evolution: Evolution) -> Spec:
 
 
 def lineage_chart(evolution: Evolution) -> Spec:
-    """The family tree: lines run from parents to children, and are bold for the best rule's."""
+    """Draws the family tree, with darker lines among the best rule and its ancestors."""
     by_generation = defaultdict(list)
     for candidate in _scored(evolution):
         by_generation[candidate.generation].append(candidate)
@@ -95,7 +97,7 @@ def lineage_chart(evolution: Evolution) -> Spec:
                 "y": round(heights[candidate.number], 1),
                 "gain": candidate.fitness,
                 "origin": origins.index(candidate.origin),
-                "kin": candidate.number in ancestry,
+                "ancestor": candidate.number in ancestry,
                 "labelled": candidate.number in labelled,
             }
     links = [
@@ -112,9 +114,9 @@ def lineage_chart(evolution: Evolution) -> Spec:
     hover = tooltip(
         Rule="datum.rule", Origin="origins[datum.origin]", Gain="format(datum.gain, '+.2f') + '%'"
     )
-    line = {"type": "rule", "color": {"expr": f"datum.kin ? '{INK}' : '{GREY}'"}}
-    line |= {"strokeWidth": {"expr": "datum.kin ? 1 : 0.4"}}
-    dot = {"type": "circle", "opacity": 1, "size": {"expr": "datum.kin ? 110 : 36"}}
+    line = {"type": "rule", "color": {"expr": f"datum.ancestor ? '{INK}' : '{GREY}'"}}
+    line |= {"strokeWidth": {"expr": "datum.ancestor ? 1 : 0.4"}}
+    dot = {"type": "circle", "opacity": 1, "size": {"expr": "datum.ancestor ? 110 : 36"}}
     role = f"(datum.rule == {evolution.best.number} ? ' (best)' : datum.rule ? '' : ' (start)')"
     label = {"type": "text", "align": "left", "dx": 9, "fontWeight": "bold"}
     label["text"] = {"expr": f"datum.rule + {role} + ': ' + format(datum.gain, '+.2f') + '%'"}
@@ -126,7 +128,7 @@ def lineage_chart(evolution: Evolution) -> Spec:
         "data": {"values": list(rules.values())},
         "layer": [
             {
-                "data": {"values": sorted(links, key=lambda link: link["kin"])},
+                "data": {"values": sorted(links, key=lambda link: link["ancestor"])},
                 "mark": line,
                 "encoding": {"x": _generations(evolution), "y": y}
                 | {"x2": {"field": "x2"}, "y2": {"field": "y2"}},
@@ -146,6 +148,7 @@ def lineage_chart(evolution: Evolution) -> Spec:
 
 
 def _generations(evolution: Evolution) -> Spec:
+    """Returns the encoding of the horizontal axis."""
     last = max(candidate.generation for candidate in evolution.candidates)
     axis = {"title": "Generation", "values": list(range(0, last + 1, last // 25 + 1))}
     scale = {"domain": [-0.5, last + 0.5], "nice": False}
@@ -153,7 +156,7 @@ def _generations(evolution: Evolution) -> Spec:
 
 
 def _gains(evolution: Evolution) -> Spec:
-    """One disastrous rule must not flatten the rest, so such rules rest on the lower edge."""
+    """Returns the encoding of fitness. Very poor rules are clamped, or they would flatten it."""
     gains = sorted(map(fitness_of, _scored(evolution)))
     usual = min(0, gains[len(gains) // 4], *(g.mean for g in evolution.generations))
     floor = usual - (gains[-1] - usual)
@@ -161,12 +164,8 @@ def _gains(evolution: Evolution) -> Spec:
     return number("y", scale=scale, axis={"title": FITNESS, "tickCount": 6})
 
 
-def _zero_line() -> Spec:
-    mark = {"type": "rule", "color": INK, "strokeDash": [4, 3]}
-    return {"data": {"values": [{"y": 0}]}, "mark": mark, "encoding": {"y": number("y")}}
-
-
 def generations(evolution: Evolution) -> Table:
+    """Returns a row for each generation, with its fitness and the fates of its rules."""
     counts = Counter((c.generation, str(c.status)) for c in evolution.candidates[1:])
     columns = [Column("Generation", "d"), Column("Best (%)", GAIN), Column("Mean (%)", GAIN)]
     rows = [
@@ -177,6 +176,8 @@ def generations(evolution: Evolution) -> Table:
 
 
 def suggestions(evolution: Evolution) -> Table:
+    """Returns a row for each suggestion, with the change in fitness that followed it."""
+
     def change(about: int, tried_in: int | None) -> float | None:
         before = evolution.candidates[about].fitness
         after = None if tried_in is None else evolution.candidates[tried_in].fitness
@@ -199,6 +200,7 @@ def suggestions(evolution: Evolution) -> Table:
 
 
 def rules(evolution: Evolution) -> Table:
+    """Returns a row for each rule, valid or not."""
     columns = [
         *(Column(heading, "d") for heading in ("Rule", "Generation")),
         *(Column(heading) for heading in ("Origin", "Parents", "Status")),

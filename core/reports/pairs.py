@@ -14,19 +14,21 @@ import attrs
 
 from heurion.batch.statistics import LEVEL, Paired, holm
 from heurion.charts.labels import short_labels
-from heurion.charts.saving import INK, Spec
-from heurion.charts.specs import BLUE, GREY, LABEL_LENGTH, named, number, params, tooltip
+from heurion.charts.saving import Spec
+from heurion.charts.specs import BLUE, GREY, named, number, params, tooltip, zero_line
 from heurion.experiments.comparison import Case, Comparison
 from heurion.reports.tables import Column, Table
 
 MAX_FOR_ALL_PAIRS = 6
 MAX_DRAWN = 40
-FEWEST = 6
+FEWEST_OBSERVATIONS = 6
 """With fewer observations, Wilcoxon's p cannot fall below 0.05."""
 
 
 @attrs.frozen
 class Contrast:
+    """One variant against another: their paired differences in gap, and the corrected p-values."""
+
     variant: str
     against: str
     paired: Paired
@@ -38,23 +40,25 @@ class Contrast:
 
     @property
     def significant(self) -> bool:
-        """The t-test decides. Wilcoxon's, which assumes no bell curve, can veto it.
+        """Whether the corrected t-test and the uncorrected Wilcoxon test both pass.
 
-        Corrected, Wilcoxon's p on ten seeds could never pass in a table of over 25 rows.
+        Wilcoxon's test assumes no normal distribution, so it guards the t-test. It is not corrected
+        here, because on ten seeds it could then never pass in a table of more than 25 rows.
         """
         return all(p is not None and p < LEVEL for p in (self.holm_t_test, self.paired.wilcoxon))
 
     @property
     def verdict(self) -> str:
+        """The outcome in words, for `variant`."""
         if self.significant:
             return "better" if self.paired.mean < 0 else "worse"
         if self.paired.ties == self.paired.size:
             return "equal"
-        return "undecided" if self.paired.size >= FEWEST else f"too few {self.unit}"
+        return "undecided" if self.paired.size >= FEWEST_OBSERVATIONS else f"too few {self.unit}"
 
 
 def over_instances(comparison: Comparison) -> list[Contrast]:
-    """Is a variant better on instances like these?"""
+    """Tests whether a variant is better on instances like these."""
     contrasts = []
     for against, variant in _pairs(comparison.variants):
         by_instance = defaultdict(list)
@@ -68,12 +72,12 @@ def over_instances(comparison: Comparison) -> list[Contrast]:
 
 
 def over_seeds(comparison: Comparison) -> list[Contrast]:
-    """Is a variant better on exactly these instances, whatever the seed?"""
+    """Tests whether a variant is better on exactly these instances, whatever the seed."""
     return _corrected(list(_by_seed(comparison.cases, _pairs(comparison.variants))))
 
 
 def by_case(comparison: Comparison) -> list[Contrast]:
-    """Where does a variant differ from the baseline?"""
+    """Tests, for each case, whether a variant differs from the first."""
     pairs = _against_first(comparison.variants) if len(comparison.cases) > 1 else []
     return _corrected(
         [
@@ -85,6 +89,7 @@ def by_case(comparison: Comparison) -> list[Contrast]:
 
 
 def _pairs(variants: Sequence[str]) -> list[tuple[str, str]]:
+    """Returns all pairs of a few variants. Of many, each is paired only with the first."""
     many = len(variants) > MAX_FOR_ALL_PAIRS
     return _against_first(variants) if many else list(combinations(variants, 2))
 
@@ -94,7 +99,7 @@ def _against_first(variants: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _differences(case: Case, variant: str, against: str) -> dict[int, float]:
-    """The difference in gap, for each seed that both have finished."""
+    """Returns the difference in gap for each seed that both variants have finished."""
     theirs = {run.seed: case.gap(run.objective) for run in case.runs.get(against, ())}
     ours = (run for run in case.runs.get(variant, ()) if run.seed in theirs)
     return {run.seed: case.gap(run.objective) - theirs[run.seed] for run in ours}
@@ -110,6 +115,7 @@ def _by_seed(cases: Sequence[Case], pairs: Sequence[tuple[str, str]]) -> Iterato
 
 
 def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
+    """Adds p-values with Holm's correction for the number of contrasts."""
     t_tests = holm([contrast.paired.t_test for contrast in contrasts])
     wilcoxons = holm([contrast.paired.wilcoxon for contrast in contrasts])
     return [
@@ -119,6 +125,7 @@ def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
 
 
 def table(name: str, contrasts: Sequence[Contrast]) -> Table:
+    """Returns a row for each contrast, with significant verdicts in bold."""
     columns = [
         *map(Column, ("Instance", "Variant", "Against", "Verdict")),
         *(Column(heading, "d") for heading in ("Wins", "Ties", "Losses")),
@@ -139,14 +146,14 @@ def table(name: str, contrasts: Sequence[Contrast]) -> Table:
 
 
 def forest(contrasts: Sequence[Contrast]) -> Spec:
-    """Each difference with its interval."""
+    """Draws each mean difference with its confidence interval."""
     contrasts = contrasts[:MAX_DRAWN]
     rows = [
         {"pair": index, "significant": each.significant, **attrs.asdict(each.paired)}
         for index, each in enumerate(contrasts)
     ]
     names = {name for each in contrasts for name in (each.variant, each.against)}
-    short = dict(zip(names, short_labels(names, LABEL_LENGTH), strict=True))
+    short = dict(zip(names, short_labels(names), strict=True))
     title = "Difference in mean gap (percentage points; below zero, the first is better)"
     axis = named("pairs") | {"ticks": False, "domain": False, "labelPadding": 8}
     y = {
@@ -162,11 +169,7 @@ def forest(contrasts: Sequence[Contrast]) -> Spec:
         "params": params(pairs=[[short[c.variant], f"vs {short[c.against]}"] for c in contrasts]),
         "data": {"values": rows},
         "layer": [
-            {
-                "data": {"values": [{"zero": 0}]},
-                "mark": {"type": "rule", "color": INK},
-                "encoding": {"x": number("zero", title, axis={"tickCount": 8})},
-            },
+            zero_line("x", title),
             {
                 "mark": {"type": "rule", "strokeWidth": 2, "color": colour},
                 "encoding": {"x": number("low", title), "x2": {"field": "high"}, "y": y},

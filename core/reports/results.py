@@ -1,4 +1,4 @@
-"""The tables of best, mean and gap."""
+"""The tables of objectives, gaps and failures."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ EXACT, GAP = ".15g", "z.2f"
 
 
 def summary(comparison: Comparison, experiment: Experiment) -> Table:
-    """A row a variant. Its means are over the cases that all variants have finished."""
+    """Returns a row for each variant. Means are over the cases that all variants have finished."""
     columns = [
         Column("Variant"),
         Column("Runs", "d"),
@@ -47,20 +47,20 @@ def summary(comparison: Comparison, experiment: Experiment) -> Table:
 
 
 def means(comparison: Comparison) -> Table:
-    """A row a case and a column a variant, as papers print it."""
+    """Returns mean objectives as papers print them: a row per case and a column per variant."""
     variants, digits = comparison.variants, _mean_format(comparison)
-    heads = _heads(comparison)
+    heads = _case_columns(comparison)
     rows, bold = [], set()
     for row, case in enumerate(comparison.cases if len(variants) > 1 else ()):
         cells = [case.mean(variant) if variant in case.runs else None for variant in variants]
-        rows.append([*_under(case, heads), *cells])
+        rows.append([*_case_cells(case, heads), *cells])
         bold |= {(row, len(heads) + variants.index(variant)) for variant in _leaders(case)}
     return Table("means", heads + [Column(v, digits) for v in variants], rows, frozenset(bold))
 
 
 def details(comparison: Comparison) -> Table:
-    """A row for each case and variant."""
-    heads, digits = _heads(comparison), _mean_format(comparison)
+    """Returns a row for each case and variant."""
+    heads, digits = _case_columns(comparison), _mean_format(comparison)
     columns = [
         *heads,
         Column("Variant"),
@@ -74,7 +74,7 @@ def details(comparison: Comparison) -> Table:
     ]
     rows = [
         [
-            *_under(case, heads),
+            *_case_cells(case, heads),
             variant,
             len(runs),
             case.best(runs).objective,
@@ -91,6 +91,7 @@ def details(comparison: Comparison) -> Table:
 
 
 def failures(experiment: Experiment) -> Table:
+    """Returns a row for each failed run, with its error."""
     columns = [Column("Instance"), Column("Variant"), Column("Seed", "d"), Column("Error")]
     rows = [
         [Case(run.instance, setting_of(run)).name, variant_of(run), run.seed, run.error]
@@ -99,16 +100,17 @@ def failures(experiment: Experiment) -> Table:
     return Table("failures", columns, rows)
 
 
-def _heads(comparison: Comparison) -> list[Column]:
-    any_known = any(case.best_known is not None for case in comparison.cases)
-    return [Column("Instance"), *[Column("Best known", EXACT)] * any_known]
+def _case_columns(comparison: Comparison) -> list[Column]:
+    heads = [Column("Instance"), Column("Best known", EXACT)]
+    return heads if any(case.best_known is not None for case in comparison.cases) else heads[:1]
 
 
-def _under(case: Case, heads: list[Column]) -> list[str | float | None]:
+def _case_cells(case: Case, heads: list[Column]) -> list[str | float | None]:
     return [case.name, case.best_known][: len(heads)]
 
 
 def _leaders(case: Case) -> list[str]:
+    """Returns the variants with the best mean on this case."""
     gaps = {variant: round(case.gap(case.mean(variant)), 10) for variant in case.runs}
     least = min(gaps.values())
     return [variant for variant, gap in gaps.items() if gap == least]

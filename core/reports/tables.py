@@ -4,7 +4,7 @@ import base64
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from heurion.io.files import write_atomically
 from heurion.io.spreadsheets import csv_file
 
 MEDIA_TYPES = {"csv": "text/csv", "md": "text/markdown", "tex": "application/x-tex"}
-ROWS_A_PAGE = 40
+ROWS_PER_PAGE = 40
 PROSE = 50
 """A cell of more characters is wrapped."""
 _LATEX = str.maketrans(
@@ -38,15 +38,19 @@ _SYMBOLS = UnicodeToLatexEncoder(non_ascii_only=True, unknown_char_warning=False
 
 @attrs.frozen
 class Column:
+    """A column's heading, and how its values are printed."""
+
     heading: str
     format: str | None = None
     """How numbers are printed; none for a column of text. CSV keeps every digit."""
 
     @property
     def numeric(self) -> bool:
+        """Whether the column holds numbers, which are aligned on the right."""
         return self.format is not None
 
     def print(self, value: Any) -> str:
+        """Returns a value as one line of text."""
         if value is None:
             return ""
         return _one_line(value) if self.format is None else format(value, self.format)
@@ -54,6 +58,8 @@ class Column:
 
 @attrs.frozen(slots=False)
 class Table:
+    """Rows of values under columns. The name is that of the table's files."""
+
     name: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]
@@ -61,12 +67,14 @@ class Table:
     """The (row, column) of the cells that stand out."""
 
     def printed(self, limit: int | None = None) -> Iterator[list[tuple[str, bool]]]:
+        """Yields the first rows, with each cell's text and whether it is bold."""
         for r, row in enumerate(self.rows[:limit]):
             cells = enumerate(zip(self.columns, row, strict=True))
             yield [(column.print(value), (r, c) in self.bold) for c, (column, value) in cells]
 
     @cached_property
     def files(self) -> dict[str, bytes]:
+        """The table as a file of each format, by the file's ending."""
         return {
             "csv": csv_file([[column.heading for column in self.columns], *self.rows]),
             "md": self._markdown().encode(errors="replace"),
@@ -74,11 +82,11 @@ class Table:
         }
 
     def link(self, suffix: str) -> str:
-        """An address that holds the file itself, so that the page can travel alone."""
+        """Returns a data URL that holds the file, so that the page needs no file beside it."""
         return f"data:{MEDIA_TYPES[suffix]};base64,{base64.b64encode(self.files[suffix]).decode()}"
 
     def save(self, folder: Path) -> None:
-        """A table without rows removes its files from an earlier report, which would mislead."""
+        """Writes the table's files. If it has no rows, those of an earlier report are removed."""
         for suffix in MEDIA_TYPES:
             path = folder / f"{self.name}.{suffix}"
             if self.rows:
@@ -87,9 +95,7 @@ class Table:
                 path.unlink(missing_ok=True)
 
     def _markdown(self) -> str:
-        def escape(text: str) -> str:
-            return re.sub(r"[\\`*_\[\]<>|&~$@:]", r"\\\g<0>", text)
-
+        escape = partial(re.sub, r"[\\`*_\[\]<>|&~$@:]", r"\\\g<0>")
         lines = [
             [escape(_one_line(column.heading)) for column in self.columns],
             ["---:" if column.numeric else "---" for column in self.columns],
@@ -108,14 +114,15 @@ class Table:
             "r" if column.numeric else r"p{0.35\linewidth}" if wrap else "l"
             for column, wrap in zip(self.columns, wraps, strict=True)
         )
-        long = len(rows) > ROWS_A_PAGE or any(wraps)
+        long = len(rows) > ROWS_PER_PAGE or any(wraps)
         environment = "longtable" if long else "tabular"
+        packages = "amssymb,booktabs,longtable" if long else "amssymb,booktabs"
         lines = [
-            rf"% \usepackage[T1]{{fontenc}} \usepackage{{amssymb,booktabs{',longtable' * long}}}",
+            rf"% \usepackage[T1]{{fontenc}} \usepackage{{{packages}}}",
             rf"\begin{{{environment}}}{{{alignment}}}",
             r"\toprule",
             line(map(_latex_heading, self.columns)),
-            r"\midrule" + r"\endhead" * long,
+            r"\midrule\endhead" if long else r"\midrule",
             *(line(map(_latex_cell, self.columns, row)) for row in rows),
             r"\bottomrule",
             rf"\end{{{environment}}}",
@@ -124,7 +131,7 @@ class Table:
 
 
 def _latex_heading(column: Column) -> str:
-    """Above numbers it is stacked, or the widest tables would not fit a page."""
+    """Returns a heading, on several lines if it is above numbers, so that wide tables fit."""
     parts = textwrap.wrap(_one_line(column.heading), 7, break_long_words=False)
     if not column.numeric or len(parts) < 2:
         return _in_latex(_one_line(column.heading))
@@ -138,7 +145,7 @@ def _latex_cell(column: Column, cell: tuple[str, bool]) -> str:
 
 
 def _in_latex(text: str) -> str:
-    text = re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_LATEX))  # or two become one sign
+    text = re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_LATEX))  # prevents ligatures
     return text if text.isascii() else str(_SYMBOLS.unicode_to_latex(text))
 
 

@@ -16,7 +16,6 @@ from heurion.charts.saving import INK, Spec
 from heurion.charts.specs import (
     GOLD,
     GREY,
-    LABEL_LENGTH,
     PALETTE,
     RED,
     WIDTH,
@@ -28,11 +27,12 @@ from heurion.charts.specs import (
     pixels,
     tooltip,
 )
+from heurion.experiments import Run
 from heurion.experiments.comparison import Case, Comparison
 from heurion.experiments.logbook import distances, logbook_of
 from heurion.reports.sampling import spread
 
-MAX_CASES, MAX_RUNS, RUNS_A_VARIANT = 12, 40, 10
+MAX_CASES, MAX_RUNS, RUNS_PER_VARIANT = 12, 40, 10
 CLUSTER_SHARE, MIN_CLUSTERS = 0.2, 30
 HEIGHT = 560
 UNRELATED = 8
@@ -48,32 +48,36 @@ START, END, BEST, SHARED = range(4)
 
 @attrs.frozen
 class Network:
-    """Each node is a cluster of similar solutions."""
+    """The paths of runs through nodes, each of which is a cluster of similar solutions."""
 
     paths: list[tuple[int, list[int]]]
     """Each run's variant, and the nodes that it went through."""
     objectives: list[float]
-    """The best in each node."""
+    """The best objective in each node."""
     apart: NDArray[np.float64]
     """The mean distance between the solutions of two nodes."""
 
 
 def networks(comparison: Comparison) -> dict[str, Spec]:
-    traced = [
-        case
-        for case in comparison.cases
-        if len({mark for run in case.all_runs for _, mark in logbook_of(run).get("trajectory", ())})
-        > 1
-    ]
+    """Returns a figure for each of a sample of the cases whose runs logged their solutions."""
+    traced = [case for case in comparison.cases if any(map(_trajectory, case.all_runs))]
     found = ((case, cluster(case, comparison.variants)) for case in spread(traced, MAX_CASES))
     return {case.name: _chart(net, case, comparison.variants) for case, net in found if net}
 
 
+def _trajectory(run: Run) -> list[tuple[float, str]]:
+    """Returns the objective and the signature of each solution that the run logged."""
+    return list(logbook_of(run).get("trajectory", ()))
+
+
 def cluster(case: Case, variants: Sequence[str]) -> Network | None:
-    """Merges solutions agglomeratively, as the paper does, into a fifth as many nodes."""
-    each = max(1, min(RUNS_A_VARIANT, MAX_RUNS // len(case.runs)))
+    """Clusters the solutions agglomeratively, as the paper does, into a fifth as many nodes.
+
+    Returns None if there are fewer than two distinct solutions.
+    """
+    each = max(1, min(RUNS_PER_VARIANT, MAX_RUNS // len(case.runs)))
     walks = [
-        (variants.index(variant), logbook_of(run).get("trajectory", []))
+        (variants.index(variant), _trajectory(run))
         for variant, runs in list(case.runs.items())[:MAX_RUNS]
         for run in runs[:each]
     ]
@@ -171,6 +175,6 @@ def _heading(network: Network, best: float, variants: Sequence[str]) -> list[str
     """Returns lines that say whose runs reached the best objective."""
     runs = Counter(variant for variant, _ in network.paths)
     reached = Counter(v for v, path in network.paths if network.objectives[path[-1]] == best)
-    names = short_labels(variants, 2 * LABEL_LENGTH)
+    names = short_labels(variants)
     lines = (f"{count} of {runs[v]} runs of {names[v]}" for v, count in reached.items())
     return [f"The best of these runs, {best:.10g}, was reached by", *lines]

@@ -14,7 +14,6 @@ from support.pages import HOSTILE, browser, marks, settle, visit  # noqa: F401
 
 import heurion
 from heurion.charts.labels import short_labels
-from heurion.charts.specs import LABEL_LENGTH
 from heurion.evolution.history import FILE, Candidate, Evolution
 from heurion.experiments.logbook import pack, signature
 
@@ -132,7 +131,7 @@ def test_names_and_replies_stay_text(tmp_path, visit):  # noqa: F811
     assert page.locator("#failures td").last.inner_text() == HOSTILE[1]
     assert page.locator("pre").first.text_content() == f"reply: {HOSTILE[0]}"
     assert all(set(HOSTILE[3:5]) <= texts for texts in drawn_texts(page)[1:])
-    assert short_labels(HOSTILE, LABEL_LENGTH)[0] in drawn_texts(page)[1]
+    assert short_labels(HOSTILE)[0] in drawn_texts(page)[1]
     assert table(tmp_path, "summary")[5]["Variant"] == "'" + HOSTILE[5]
 
 
