@@ -12,6 +12,8 @@ from heurion.problems.shop.model import Shop
 
 
 class Johnson:
+    """Measures how far the routes share a direction, and orders the jobs to suit it."""
+
     def __init__(self, shop: Shop) -> None:
         steps = np.ones(shop.operations)
         self.depth = (shop.before(steps) + 0.5) / np.diff(shop.first_operation)[shop.job]
@@ -25,7 +27,7 @@ class Johnson:
         self._late = np.bincount(shop.job, shop.shortest * lateness) + 1
 
     def places(self, rng: np.random.Generator | None = None) -> NDArray[np.float64]:
-        """Each job's place, from 0 to 1, by a smooth form of the rule; with noise, given `rng`."""
+        """Returns each job's place from 0 to 1, by a smooth form of the rule. `rng` adds noise."""
         early, late = self._early, self._late
         if rng is not None:
             early, late = (early, late) * rng.lognormal(0, 0.08, (2, len(early)))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from heurion import Search
-from heurion.plugins.shop_search.walker import expected_iterations, slices, trajectory, walk
+from heurion.plugins.shop_search.walker import expected_iterations, make_walker, slices, walk
 from heurion.plugins.shop_search.windows import Sweep
 from heurion.problems.shop.model import Indices, Schedule, Shop
 
@@ -36,22 +36,22 @@ def _share(search: Search, part: Shop) -> int:
 
 def _walk(search: Search, rng: np.random.Generator) -> None:
     best, moves = search.solution, _share(search, search.instance)
-    path = trajectory(search.instance, search.rules, rng)
-    path.start(best.order, best.option)
-    walk(search, path, moves // 4, moves)
+    walker = make_walker(search.instance, search.rules, rng)
+    walker.start(best.order, best.option)
+    walk(search, walker, moves // 4, moves)
 
 
 def _sweep(search: Search, rng: np.random.Generator) -> None:
     def improve(window: Shop, order: Indices, option: Indices) -> Schedule | None:
         if search.done:
             return None
-        path, moves = trajectory(window, search.rules, rng), _share(search, window)
-        path.start(order, option)
-        for _ in slices(search, path, moves // 4, moves):
+        walker, moves = make_walker(window, search.rules, rng), _share(search, window)
+        walker.start(order, option)
+        for _ in slices(search, walker, moves // 4, moves):
             pass
-        return path.best()
+        return walker.best()
 
     shop: Shop = search.instance
     width = max(int(rng.uniform(20, 60) * shop.machines), 1000)
-    sweep = Sweep(shop, search.solution, lean=rng.random())
+    sweep = Sweep(shop, search.solution, tail_weight=rng.random())
     search.offer(*sweep.run(width, int(rng.integers(width // 3, width)), improve))

@@ -6,15 +6,28 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from heurion import Metaheuristic, Rule, Search, Slot
+from heurion import Metaheuristic, Rule, Search, Slot, option
+from heurion.plugins.shop_search.initial import InitialSchedules, paced_order
 from heurion.plugins.shop_search.large import refine
 from heurion.plugins.shop_search.population import Population, relink
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
-from heurion.plugins.shop_search.starts import Founders, paced_order
-from heurion.plugins.shop_search.walker import expected_iterations, trajectory, walk
+from heurion.plugins.shop_search.walker import expected_iterations, make_walker, walk
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.problem import KINDS
+
+# A larger budget goes partly to more members and partly to longer walks, so that the population
+# always lives for some twenty generations.
+USUAL_SIZE, USUAL_MOVES = 13, 5000
+"""The members for a budget of so many moves per operation."""
+SIZE_EXPONENT = 0.35
+"""The population grows with this power of the budget."""
+SMALL_SHOP = 200
+"""A shop with fewer operations gets the population of one with so many."""
+PATIENCES_PER_MEMBER = 45
+"""The budget per member, in units of the patience. A walk takes about two of them."""
+AMPLE_MOVES = 1500
+"""With so many moves per operation, a population pays on a shop of any size."""
 
 
 @attrs.frozen
@@ -30,7 +43,24 @@ class Memetic(Metaheuristic):
     takes_advice: ClassVar[bool] = False
     slots: ClassVar[tuple[Slot, ...]] = (WEIGHT_UPDATE, TENURE, DISPATCH, MACHINE)
 
+    population: int | None = option(
+        None, "The number of members. By default it follows from the budget.", low=3, high=1000
+    )
+    patience: int | None = option(
+        None, "Moves without a gain that end a walk. By default it follows from the budget.", low=1
+    )
+    diversity: float = option(
+        0.25, "The least distance between members at first, as a share of the mean.", low=0, high=1
+    )
+    crossover_by_job: float = option(
+        0.6, "The share of children that mix their parents by job, not by time.", low=0, high=1
+    )
+    windows_above: int = option(
+        2500, "The operations above which a short budget goes to windows, not a population.", low=0
+    )
+
     def solve(self, search: Search) -> None:
+        """Dispatches a first schedule, and improves it until the budget is spent."""
         shop: Shop = search.instance
         _dispatch(search, search.rules["dispatch"])
         moves = expected_iterations(search, len(shop.machine))
@@ -39,7 +69,7 @@ class Memetic(Metaheuristic):
             search.parallel(partial(_pace, search, int(trial)))
         if search.done:
             return
-        if shop.operations > 2500 and moves < 1500 * shop.operations:
+        if shop.operations > self.windows_above and moves < AMPLE_MOVES * shop.operations:
             # Here the first schedule counts for most, and no one rule is best on all shops.
             for rule in map(DISPATCH.builtin, DISPATCH.builtins):
                 untried = rule.program != search.rules["dispatch"].program
@@ -47,11 +77,26 @@ class Memetic(Metaheuristic):
                     _dispatch(search, rule)
             search.parallel(partial(refine, search))
         else:
-            # A larger budget goes partly to more members and partly to longer walks, so that the
-            # population always lives for some twenty generations.
-            size = int(np.clip(13 * (moves / 5000 / max(shop.operations, 200)) ** 0.35, 3, 100))
-            patience = int(max(moves / (45 * size), 50))
-            search.parallel(partial(_breed, search, Population(shop, size), patience))
+            budget = moves / USUAL_MOVES / max(shop.operations, SMALL_SHOP)
+            size = self.population or int(np.clip(USUAL_SIZE * budget**SIZE_EXPONENT, 3, 100))
+            patience = self.patience or int(max(moves / (PATIENCES_PER_MEMBER * size), 50))
+            population = Population(shop, size, self.diversity)
+            search.parallel(partial(self._breed, search, population, patience))
+
+    def _breed(
+        self, search: Search, population: Population, patience: int, rng: np.random.Generator
+    ) -> None:
+        """Does one thread's share of the work on the common population."""
+        shop, best = search.instance, search.solution
+        walker, initial = make_walker(shop, search.rules, rng), InitialSchedules(shop, search.rules)
+        walker.start(best.order, best.option)
+        while not search.done:
+            walk(search, walker, patience)
+            population.admit(walker.best_levels, walker.best(), search.progress)
+            if population.full:
+                walker.start(*relink(shop, *population.parents(rng), self.crossover_by_job, rng))
+            else:
+                walker.start(*initial.draw(rng))
 
 
 def _dispatch(search: Search, rule: Rule) -> None:
@@ -65,20 +110,6 @@ def _jobs_cannot_wait(search: Search) -> bool:
 
 
 def _pace(search: Search, moves: int, rng: np.random.Generator) -> None:
-    path = trajectory(search.instance, search.rules, rng)
-    path.start(paced_order(search.instance), search.solution.option)
-    walk(search, path, moves // 4, moves)
-
-
-def _breed(search: Search, population: Population, patience: int, rng: np.random.Generator) -> None:
-    """One thread's share of the work on the common population."""
-    shop, best = search.instance, search.solution
-    path, founders = trajectory(shop, search.rules, rng), Founders(shop, search.rules)
-    path.start(best.order, best.option)
-    while not search.done:
-        walk(search, path, patience)
-        population.admit(path.best_makespan, path.best(), search.progress)
-        if population.full:
-            path.start(*relink(shop, *population.parents(rng), rng))
-        else:
-            path.start(*founders.draw(rng))
+    walker = make_walker(search.instance, search.rules, rng)
+    walker.start(paced_order(search.instance), search.solution.option)
+    walk(search, walker, moves // 4, moves)

@@ -4,10 +4,9 @@ import threading
 
 import numpy as np
 
+from heurion.plugins.shop_search.walker import Levels
 from heurion.problems.shop.model import Indices, Schedule, Shop
 
-LEAST_DISTANCE = 0.25
-"""At first, as a share of the mean distance between the founders."""
 OTHER_MACHINE = 3
 """The distance that an operation adds by being on another machine."""
 
@@ -19,27 +18,30 @@ class Population:
     distance is by how many places on their machines the operations differ, in all.
     """
 
-    def __init__(self, shop: Shop, size: int) -> None:
-        self._shop, self._size = shop, size
+    def __init__(self, shop: Shop, size: int, diversity: float) -> None:
+        """`diversity` is the first least distance, as a share of the first mean distance."""
+        self._shop, self._size, self._diversity = shop, size, diversity
         self._members: list[Schedule] = []
         self._spare = 0
-        """There is one row more than the size: the next newcomer takes the least useful one's."""
-        self._makespan = np.zeros(size + 1)
+        """The row that the next schedule overwrites. There is one row more than the size."""
+        self._levels: list[Levels] = [()] * (size + 1)
         self._place, self._option = np.zeros((2, size + 1, shop.operations), np.int32)
         self._distance = np.full((size + 1, size + 1), np.inf)
-        self._first_distance = self._founded = 0.0
+        self._first_distance = self._filled_at = 0.0
         self._lock = threading.Lock()
 
     @property
     def full(self) -> bool:
+        """Whether there are enough members to draw parents."""
         return len(self._members) > self._size
 
-    def admit(self, makespan: int, schedule: Schedule, progress: float) -> None:
+    def admit(self, levels: Levels, schedule: Schedule, progress: float) -> None:
+        """Adds a schedule. Once the population is full, the least useful member makes room."""
         place = _places(self._shop, schedule)
         with self._lock:
             row, was_full = self._spare, self.full
             self._members[row : row + 1] = [schedule]
-            self._makespan[row], self._place[row] = makespan, place
+            self._levels[row], self._place[row] = levels, place
             self._option[row] = schedule.option
             apart = np.abs(self._place - place)
             apart[self._option != schedule.option] = OTHER_MACHINE
@@ -50,31 +52,28 @@ class Population:
                 return
             if not was_full:
                 spread = float(np.mean(self._distance, where=self._distance < np.inf))
-                self._first_distance, self._founded = LEAST_DISTANCE * spread, progress
-            remaining = (1 - progress) / max(1 - self._founded, 1e-9)
+                self._first_distance, self._filled_at = self._diversity * spread, progress
+            remaining = (1 - progress) / max(1 - self._filled_at, 1e-9)
             self._spare = self._least_useful(self._first_distance * remaining, row)
 
     def _least_useful(self, least_distance: float, newcomer: int) -> int:
-        """The worse of the closest pair if that is too close, or else the worst of all."""
-        badness = self._makespan.copy()
-        badness[newcomer] -= 0.5  # it wins ties, to drift across plateaus
-        closest = np.array(divmod(int(self._distance.argmin()), len(badness)))
-        if self._distance[*closest] <= least_distance:
-            return int(closest[badness[closest].argmax()])
-        return int(badness.argmax())
+        """Returns the worse of the closest pair if that is too close, or else the worst of all."""
+        closest = divmod(int(self._distance.argmin()), self._size + 1)
+        rows = closest if self._distance[closest] <= least_distance else range(self._size + 1)
+        # The newcomer wins ties, so that the population drifts across plateaus.
+        return max(rows, key=lambda row: (self._levels[row], row != newcomer))
 
     def parents(self, rng: np.random.Generator) -> tuple[Schedule, Schedule]:
-        """The best two of three members."""
+        """Returns the best two of three random members."""
         with self._lock:
             drawn = (self._spare + 1 + rng.permutation(self._size)[:3]) % (self._size + 1)
-            first, second = sorted(
-                drawn[self._makespan[drawn].argsort()[:2]], key=list(drawn).index
-            )
+            worst = max(drawn[::-1], key=self._levels.__getitem__)
+            first, second = drawn[drawn != worst]
             return self._members[first], self._members[second]
 
 
 def _places(shop: Shop, schedule: Schedule) -> Indices:
-    """Each operation's place in the sequence of its machine."""
+    """Returns each operation's place in the sequence of its machine."""
     machine = shop.machine[schedule.option[schedule.order]]
     counts = np.bincount(machine)
     places = np.empty(shop.operations, np.int32)
@@ -84,16 +83,16 @@ def _places(shop: Shop, schedule: Schedule) -> Indices:
 
 
 def relink(
-    shop: Shop, first: Schedule, second: Schedule, rng: np.random.Generator
+    shop: Shop, first: Schedule, second: Schedule, by_job: float, rng: np.random.Generator
 ) -> tuple[Indices, Indices]:
-    """An order and options on a path between two schedules.
+    """Returns an order and options on a path between two schedules.
 
     Any order that respects the jobs is feasible, so the path is taken in one step, by sorting on
-    mixed times: either each job goes its own share of the way, or one schedule leads up to some
-    moment and the other finishes.
+    mixed times: with probability `by_job` each job goes its own share of the way, and otherwise one
+    schedule leads up to some moment and the other finishes.
     """
     one, other = (each.start + shop.duration[each.option] / 2 for each in (first, second))
-    if rng.random() < 0.6:
+    if rng.random() < by_job:
         share = rng.uniform(0.1, 0.9, shop.jobs)[shop.job]
         time, from_first = share * one + (1 - share) * other, share > 0.5
     else:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from heurion.plugins.shop_search._graph import Graph
+from heurion.plugins.shop_search.kernel._graph import Graph
 from heurion.problems.shop.model import Boundary, Indices, Schedule, Shop, indices
 
 Improver = Callable[[Shop, Indices, Indices], Schedule | None]
@@ -19,13 +19,13 @@ Improver = Callable[[Shop, Indices, Indices], Schedule | None]
 class Sweep:
     """One pass from the start of a schedule to its end."""
 
-    def __init__(self, shop: Shop, schedule: Schedule, lean: float) -> None:
-        """Windows follow the heads for a `lean` of 0, and the tails for 1."""
+    def __init__(self, shop: Shop, schedule: Schedule, tail_weight: float) -> None:
+        """A `tail_weight` of 0 cuts windows by earliest start, and one of 1 by latest start."""
         self._graph = graph = Graph(shop)
         graph.load(schedule.order, schedule.option)
         schedule = graph.schedule()
         self._shop, self._tail, self._option = shop, graph.tails(), schedule.option
-        time = (1 - lean) * schedule.start - lean * self._tail
+        time = (1 - tail_weight) * schedule.start - tail_weight * self._tail
         self._order = schedule.order[np.argsort(time[schedule.order], kind="stable")]
         machine = shop.machine[self._option[self._order]]
         self._by_machine = self._order[np.argsort(machine, kind="stable")]
@@ -37,7 +37,7 @@ class Sweep:
         self._mounted = shop.opening.machine_family.copy()
 
     def run(self, width: int, first_width: int, improve: Improver) -> tuple[int, Schedule]:
-        """The new makespan and schedule."""
+        """Improves each window of `width` operations, and returns the makespan and schedule."""
         for stretch in np.split(self._order, np.arange(first_width, len(self._order), width)):
             ops = np.sort(stretch)
             window, options = self._cut(ops)

@@ -3,10 +3,10 @@ import pytest
 from support.odd_shops import odd_shop
 
 import heurion
-from heurion.plugins.shop_search._graph import Graph
+from heurion.plugins.shop_search.initial import random_start
+from heurion.plugins.shop_search.kernel._graph import Graph
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
-from heurion.plugins.shop_search.starts import random_start
-from heurion.plugins.shop_search.walker import trajectory
+from heurion.plugins.shop_search.walker import make_walker
 from heurion.plugins.shop_search.windows import Sweep
 from heurion.problems.shop import random_shop
 from heurion.problems.shop.checker import makespan
@@ -42,10 +42,10 @@ def test_a_sweep_gives_a_feasible_schedule_that_without_setups_is_no_worse(seed)
     whole = loaded(shop, *random_start(shop, rng))
 
     def improve(window, order, option):
-        path = trajectory(window, RULES, rng)
-        path.start(order, option)
-        path.advance(30)
-        return path.best()
+        walker = make_walker(window, RULES, rng)
+        walker.start(order, option)
+        walker.advance(30)
+        return walker.best()
 
     value, schedule = Sweep(shop, whole.schedule(), rng.random()).run(9, 4, improve)
     assert makespan(shop, schedule) == value

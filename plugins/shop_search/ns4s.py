@@ -1,4 +1,4 @@
-"""The paper's solver."""
+"""The solver of the NS4S paper."""
 
 from functools import partial
 from typing import ClassVar
@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 
 from heurion import Metaheuristic, Search, Slot
+from heurion.plugins.shop_search.initial import random_start
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
-from heurion.plugins.shop_search.starts import random_start
-from heurion.plugins.shop_search.walker import trajectory, walk
+from heurion.plugins.shop_search.walker import make_walker, walk
 from heurion.problems.shop.problem import KINDS
 
 
@@ -26,15 +26,16 @@ class NS4S(Metaheuristic):
     slots: ClassVar[tuple[Slot, ...]] = (attrs.evolve(WEIGHT_UPDATE, default="evolved"), TENURE)
 
     def solve(self, search: Search) -> None:
+        """Walks until the budget is spent."""
         search.parallel(partial(self._walk, search))
 
     def _walk(self, search: Search, rng: np.random.Generator) -> None:
-        path = trajectory(search.instance, search.rules, rng)
+        walker = make_walker(search.instance, search.rules, rng)
         if search.start is None:
-            path.start(*random_start(search.instance, rng))
+            walker.start(*random_start(search.instance, rng))
         else:
-            path.start(search.start.order, search.start.option)
-        walk(search, path)
+            walker.start(search.start.order, search.start.option)
+        walk(search, walker)
         while not search.done:  # a dead end, which only tiny or degenerate shops have
-            path.start(*random_start(search.instance, rng))
-            walk(search, path)
+            walker.start(*random_start(search.instance, rng))
+            walk(search, walker)

@@ -15,6 +15,7 @@ cdef struct Segment:
 
 
 cdef inline Segment single(int64_t head, int64_t duration, int64_t tail) noexcept nogil:
+    """Returns the segment of one operation, given the head and tail that its job imposes."""
     cdef Segment one
     one.length, one.end, one.tail = duration, head + duration, duration + tail
     one.longest = head + duration + tail
@@ -22,6 +23,7 @@ cdef inline Segment single(int64_t head, int64_t duration, int64_t tail) noexcep
 
 
 cdef inline Segment join(Segment first, int64_t setup, Segment second) noexcept nogil:
+    """Returns the segment in which `second` follows `first`, after a setup."""
     cdef Segment both
     both.length = first.length + setup + second.length
     both.end = max(first.end + setup + second.length, second.end)
@@ -31,7 +33,7 @@ cdef inline Segment join(Segment first, int64_t setup, Segment second) noexcept 
 
 
 cdef inline int64_t longest_path(int64_t head, Segment segment, int64_t tail) noexcept nogil:
-    """`head` and `tail` are what the machine neighbours impose."""
+    """Returns the longest path through a segment, given its machine neighbours' head and tail."""
     return max(
         max(head + segment.length, segment.end) + tail, head + segment.tail, segment.longest
     )

@@ -6,14 +6,14 @@ from libc.stdlib cimport abs
 from libc.string cimport memcpy
 
 from heurion.solving._random cimport random_unit
-from heurion.plugins.shop_search._graph cimport Graph, node_t, tick_t
-from heurion.plugins.shop_search._neighborhood cimport Neighborhood
-from heurion.plugins.shop_search._outcome cimport (
+from heurion.plugins.shop_search.kernel._graph cimport Graph, node_t, tick_t
+from heurion.plugins.shop_search.kernel._scan cimport LongestPathScan
+from heurion.plugins.shop_search.kernel._outcome cimport (
     BEST_MAKESPAN, JOHNSON, MAKESPAN, OUTCOME_INPUTS, PASSED, PREVIOUS_MAKESPAN, PROGRESS, RANDOM,
     STAGNATION, describe,
 )
-from heurion.plugins.shop_search._tabu cimport TabuList
-from heurion.plugins.shop_search._weights cimport Weights
+from heurion.plugins.shop_search.kernel._tabu cimport TabuList
+from heurion.plugins.shop_search.kernel._weights cimport Weights
 from heurion.rules._evaluator cimport Evaluator
 
 import numpy as np
@@ -27,17 +27,20 @@ cdef enum:  # the further inputs of the `tenure` slot, in its order
 cdef enum:
     LONGEST_TENURE = 10000  # the slot's upper limit
     TIDY_EVERY = 256
+    WORK_PER_SLICE = 4_000_000  # iterations times options
 
 
 @cython.final
 cdef class Trajectory:
+    """The `Walker` for the makespan of a plain shop."""
+
     cdef readonly Graph graph
-    cdef readonly int32_t options
-    cdef Neighborhood neighborhood
+    cdef readonly LongestPathScan scan
     cdef TabuList tabu
-    cdef Weights weights
+    cdef readonly Weights weights
     cdef Evaluator tenure
-    cdef int64_t iteration
+    cdef readonly int64_t iteration, last_tenure
+    cdef int64_t longest_slice
     cdef public double progress  # of the whole search, for the rules
     cdef bint reads_johnson
     cdef double[::1] place  # of each operation's job in Johnson's order
@@ -51,10 +54,10 @@ cdef class Trajectory:
 
     def __init__(self, shop, rules, seed):
         self.graph = Graph(shop)
-        self.options = len(shop.machine)
-        self.tabu = TabuList(self.options)
+        self.tabu = TabuList(len(shop.machine))
+        self.longest_slice = max(20, WORK_PER_SLICE // len(shop.machine))
         self.weights = Weights(self.graph, rules["weight_update"])
-        self.neighborhood = Neighborhood(self.graph, self.tabu, self.weights, seed)
+        self.scan = LongestPathScan(self.graph, self.tabu, self.weights, seed)
         self.tenure = rules["tenure"].evaluator()
         self.tenure.fill(JOBS, 1, shop.jobs)
         self.tenure.fill(MACHINES, 1, shop.machines)
@@ -71,20 +74,17 @@ cdef class Trajectory:
         self.best_end = np.array(self.graph.end)
 
     def start(self, order, option):
-        """Lines 1 and 2, from the given machine sequences and choices of machine."""
+        """Loads a schedule, and clears the weights and the tabu list (lines 1 and 2)."""
         self.graph.load(order, option)
         self.weights.reset()
         self.iteration += LONGEST_TENURE  # empties the tabu list
         self.stuck = False
-        self.keep()
+        self.save_best()
 
     def advance(self, int64_t iterations, int64_t patience=INT64_MAX, tick_t target=0):
-        """Returns the number of iterations made.
-
-        Stops early after `patience` of them without a new best, at a makespan of `target`, or
-        where no move exists.
-        """
+        """Makes moves for some milliseconds at most, and returns their number."""
         cdef int64_t made = 0
+        iterations = min(iterations, self.longest_slice)
         with nogil:
             while made < iterations and self.stagnation < patience and self.best_makespan > target:
                 made += 1
@@ -93,68 +93,74 @@ cdef class Trajectory:
                     break
         return made
 
+    @property
+    def best_levels(self):
+        """The best makespan, as the only level of the objective."""
+        return (self.best_makespan,)
+
     def best(self):
+        """Returns the best schedule since `start`."""
         return self.graph.schedule_of(self.best_order, self.best_option, self.best_end)
 
     cdef void step(self) noexcept nogil:
-        """Lines 4 to 10."""
+        """Chooses a move and makes it (lines 4 to 10)."""
         cdef double outcome[OUTCOME_INPUTS]
         self.iteration += 1
         self.stagnation += 1
         if self.iteration % TIDY_EVERY == 0:
             self.graph.tidy()
-        self.stuck = not self.neighborhood.choose(self.iteration, self.best_makespan)
+        self.stuck = not self.scan.choose(self.iteration, self.best_makespan)
         if self.stuck:
             return
-        cdef int32_t option_left = self.graph.option[self.neighborhood.move.node]
+        cdef int32_t option_left = self.graph.option[self.scan.move.node]
         outcome[PREVIOUS_MAKESPAN], outcome[BEST_MAKESPAN] = self.graph.makespan, self.best_makespan
-        self.graph.apply(self.neighborhood.move)
+        self.graph.apply(self.scan.move)
         outcome[MAKESPAN], outcome[STAGNATION] = self.graph.makespan, self.stagnation
-        outcome[PROGRESS], outcome[RANDOM] = self.progress, random_unit(&self.neighborhood.random)
-        outcome[PASSED] = abs(self.neighborhood.target - self.neighborhood.origin)
+        outcome[PROGRESS], outcome[RANDOM] = self.progress, random_unit(&self.scan.selector.random)
+        outcome[PASSED] = abs(self.scan.move.target - self.scan.move.origin)
         outcome[JOHNSON] = self.johnson_gain() if self.reads_johnson else 0
         self.forbid_return(option_left, outcome)
         if self.weights.active:
             self.update_weights(outcome)
         if self.graph.makespan < self.best_makespan:
-            self.keep()
+            self.save_best()
 
     cdef double johnson_gain(self) noexcept nogil:
-        cdef int32_t index, origin = self.neighborhood.origin, target = self.neighborhood.target
-        cdef double gain = 0, own = self.place[self.neighborhood.move.node]
+        """Returns the input `johnson` for the move just made."""
+        cdef int32_t index, origin = self.scan.move.origin, target = self.scan.move.target
+        cdef double gain = 0, own = self.place[self.scan.move.node]
         for index in range(min(origin, target), max(origin, target) + 1):
-            gain += own - self.place[self.neighborhood.path[index]]
+            gain += own - self.place[self.scan.path[index]]
         return gain if origin < target else -gain
 
     cdef void forbid_return(self, int32_t option_left, const double* outcome) noexcept nogil:
         """Forbids the machine that the operation left, or its order with the neighbour it left."""
-        cdef int32_t origin = self.neighborhood.origin, target = self.neighborhood.target
-        cdef node_t node = self.neighborhood.move.node
+        cdef int32_t origin = self.scan.move.origin, target = self.scan.move.target
+        cdef node_t node = self.scan.move.node
         describe(self.tenure, 1, outcome)
-        self.tenure.fill(PATH_LENGTH, 1, self.neighborhood.length)
+        self.tenure.fill(PATH_LENGTH, 1, self.scan.critical.length)
         self.tenure.run(1)
-        cdef int64_t until = self.iteration + 1 + <int64_t>self.tenure.output(0, 0)
+        self.last_tenure = <int64_t>self.tenure.output(0, 0)
+        cdef int64_t until = self.iteration + 1 + self.last_tenure
         if origin == target:
             self.tabu.option_expiry[option_left] = until
         elif origin < target:
-            self.tabu.forbid(node, self.neighborhood.path[origin + 1], until)
+            self.tabu.forbid(node, self.scan.path[origin + 1], until)
         else:
-            self.tabu.forbid(self.neighborhood.path[origin - 1], node, until)
+            self.tabu.forbid(self.scan.path[origin - 1], node, until)
 
     cdef void update_weights(self, const double* outcome) noexcept nogil:
-        """Line 7, for the operations that the move reordered, or after a new best for all."""
-        cdef node_t moved = self.neighborhood.move.node
-        cdef int32_t first = min(self.neighborhood.origin, self.neighborhood.target)
+        """Updates the weights of the reordered operations, or after a new best of all (line 7)."""
+        cdef node_t moved = self.scan.move.node
+        cdef int32_t first = min(self.scan.move.origin, self.scan.move.target)
         cdef int32_t count = <int32_t>outcome[PASSED] + 1
         if self.graph.makespan < self.best_makespan:
             self.weights.update_all(moved, self.iteration, outcome)
         else:
-            self.weights.update(
-                &self.neighborhood.path[first], count, moved, self.iteration, outcome
-            )
+            self.weights.update(&self.scan.path[first], count, moved, self.iteration, outcome)
 
-    cdef void keep(self) noexcept nogil:
-        """Line 9."""
+    cdef void save_best(self) noexcept nogil:
+        """Stores the current schedule as the best (line 9)."""
         cdef size_t nodes = self.graph.first_source
         self.best_makespan, self.stagnation = self.graph.makespan, 0
         memcpy(&self.best_order[0], &self.graph.order[0], self.best_order.shape[0] * sizeof(node_t))

@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 
-from heurion.plugins.shop_search._graph import Graph
+from heurion.plugins.shop_search.kernel._graph import Graph
 from heurion.problems.shop.model import Indices, Schedule, Shop
 from heurion.rules import Rule
 
@@ -9,7 +9,7 @@ class Trajectory:
     @property
     def graph(self) -> Graph: ...
     @property
-    def options(self) -> int: ...
+    def best_levels(self) -> tuple[int, ...]: ...
     @property
     def best_makespan(self) -> int: ...
     @property

@@ -8,6 +8,7 @@ cdef enum:
 
 
 cdef inline void describe(Evaluator rule, int lanes, const double* outcome) noexcept nogil:
+    """Writes the inputs that the rule reads into its first lanes."""
     cdef int input
     for input in range(OUTCOME_INPUTS):
         if rule.reads[input]:

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from heurion.plugins.shop_search._outcome cimport OUTCOME_INPUTS, describe
+from heurion.plugins.shop_search.kernel._outcome cimport OUTCOME_INPUTS, describe
 from heurion.rules._evaluator cimport LANES
 
 import numpy as np
@@ -35,7 +35,6 @@ cdef class Weights:
         self, const node_t* nodes, int32_t count, node_t moved, int64_t iteration,
         const double* outcome,
     ) noexcept nogil:
-        """Runs the rule for these operations."""
         cdef int32_t lane, lanes
         cdef node_t node
         while count:
@@ -61,8 +60,9 @@ cdef class Weights:
                 self.span[node] = self.rule.output(2, lane)
             nodes, count = nodes + lanes, count - lanes
 
-    cdef void update_all(self, node_t moved, int64_t iteration, const double* outcome) noexcept nogil:
-        """Runs the rule for the moved operation, and for all that have a weight."""
+    cdef void update_all(
+        self, node_t moved, int64_t iteration, const double* outcome
+    ) noexcept nogil:
         cdef int32_t count = 0
         cdef node_t node
         for node in range(self.graph.first_source):

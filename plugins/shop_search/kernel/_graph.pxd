@@ -15,12 +15,15 @@ cdef struct Move:
     node_t node
     int32_t option  # the machine that it goes to
     node_t after    # its new machine predecessor
+    # Within a block, the node leaves one position of the critical path for another, and passes all
+    # operations between. For a change of machine, the two are equal.
+    int32_t origin, target
 
 
 @cython.final
 cdef class Graph:
     cdef object shop
-    cdef object nodes  # by operation
+    cdef readonly object nodes  # by operation
     cdef bint has_setups
     cdef node_t first_source, first_sink
     cdef const int32_t[::1] first_option, last_option, option_machine
@@ -39,26 +42,35 @@ cdef class Graph:
     cdef int32_t[::1] rank  # position in `order`, or -1 for a sentinel
     cdef readonly tick_t makespan
 
-    cdef node_t[::1] displaced
-    cdef uint8_t[::1] marked
+    cdef node_t[::1] displaced  # scratch space for repairing the order
+    cdef uint8_t[::1] marked    # likewise
 
+    # Makes a move, which must not close a cycle, and updates the order, heads, tails and makespan.
     cdef void apply(self, Move move) noexcept nogil
+    # Makes `second` the machine successor of `first`.
     cdef void link(self, int32_t machine, node_t first, node_t second) noexcept nogil
+    # Repairs the order by taking `order[low]` and its descendants to the end of the stretch.
     cdef void reorder_forward(self, int32_t low, int32_t high) noexcept nogil
+    # Repairs the order by taking `order[high]` and its ancestors to the start of the stretch.
     cdef void reorder_backward(self, int32_t low, int32_t high) noexcept nogil
+    # Recomputes the heads from one rank onwards, the tails from another back, and the makespan.
     cdef void update(self, int32_t first_head, int32_t last_tail) noexcept nogil
+    # Sorts the order roughly by head, in linear time. Repairs put dependent operations next to each
+    # other, which serialises the loads in `update`.
     cdef void tidy(self) noexcept nogil
 
     cdef inline tick_t head(self, node_t node) noexcept nogil:
+        """Returns the node's earliest start."""
         return self.end[node] - self.duration[node]
 
     cdef inline tick_t setup(self, int32_t machine, node_t first, node_t second) noexcept nogil:
+        """Returns the setup time if `second` directly follows `first` on the machine."""
         if not self.has_setups:
             return 0
         return self.setups[machine, self.family[first], self.family[second]]
 
     cdef inline bint may_reach(self, node_t source, node_t target) noexcept nogil:
-        """False only if no path joins these operations: one would order ranks, heads and tails."""
+        """Returns False only if ranks, heads or tails rule out a path between these operations."""
         if self.rank[source] < 0 or self.rank[source] > self.rank[target]:
             return False
         return source == target or (

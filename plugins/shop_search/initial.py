@@ -11,7 +11,7 @@ from heurion.problems.shop.model import Indices, Shop, indices
 
 
 def random_start(shop: Shop, rng: np.random.Generator) -> tuple[Indices, Indices]:
-    """The paper's: jobs take random turns, and operations a uniform choice of machine."""
+    """Returns the paper's start, in which jobs take random turns on random machines."""
     turns = rng.permutation(shop.job)
     order = np.empty(shop.operations, np.int32)
     order[np.argsort(turns, kind="stable")] = np.arange(shop.operations)
@@ -29,7 +29,7 @@ def paced_order(shop: Shop) -> Indices:
     return indices(np.argsort(pace, kind="stable"))
 
 
-class Founders:
+class InitialSchedules:
     """Varied and fairly good schedules, dispatched in one of two ways with noise on each job.
 
     One way is the pipeline's rule. The other is Johnson's order of the jobs.
@@ -42,6 +42,7 @@ class Founders:
         self._johnson = Johnson(shop)
 
     def draw(self, rng: np.random.Generator) -> tuple[Indices, Indices]:
+        """Returns the order and the options of a new schedule."""
         shop = self._shop
         if rng.random() < 0.5:
             dispatcher, bias = self._by_rule, rng.normal(0, 0.25, shop.jobs)[shop.job]

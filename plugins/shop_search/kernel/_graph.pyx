@@ -25,6 +25,8 @@ cdef inline void propagate(
 
 @cython.final
 cdef class Graph:
+    """A schedule of a plain shop, with the head and tail of each operation."""
+
     def __init__(self, shop):
         self.shop = shop
         self.nodes = nodes = (np.arange(shop.operations) + shop.job + 1).astype(np.int32)
@@ -67,7 +69,11 @@ cdef class Graph:
         self.marked = by_node(np.uint8)
 
     def load(self, order, option):
-        """Takes each machine's sequence from `order`, and starts everything as early as can be."""
+        """Takes each machine's sequence from `order`, and starts everything as early as it can."""
+        rank = np.full(len(self.nodes), -1)
+        rank[order] = np.arange(len(order))
+        if rank.min() < 0 or np.any((np.diff(rank) < 0) & (np.diff(self.shop.job) == 0)):
+            raise ValueError("The order must list each operation after those before it in its job.")
         np.asarray(self.order)[:] = self.nodes[order]
         np.asarray(self.option)[self.nodes] = option
         cdef int32_t index, machine, count = <int32_t>self.order.shape[0]
@@ -86,10 +92,11 @@ cdef class Graph:
             self.update(0, count - 1)
 
     def schedule(self):
+        """Returns the current schedule."""
         return self.schedule_of(self.order, self.option, self.end)
 
     def schedule_of(self, order, option, end):
-        """From copies of these arrays, taken at any time."""
+        """Returns the schedule that earlier copies of these three arrays describe."""
         operation = np.empty(self.first_source, np.int32)
         operation[self.nodes] = np.arange(len(self.nodes))
         option = np.asarray(option)[self.nodes]
@@ -97,10 +104,10 @@ cdef class Graph:
         return Schedule(operation[order], option, start)
 
     def tails(self):
+        """Returns the longest path from each operation's start to the end of the schedule."""
         return np.asarray(self.tail)[self.nodes]
 
     cdef void apply(self, Move move) noexcept nogil:
-        """The move must make no cycle."""
         cdef node_t node = move.node, after = move.after, before = self.next[move.after]
         cdef node_t left = self.previous[node], right = self.next[node]
         cdef int32_t machine = self.option_machine[move.option]
@@ -123,7 +130,6 @@ cdef class Graph:
         self.gap[second] = self.setup(machine, first, second)
 
     cdef void reorder_forward(self, int32_t low, int32_t high) noexcept nogil:
-        """Repairs the order: takes `order[low]` and its descendants to the stretch's end."""
         cdef int32_t index, follows, moved = 1, kept = low
         cdef node_t node = self.order[low]
         self.displaced[0], self.marked[node] = node, True
@@ -139,7 +145,6 @@ cdef class Graph:
             self.order[kept + index], self.rank[node], self.marked[node] = node, kept + index, False
 
     cdef void reorder_backward(self, int32_t low, int32_t high) noexcept nogil:
-        """The mirror image: takes `order[high]` and its ancestors to the start of the stretch."""
         cdef int32_t index, leads, moved = 1, kept = high
         cdef node_t node = self.order[high]
         self.displaced[0], self.marked[node] = node, True
@@ -154,7 +159,6 @@ cdef class Graph:
             self.order[kept - index], self.rank[node], self.marked[node] = node, kept - index, False
 
     cdef void update(self, int32_t first_head, int32_t last_tail) noexcept nogil:
-        """Recomputes the heads from one rank onwards, and the tails from another backwards."""
         cdef Py_ssize_t index, node
         cdef tick_t makespan = 0
         if self.has_setups:  # a constant argument lets the compiler drop the setups from the loops
@@ -171,10 +175,6 @@ cdef class Graph:
         self.makespan = makespan
 
     cdef void tidy(self) noexcept nogil:
-        """Nudges the order towards that of the heads, in linear time.
-
-        Repairs string dependent operations together, which stalls the processor in `update`.
-        """
         cdef int32_t index, place
         cdef node_t node
         for index in range(1, self.order.shape[0]):

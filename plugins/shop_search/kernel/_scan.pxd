@@ -1,0 +1,63 @@
+# Line 4 of Algorithm 1: finds the best move in the neighbourhood of one random critical path.
+#
+# The moves are N7 within the path's blocks, and Mastrolilli and Gambardella's (2000) insertion of
+# a critical operation on another machine. Positions are those on the critical path.
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t
+
+from heurion.plugins.shop_search.kernel._graph cimport Graph, Move, node_t, tick_t
+from heurion.plugins.shop_search.kernel._path cimport CriticalPath
+from heurion.plugins.shop_search.kernel._selector cimport Selector
+from heurion.plugins.shop_search.kernel._tabu cimport TabuList
+from heurion.plugins.shop_search.kernel._weights cimport Weights
+
+
+@cython.final
+cdef class LongestPathScan:
+    cdef Graph graph
+    cdef TabuList tabu
+    cdef Weights weights
+    cdef Selector selector
+    cdef readonly CriticalPath critical
+    cdef node_t[::1] path  # the nodes of `critical`
+    cdef bint flexible
+    cdef readonly Move move  # the outcome of `choose`
+
+    cdef int64_t iteration
+    cdef tick_t aspiration   # a tabu move is allowed if it promises less than this
+    cdef double draw         # for rand(N) of Eq. 2
+    cdef tick_t cutoff       # no move with a greater estimate can have a better score
+    cdef node_t[::1] cursor  # by machine, the last node that ends before the scanned job arrives
+    cdef tick_t[::1] heads   # scratch space for `weighted`
+    cdef list listed         # None, except while `moves` collects the moves
+
+    # Sets `move`, or returns False if there is none. If all moves are tabu, it takes a random one.
+    cdef bint choose(self, int64_t iteration, tick_t best_makespan) noexcept nogil
+
+    # Estimates N7: an end of the block moves inside it, or an inner operation moves to an end.
+    cdef void scan_block(self, int32_t first, int32_t last) noexcept nogil
+    # Estimates moving `path[first]` after each later operation, and each of those before it.
+    cdef void scan_from(self, int32_t first, int32_t last) noexcept nogil
+    # Estimates moving `path[last]` before each earlier operation, and each of those after it.
+    cdef void scan_to(self, int32_t first, int32_t last) noexcept nogil
+    # Estimates moving each critical operation to its other machines.
+    cdef void scan_machines(self) noexcept nogil
+    # Does so for one option. `bridge` is the longest path that closes behind the operation.
+    cdef void scan_machine(self, int32_t index, int32_t option, tick_t bridge) noexcept nogil
+
+    # Tests a move within a block for tabu status and cycles, adds the weights and offers it.
+    cdef void consider_shift(self, int32_t origin, int32_t target, tick_t estimate) noexcept nogil
+    # Does the same for a move to another machine, to the place after `left`.
+    cdef void consider_transfer(
+        self, int32_t index, int32_t option, node_t left, tick_t estimate
+    ) noexcept nogil
+    # Returns whether a path may join the operation's job neighbour to an operation that it passes.
+    cdef bint may_cycle(self, int32_t origin, int32_t target) noexcept nogil
+    # Returns Eq. 1: the greatest new head + duration + new tail + W of the reordered operations.
+    cdef double weighted(self, int32_t origin, int32_t target) noexcept nogil
+
+    # Hands a feasible move to the selector.
+    cdef void offer(self, Move move, double score, bint tabu) noexcept nogil
+    # Adds a move to `listed`.
+    cdef void record(self, Move move, double score) noexcept with gil
