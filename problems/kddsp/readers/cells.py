@@ -1,0 +1,70 @@
+"""Chosen columns of an edge list, which may have millions of rows."""
+
+import re
+from typing import Self
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from heurion.errors import InputError
+from heurion.io.cells import tidy
+from heurion.problems.kddsp.graph import MAX_NODES
+from heurion.problems.kddsp.readers._cells import Scanner
+from heurion.problems.kddsp.readers.arcs import require_size
+
+QUOTE = re.compile('^"|"("?)')
+"""Within quotes, a doubled quotation mark stands for one."""
+
+
+@attrs.frozen
+class Body:
+    """The rows of a table from its first arc on, as text."""
+
+    data: bytes
+    offset: int
+    delimiter: str
+
+
+@attrs.frozen(eq=False)
+class Cells:
+    """Some columns of a body, with a row of `codes` for each of its rows."""
+
+    codes: NDArray[np.int64]
+    """Places in `texts`, or the cells themselves if all are whole numbers."""
+    texts: list[str]
+    """Tidied, which may have made some equal. It is empty if all cells are whole numbers."""
+    lines: NDArray[np.int32]
+    widths: NDArray[np.int32]
+    """The number of cells in each whole row."""
+    comments: int
+    """The number of comment lines among the rows."""
+
+    @classmethod
+    def read(cls, body: Body, *columns: int, most: int = MAX_NODES) -> Self:
+        """Reads these columns, which may have up to `most` distinct cells."""
+        rows = body.data.count(b"\n", body.offset) + 1
+        require_size(arcs=rows - 1)
+        for most_texts in (0, min(most, len(columns) * rows)):
+            scanner = Scanner(body.data, body.offset, body.delimiter)
+            if found := scanner.scan(np.array(columns, np.int32), rows, most_texts):
+                break
+        else:
+            raise InputError(f"the graph exceeds the limit of {MAX_NODES:,} nodes")
+        if line := scanner.open_quote:
+            raise InputError("a quotation mark is opened here and never closed", line=line)
+        texts = scanner.texts() if most_texts else []
+        if '"' in (joined := "|".join(texts)) or tidy(joined) != joined:  # one look at them all
+            texts = [tidy(QUOTE.sub(r"\1", text) if text[:1] == '"' else text) for text in texts]
+        return cls(found[0], texts, found[1], found[2], scanner.comments)
+
+    def without(self, rows: NDArray[np.bool_]) -> Self:
+        """Returns the other rows, with only the texts that they use."""
+        used, codes = np.unique(self.codes[~rows], return_inverse=True)
+        codes, texts = codes.reshape(-1, self.codes.shape[1]), [self.texts[code] for code in used]
+        return type(self)(codes, texts, self.lines[~rows], self.widths[~rows], self.comments)
+
+    def error(self, cause: str, text: str) -> InputError:
+        """Returns an error at the first row that holds this text."""
+        holds = np.array([other == text for other in self.texts])[self.codes].any(axis=1)
+        return InputError(cause, line=int(self.lines[holds.argmax()]))
