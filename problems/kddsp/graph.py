@@ -117,6 +117,8 @@ class Network:
     """These cannot be picked, but they count when reached and pass influence on."""
     direction: str = "directed"
     """How the input's arcs were taken, for the summary."""
+    notes: tuple[str, ...] = ()
+    """What else the summary says of the input, such as the columns that were left out."""
 
     @property
     def free(self) -> NDArray[np.bool_]:

@@ -17,10 +17,9 @@ from heurion.problems.kddsp import checker, readers
 from heurion.problems.kddsp.generators import social_graph, uniform_graph
 from heurion.problems.kddsp.graph import MAX_NODES, Graph, Network, Nodes
 from heurion.problems.kddsp.metrics import Metrics
-from heurion.problems.kddsp.readers.arcs import ArcList
-from heurion.problems.kddsp.readers.headers import follows
+from heurion.problems.kddsp.readers.arcs import ArcList, Layout
+from heurion.problems.kddsp.readers.headers import tail_follows_head
 from heurion.problems.kddsp.readers.objects import adopt, is_networkx
-from heurion.problems.kddsp.readers.start import Layout
 from heurion.problems.kddsp.scores import NODE_SCORE, NodeInputs
 from heurion.problems.kddsp.shortlist import marginal_gains, read_shortlist, write_shortlist
 
@@ -86,12 +85,14 @@ class KdDSP(Problem[Network, Nodes]):
     def adopt(self, given: Any) -> Network:
         if isinstance(given, Network):
             return given
-        return self._pose(adopt(given, self._layout.columns))
+        return self._pose(adopt(given, self._layout))
 
     def _pose(self, arcs: ArcList) -> Network:
         reverse = self.reverse
         if reverse is None:
-            reverse = not self.columns and arcs.headings is not None and follows(*arcs.headings)
+            reverse = (
+                not self.columns and arcs.titles is not None and tail_follows_head(*arcs.titles)
+            )
         graph = arcs.graph(self.directed, reverse)
         if self.k is None:
             raise InputError("say how many nodes to pick, as in --set problem.k=10")
@@ -110,7 +111,8 @@ class KdDSP(Problem[Network, Nodes]):
         if len(excluded) == len(graph):
             raise InputError("every node is excluded")
         k, d = min(self.k, len(graph) - len(excluded)), min(self.d or 1, MAX_NODES)
-        return Network(graph, k, d, forced, excluded, _direction(arcs, reverse))
+        notes = [f"unused: {', '.join(arcs.unused)}"] if arcs.unused else []
+        return Network(graph, k, d, forced, excluded, _direction(arcs, reverse), tuple(notes))
 
     def summarize(self, instance: Network) -> str:
         graph = instance.graph
@@ -121,7 +123,8 @@ class KdDSP(Problem[Network, Nodes]):
             links = f"{np.count_nonzero(tails <= graph.successors.targets):,} edges, undirected"
         limits = {"forced": instance.forced, "excluded": instance.excluded}
         asked = "".join(f", {len(nodes):,} {word}" for word, nodes in limits.items() if len(nodes))
-        return f"{len(graph):,} nodes, {links}; k = {instance.k}, d = {instance.d}{asked}"
+        task = f"k = {instance.k}, d = {instance.d}{asked}"
+        return "; ".join([f"{len(graph):,} nodes, {links}", task, *instance.notes])
 
     def check(self, instance: Network, solution: Nodes) -> int:
         return checker.check(instance, solution)
@@ -191,9 +194,9 @@ def _listed(data: Source | Any) -> list[Any]:
 
 
 def _direction(arcs: ArcList, reverse: bool) -> str:
-    if arcs.headings is None:
+    if arcs.titles is None:
         return "directed, reversed" if reverse else "directed"
-    tail, head = arcs.headings[::-1] if reverse else arcs.headings
+    tail, head = arcs.titles[::-1] if reverse else arcs.titles
     return f"directed from {tail[:30]!r} to {head[:30]!r}"
 
 

@@ -7,68 +7,66 @@ import attrs
 from heurion.contracts import Match
 from heurion.errors import InputError
 from heurion.io.files import Source
-from heurion.io.tables import is_workbook
-from heurion.problems.kddsp.readers import documents, numbers
-from heurion.problems.kddsp.readers.arcs import ArcList
+from heurion.io.tables import is_workbook, split_line
+from heurion.problems.kddsp.readers import documents
+from heurion.problems.kddsp.readers.arcs import ArcList, Layout
+from heurion.problems.kddsp.readers.layout import LOOKAHEAD, is_header_line
 from heurion.problems.kddsp.readers.preamble import Preamble
-from heurion.problems.kddsp.readers.start import Layout
-from heurion.problems.kddsp.readers.tables import LOOKAHEAD, has_header, read_table
+from heurion.problems.kddsp.readers.tables import read_table
 
-GRAPHML = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|graphml)")
-GML = re.compile(rb'(?:\s++|#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[\d.]++)){0,40}+graph\s*\[')
-OTHER_FORMATS = {
-    "JSON": re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{])'),
-    "Pajek": re.compile(rb"\s*\*(?:vertices|network)\s", re.IGNORECASE),
-    "Graphviz": re.compile(rb"\s*(?:strict\s+)?(?:di)?graph\b[^\n{]{0,80}\s?\{\s*\n"),
-    "DIMACS": re.compile(rb"(?:c\b[^\n]*+\n)*+p \w+ \d+ \d+\s"),
+GML_START = rb'(?:\s++|#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[\d.]++)){0,40}+graph\s*\['
+DOCUMENTS = {
+    rb"(?i)\s*%+\s*MatrixMarket\b": documents.read_matrix_market,
+    rb"(?s)\s*(?=<).{0,9999}?(?:<graphml\b|<!ENTITY)": documents.read_graphml,
+    GML_START: documents.read_gml,
+}
+"""The readers of formats that are known by how they begin."""
+UNSUPPORTED = {
+    "JSON": rb'\s*(?:\{\s*"|\[\s*[\[{])',
+    "Pajek": rb"(?i)\s*\*(?:vertices|network)\s",
+    "XML": rb"\s*<[?!]",
+    "Graphviz": rb"\s*(?:strict\s+)?(?:di)?graph\b[^\n{]{0,80}\s?\{\s*\n",
+    "DIMACS": rb"(?:c\b[^\n]*+\n)*+p \w+ \d+ \d+\s",
 }
 """These would pass for edge lists, and give nonsense."""
 
 
 def recognize(source: Source) -> Match:
+    """Tells how surely a file holds a graph."""
     try:
         top = b"" if is_workbook(source) else source.utf8[: 1 << 16]
     except InputError:
         return Match.NO
     preamble = Preamble.of(top)
-    if preamble.declares_graph or GML.match(top) or (GRAPHML.match(top) and b"<graphml" in top):
+    if preamble.declares_graph or any(re.match(start, top) for start in DOCUMENTS):
         return Match.CERTAIN
     lines = top[preamble.size :].decode(errors="ignore").split("\n")[:LOOKAHEAD]
     lines = [line.strip() for line in lines if line.strip()]
-    if any(has_header(line, Layout()) for line in lines):
-        return Match.LIKELY
     # The rows of a shop are longer than its first, and longer than an arc with weight and time.
-    widths = {len(re.split(r"\s*[,;\t]\s*|\s+", line)) for line in lines}
-    if widths == {2} or (widths in ({3}, {4}) and lines[0][0].isdigit()):
-        return Match.LIKELY
-    return Match.NO
+    widths = {len(split_line(line)) for line in lines}
+    is_list = widths == {2} or (widths in ({3}, {4}) and lines[0][0].isdigit())
+    has_header = any(is_header_line(line, Layout()) for line in lines)
+    return Match.LIKELY if is_list or has_header else Match.NO
 
 
 def read(source: Source, layout: Layout) -> ArcList:
+    """Reads a graph in any supported format."""
     if is_workbook(source):
         return read_table(source, layout)
     data = source.utf8
-    if GRAPHML.match(data):
-        return documents.read_graphml(data)
-    if GML.match(data):
-        return documents.read_gml(source.text)
+    for start, reader in DOCUMENTS.items():
+        if re.match(start, data):
+            return reader(data)
     preamble = Preamble.of(data)
-    preamble.vet()
-    if preamble.is_matrix:
-        return numbers.read_matrix(data, preamble)
+    preamble.require_supported()
     if preamble.size == len(data):
         raise InputError("the file has no arcs" if data.strip() else "the file is empty")
-    for name, start in OTHER_FORMATS.items():
-        if start.match(data, preamble.size):
-            raise InputError(f"{name} is not supported; save an edge list, GraphML or GML")
-
-    is_plain = not layout.header and not layout.columns
-    if is_plain and (pairs := numbers.read_pairs(data, preamble.size)) is not None:
-        if not preamble.declares_graph and layout.header is None:
-            numbers.refuse_lookalikes(data, preamble.size, pairs)
-        arcs = ArcList.of_numbers(pairs)
-    else:
-        blanked = b"\n" * data.count(b"\n", 0, preamble.size) + data[preamble.size :]
-        arcs = read_table(Source(source.name, blanked), layout)
-    preamble.expect(len(arcs.pairs))
+    for name, start in UNSUPPORTED.items():
+        if re.compile(start).match(data, preamble.size):
+            raise InputError(f"this {name} is not supported; save an edge list, GraphML or GML")
+    if preamble.size:  # empty lines keep the numbers of those below
+        blanks = b"\n" * data.count(b"\n", 0, preamble.size)
+        source = Source(source.name, blanks + memoryview(data)[preamble.size :])
+    arcs = read_table(source, layout, len(re.findall(rb"(?m)^#\w", data[: preamble.size])))
+    preamble.require_all(len(arcs.pairs))
     return attrs.evolve(arcs, mutual=True) if preamble.undirected else arcs

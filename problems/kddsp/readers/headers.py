@@ -1,100 +1,101 @@
-"""The names that people give to the columns of an edge list."""
+"""The titles that people give to the columns of an edge list."""
 
-import re
 from collections.abc import Sequence
 from typing import Self
 
 import attrs
 
-TAIL_WORDS = {"source", "src", "from", "tail", "origin", "start", "sender", "influencer"}
-HEAD_WORDS = {"target", "tgt", "dst", "dest", "destination", "to", "head", "end"}
-HEAD_WORDS |= {"receiver", "recipient", "influenced"}
+from heurion.errors import InputError
+from heurion.io.headers import key, words
+
+TAILS = {"source", "src", "from", "tail", "origin", "start", "sender", "influencer"}
+HEADS = {"target", "tgt", "dst", "dest", "destination", "to", "head", "end"}
+HEADS |= {"receiver", "recipient", "influenced"}
 STANDING = {
-    **dict.fromkeys(("follower", "followed by", "subscriber", "citing"), -1),
+    **dict.fromkeys(("follower", "followers", "followed by", "subscriber", "citing"), -1),
     **dict.fromkeys(("following", "follows"), 1),
     **dict.fromkeys(("followee", "followed", "cited", "influencer", "leader"), 2),
 }
-"""Influence runs from the higher to the lower. Other headings stand at 0."""
-NODE_WORDS = {
-    *("node", "vertex", "user", "person", "account", "member", "author", "character", "name", "id"),
-    *("friend", "contact", "neighbor", "neighbour", "ego", "alter", "parent", "child"),
-    *("who", "whom", "username", "handle", *STANDING),
+"""Influence runs from the higher standing to the lower. Other titles stand at 0."""
+NAMES = {"name", "label", "username", "uname", "handle"}
+FILLERS = {"node", "vertex", "user", "account", "whom", "id", "uid", "a", "b", "x", "y", *NAMES}
+NODES = {
+    *("person", "member", "author", "character", "friend", "contact", "neighbor", "neighbour"),
+    *("ego", "alter", "parent", "child", "who", *STANDING, *FILLERS - {"a", "b", "x", "y"}),
 }
-"""These name a column of nodes, but not an end of an arc."""
-WEAK_WORDS = {"who", "whom", "username", "handle", "subscriber", "leader"}
-"""These may as well head a fact about a node, so they count only in the first two columns."""
-NAME_WORDS = {"name", "label", "username", "handle"}
-FILLERS = {"node", "vertex", "user", "account", "whom", "id", "a", "b", "x", "y", *NAME_WORDS}
+"""These title a column of nodes, without saying which end of an arc it is."""
+FACTS = {"who", "whom", "subscriber", "leader", *NAMES - {"name"}}
+"""These may as well title a fact about a node, so they count only in the first two columns."""
+COUNTS = {"followers", "following", "friends", "count", "total", "score", "weight", "cost", "value"}
+"""Above numbers, these are likely to title an amount for each node."""
 
 
 @attrs.frozen
-class Columns:
+class Ends:
+    """The columns that hold the tails and the heads."""
+
     tail: int = 0
     head: int = 1
-    kind: int | None = None
-    """Gephi's `Type`, which says Directed or Undirected."""
-    are_directed: bool = False
-    """Whether the headings say which is the tail. Others, such as user1, might be labels."""
 
     @classmethod
-    def named(cls, cells: Sequence[str], names: tuple[str, ...] = ()) -> Self | None:
-        """What a header says, or None if this is none. `names` are the user's."""
-        plain = [cell.casefold() for cell in cells]
-        kind = plain.index("type") if "type" in plain else None
+    def find(cls, titles: Sequence[str], names: tuple[str, ...] = ()) -> Self | None:
+        """Returns what a header says, or None if this row is none. `names` are the user's."""
         if names:
-            tail, head = (name.casefold() for name in names)
-            found = tail in plain and head in plain
-            return cls(plain.index(tail), plain.index(head), kind, True) if found else None
-        words = [_keyword(cell) for cell in cells]
+            places = [place_of(name, titles) for name in names]
+            return None if places[0] is None or places[1] is None else cls(places[0], places[1])
+        found = [keyword(title) for title in titles]
         tails, heads, nodes = (
-            [place for place, word in enumerate(words) if word in known]
-            for known in (TAIL_WORDS, HEAD_WORDS, NODE_WORDS)
+            [at for at, word in enumerate(found) if word in known]
+            for known in (TAILS, HEADS, NODES)
         )
-        # Beside a source and a target, a start and an end are times.
-        tails, heads = (
-            [place for place in places if words[place] not in ("start", "end")] or places
-            for places in (tails, heads)
-        )
+        if (
+            len(tails) + len(heads) > 2
+        ):  # beside a source and a target, a start and an end are times
+            tails, heads = (
+                [at for at in e if found[at] not in ("start", "end")] for e in (tails, heads)
+            )
         if len(tails) == len(heads) == 1:
-            return cls(tails[0], heads[0], kind, True)
-        strong = [place for place in nodes if words[place] not in WEAK_WORDS]
-        if len(strong) > 1 or nodes[:2] != [0, 1]:
-            nodes = strong
+            return cls(tails[0], heads[0])
+        certain = [at for at in nodes if found[at] not in FACTS]
+        if len(certain) > 1 or nodes[:2] != [0, 1]:
+            nodes = certain
         if len(nodes) > 2:  # a bare id then numbers the rows
-            nodes = [place for place in nodes if plain[place] != "id"]
-        if len(nodes) != 2 or _are_of_one_node(cells[nodes[0]], cells[nodes[1]]):
+            nodes = [at for at in nodes if key(titles[at]) != "id"]
+        if len(nodes) != 2:
             return None
-        return cls(nodes[0], nodes[1], kind)
+        apart = set(words(titles[nodes[0]])) ^ set(words(titles[nodes[1]]))
+        return None if "id" in apart and apart & NAMES else cls(*nodes)  # user_id and user_name
 
 
-def is_heading(cell: str) -> bool:
-    return any(_keyword(cell) in known for known in (TAIL_WORDS, HEAD_WORDS, NODE_WORDS))
+def place_of(name: str, titles: Sequence[str]) -> int | None:
+    """Returns the column that the user means by this name, if there is one."""
+    exact = (at for at, title in enumerate(titles) if title == name)
+    alike = (at for at, title in enumerate(titles) if key(title) == key(name) != "")
+    return next(exact, next(alike, None))
 
 
-def follows(tail: str, head: str) -> bool:
-    """Whether these headings say that the tail of each arc follows its head."""
-    return STANDING.get(_keyword(tail), 0) < STANDING.get(_keyword(head), 0)
+def keyword(title: str) -> str:
+    """Returns the word that matters: `from` for FromNodeId, and `user` for user_2."""
+    parts = [word for word in words(title) if not word.isdigit()]
+    return " ".join(word for word in parts if word not in FILLERS) or "".join(parts[:1])
 
 
-def which_columns(headings: Sequence[str]) -> str:
-    return (
+def is_title(cell: str) -> bool:
+    """Tells whether a cell could be the title of a column of nodes."""
+    return any(keyword(cell) in known for known in (TAILS, HEADS, NODES))
+
+
+def tail_follows_head(tail: str, head: str) -> bool:
+    """Tells whether these titles say that influence runs against the arcs."""
+    return STANDING.get(keyword(tail), 0) < STANDING.get(keyword(head), 0)
+
+
+def which_columns(titles: Sequence[str], line: int | None = None) -> InputError:
+    """Returns the error that asks for `problem.columns`."""
+    return InputError(
         "cannot tell which two of these columns hold the nodes:"
-        f" {', '.join(heading[:30] for heading in headings[:12])}; name the one that influences and"
+        f" {', '.join(title[:30] for title in titles[:12])}; name the one that influences and"
         " then the other, as in --set problem.columns=from,to"
+        + ("; if this is no header, --set problem.header=false" if line else ""),
+        line=line,
     )
-
-
-def _are_of_one_node(first: str, second: str) -> bool:
-    """Such as user_id and user_name."""
-    one, other = set(_words(first)), set(_words(second))
-    return "id" in one ^ other and not NAME_WORDS.isdisjoint(one ^ other)
-
-
-def _keyword(cell: str) -> str:
-    """`from` for FromNodeId, and `user` for user_2."""
-    words = _words(cell)
-    return " ".join(word for word in words if word not in FILLERS) or "".join(words[:1])
-
-
-def _words(cell: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", cell[:60])]

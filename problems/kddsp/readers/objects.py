@@ -9,71 +9,64 @@ import attrs
 import numpy as np
 
 from heurion.errors import InputError
-from heurion.problems.kddsp.readers.arcs import ArcList, admit
-from heurion.problems.kddsp.readers.headers import Columns, which_columns
+from heurion.problems.kddsp.readers.arcs import ArcList, Layout, require_size
+from heurion.problems.kddsp.readers.headers import Ends, place_of, which_columns
 
 GAPS = {"None", "nan", "<NA>", "NaT"}
 """How missing values print. Not all of them can be compared."""
 
 
-def adopt(given: Any, names: tuple[str, ...]) -> ArcList:
-    """`names` are the user's headings for the tails and heads of a data frame."""
+def adopt(given: Any, layout: Layout) -> ArcList:
+    """Returns the arcs of a networkx graph, a data frame or pairs of nodes."""
     if is_networkx(given):
         return from_networkx(given)
-    if hasattr(given, "columns"):
-        return _from_frame(given, names)
-    return _from_pairs(given)
+    return _from_frame(given, layout) if hasattr(given, "columns") else _from_pairs(given)
 
 
 def is_networkx(given: object) -> bool:
-    networkx = sys.modules.get("networkx")  # whoever has such a graph has imported it
+    """Tells a networkx graph without importing networkx, which its owner has done."""
+    networkx = sys.modules.get("networkx")
     return networkx is not None and isinstance(given, networkx.Graph)
 
 
 def from_networkx(graph: Any) -> ArcList:
-    admit(len(graph))
+    """Returns the nodes and edges of a networkx graph, in its order."""
+    require_size(len(graph))
     numbers = {label: node for node, label in enumerate(graph)}
     ends = np.fromiter(map(numbers.__getitem__, chain.from_iterable(graph.edges())), np.int32)
     return ArcList(list(numbers), ends.reshape(-1, 2), not graph.is_directed())
 
 
-def _from_frame(frame: Any, names: tuple[str, ...]) -> ArcList:
+def _from_frame(frame: Any, layout: Layout) -> ArcList:
     keys = list(frame.columns)
-    headings = [str(key).strip() for key in keys]
-    columns = Columns.named(headings, names)
-    if columns is None and (names or len(keys) != 2):
-        raise InputError(which_columns(headings))
-    columns = columns or Columns()
-    for key in keys[columns.tail], keys[columns.head]:
+    titles = [str(key).strip() for key in keys]
+    ends = Ends.find(titles, layout.columns)
+    if ends is None and (layout.columns or len(keys) != 2):
+        raise which_columns(titles)
+    tail, head = attrs.astuple(ends or Ends())
+    for key in keys[tail], keys[head]:
         if keys.count(key) > 1:
             raise InputError(f"several columns are named {key!r}; give each a name of its own")
-    arcs = _from_pairs(zip(frame[keys[columns.tail]], frame[keys[columns.head]], strict=True))
-    if columns.kind is not None:
-        mutual = [str(kind).lower() == "undirected" for kind in frame[keys[columns.kind]]]
+    arcs = _from_pairs(zip(frame[keys[tail]], frame[keys[head]], strict=True))
+    if (kind := place_of("type", titles)) is not None:
+        mutual = [str(cell).lower() == "undirected" for cell in frame[keys[kind]]]
         arcs = attrs.evolve(arcs, mutual=np.array(mutual, bool))
-    return attrs.evolve(arcs, headings=(headings[columns.tail], headings[columns.head]))
+    unused = [repr(title) for at, title in enumerate(titles) if at not in (tail, head, kind)]
+    return attrs.evolve(arcs, titles=(titles[tail], titles[head]), unused=unused)
 
 
 def _from_pairs(given: Any) -> ArcList:
     numbers: dict[Hashable, int] = {}
+    ends = []
     try:
-        pairs = given.tolist() if hasattr(given, "tolist") else given
-        ends = [numbers.setdefault(end, len(numbers)) for pair in pairs for end in _ends(pair)]
+        for pair in given.tolist() if hasattr(given, "tolist") else given:
+            tail, head = () if isinstance(pair, str) else pair  # "ab" is no arc from a to b
+            ends += [numbers.setdefault(tail, len(numbers)), numbers.setdefault(head, len(numbers))]
     except (TypeError, ValueError):
-        kind = type(given).__name__
-        raise InputError(
-            f"expected a networkx graph, a data frame or pairs of nodes, not this {kind}"
-        ) from None
+        expected = "expected a networkx graph, a data frame or pairs of nodes"
+        raise InputError(f"{expected}, not this {type(given).__name__}") from None
     for label, node in numbers.items():
         if not isinstance(label, str | int) and str(label) in GAPS:
-            raise InputError(
-                f"arc {ends.index(node) // 2 + 1} needs two nodes, and {label} is none"
-            )
+            arc = ends.index(node) // 2 + 1
+            raise InputError(f"arc {arc} needs two nodes, and {label} is none")
     return ArcList(list(numbers), np.array(ends, np.int32).reshape(-1, 2))
-
-
-def _ends(pair: Any) -> tuple[Hashable, Hashable]:
-    if isinstance(pair, str):  # "ab" would pass for an arc from a to b
-        raise TypeError
-    tail, head = pair
-    return tail, head

@@ -1,4 +1,4 @@
-"""What the comments above an edge list declare: SNAP's, KONECT's and Matrix Market's."""
+"""What the comments above an edge list declare, in the forms of SNAP and KONECT."""
 
 import re
 from typing import Self
@@ -6,55 +6,54 @@ from typing import Self
 import attrs
 
 from heurion.errors import InputError
-from heurion.problems.kddsp.readers.arcs import admit
+from heurion.problems.kddsp.readers.arcs import require_size
 
-TABLE_ROW = rb'#\w[^\n,;\t]*+[,;\t]|#[,;\t]["\w]'
-"""It may start with a hashtag, or with # as the heading of row numbers."""
+TABLE_ROW = rb'#\w[^\n,;\t]*+[,;\t]|#[,;\t]["\w]|#\w\S*+ ++\S++(?: ++[-+.\d]++)*+ *+\n\s*+\D'
+"""A row may start with a hashtag, or with # as the title of row numbers."""
 COMMENTS = re.compile(rb"(?:[ \t]*+(?:(?!" + TABLE_ROW + rb")[#%][^\n]*+)?(?:\n|\Z))*+")
-
-MATRIX_MARKET = re.compile(rb"\s*%+\s*MatrixMarket\b(.*)", re.IGNORECASE)
 KONECT = re.compile(rb"\s*%\s*(sym|asym|bip)\b.*(?:\s*%\s*(\d{1,18})\s+(\d{1,18})\s+\d)?")
 SNAP_SIZE = re.compile(rb"#\s*Nodes:\s*(\d{1,18})\s+Edges:\s*(\d{1,18})")
-UNDIRECTED = re.compile(rb"^[ \t]*[#%]+[ \t]*(?:an? )?undirected\b", re.IGNORECASE | re.MULTILINE)
+UNDIRECTED = re.compile(rb"(?im)^[ \t]*[#%]+[ \t]*(?:(?:an? )?undirected|sym)\b")
 
 
 @attrs.frozen
 class Preamble:
+    """The comments at the top of a file."""
+
     size: int
     """In bytes."""
-    undirected: bool = False
-    is_matrix: bool = False
-    is_bipartite: bool = False
-    nodes: int = 0
-    arcs: int = 0
+    undirected: bool
+    is_bipartite: bool
+    nodes: int
+    arcs: int
 
     @classmethod
     def of(cls, data: bytes) -> Self:
-        comments = COMMENTS.match(data)
-        size = comments.end() if comments else 0
+        """Reads the comments at the top of this text."""
+        size = comments.end() if (comments := COMMENTS.match(data)) else 0
         text = data[: min(size, 1 << 16)]
-        if banner := MATRIX_MARKET.match(text):
-            return cls(size, bool(re.search(rb"symmetric|hermitian", banner[1].lower())), True)
-        if konect := KONECT.match(text):
-            arcs, nodes = int(konect[2] or 0), int(konect[3] or 0)
-            return cls(size, konect[1] == b"sym", False, konect[1] == b"bip", nodes, arcs)
-        snap = SNAP_SIZE.search(text)
-        nodes, arcs = map(int, snap.groups()) if snap else (0, 0)
-        return cls(size, bool(UNDIRECTED.search(text)), nodes=nodes, arcs=arcs)
+        konect, snap = KONECT.match(text), SNAP_SIZE.search(text)
+        nodes, arcs = konect.group(3, 2) if konect else snap.groups() if snap else (0, 0)
+        is_bipartite = konect is not None and konect[1] == b"bip"
+        return cls(
+            size, bool(UNDIRECTED.search(text)), is_bipartite, int(nodes or 0), int(arcs or 0)
+        )
 
     @property
     def declares_graph(self) -> bool:
-        return self.is_matrix or self.undirected or self.arcs > 0
+        """Whether the comments show that the file holds a graph."""
+        return self.undirected or self.arcs > 0
 
-    def vet(self) -> None:
-        admit(self.nodes, self.arcs)
+    def require_supported(self) -> None:
+        """Raises if the declared graph is too large, or bipartite."""
+        require_size(self.nodes, self.arcs)
         if self.is_bipartite:
             raise InputError(
                 "a bipartite file numbers both its sides from 1; give each node a label of its own"
             )
 
-    def expect(self, arcs: int) -> None:
-        """Some lists count an edge twice and list it once."""
+    def require_all(self, arcs: int) -> None:
+        """Raises if fewer arcs were read than declared. Some files count each edge twice."""
         if arcs < self.arcs and 2 * arcs != self.arcs:
             raise InputError(
                 f"the file ends after {arcs:,} of the {self.arcs:,} edges that its header declares;"

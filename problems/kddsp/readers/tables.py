@@ -1,143 +1,162 @@
-"""Edge lists with text labels or a header: CSV, blank-separated text and workbooks."""
+"""Edge lists as text, CSV or workbooks."""
 
+import csv
 import io
 import re
-import unicodedata
-from array import array
-from collections.abc import Collection, Iterable, Iterator
-from functools import partial
-from itertools import chain, islice, pairwise
 
 import attrs
+import numpy as np
+from numpy.typing import NDArray
 
 from heurion.errors import InputError
+from heurion.io.cells import MISSING, cell_error
 from heurion.io.files import Source
-from heurion.io.tables import Row, Sheet, first_lines, is_workbook, mishap, sheets
-from heurion.problems.kddsp.graph import MAX_ARCS
-from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, admit
-from heurion.problems.kddsp.readers.headers import Columns
-from heurion.problems.kddsp.readers.numbers import read_pairs
-from heurion.problems.kddsp.readers.start import NUMBER, Layout, Start
+from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, Layout
+from heurion.problems.kddsp.readers.cells import Body, Cells
+from heurion.problems.kddsp.readers.doubts import refuse_misreadings
+from heurion.problems.kddsp.readers.headers import place_of
+from heurion.problems.kddsp.readers.layout import Top
 
-LOOKAHEAD = 30
-"""The rows among which the header is sought."""
-DELIMITED = re.compile(r'(?![#%] )[^{]*?[\t;,|"]')
-DATA = re.compile(NUMBER.pattern + "|[{#%]")
-"""How a number, networkx's attributes or a comment begins."""
-GAPS = {"NaN", "NULL", "N/A", "n/a", "-", "\\N"}
-GAPS_AMONG_NUMBERS = {"NA", "nan", "null", "None"}
-"""Among names, these may be names."""
+GAPS = {"", "NaN", "NULL", "N/A", "n/a", "-", "\\N"}
+"""Among names, other spellings of a missing value may be names."""
+NO_WORD = re.compile(r"[-+]?[.,]?\d|[{#%]|$")
+"""How a weight, a time, networkx's attributes or a comment begins."""
 
 
-def has_header(line: str, layout: Layout) -> bool:
-    is_delimited = bool(re.search(r"[\t;,|]", line))
-    cells = re.split(r"[\t;,|]", line) if is_delimited else line.split()
-    columns = Columns.named([cell.strip(' "') for cell in cells], layout.columns)
-    # A title may well have "from" and "to" among its words.
-    return columns is not None and (is_delimited or columns.tail + columns.head == 1)
+def read_table(source: Source, layout: Layout, comments: int = 0) -> ArcList:
+    """Reads one arc from each row, and lists the rows and columns that it leaves out.
 
-
-def read_table(source: Source, layout: Layout) -> ArcList:
-    sheet = _sheet(source, layout)
-    rows = _without_comments(sheet)
-    top = list(islice(rows, LOOKAHEAD))
-    start = Start.find(top, layout, sheet)
-    body, columns = top[start.place :], start.columns
-    arcs = None
-    if body and sheet.delimiter and (columns.tail, columns.head, columns.kind) == (0, 1, None):
-        arcs = _scan(source.utf8, body[0][0])
-    arcs = arcs or _collect(chain(body, rows), start, sheet)
-    if layout == Layout():
-        start.confirm(top, arcs, sheet)
-    if start.header and len(cells := start.header[1]) > 1:
-        return attrs.evolve(arcs, headings=(cells[columns.tail], cells[columns.head]))
-    return arcs
-
-
-def _sheet(source: Source, layout: Layout) -> Sheet:
-    if not is_workbook(source) and not any(map(DELIMITED.match, first_lines(source)[:LOOKAHEAD])):
-        return Sheet(source.name, partial(_split_lines, source), delimiter=" ")
-    found = sheets(source, lambda line: has_header(line, layout))
-    if len(found) == 1:
-        return found[0]
-    tops = {sheet: [cells for _, cells in islice(sheet.rows(), LOOKAHEAD)] for sheet in found}
-    filled = [sheet for sheet, top in tops.items() if top]
-    headed = [one for one in filled if any(Columns.named(row, layout.columns) for row in tops[one])]
-    if len(headed or filled) != 1:
-        raise source.error("cannot tell which sheet has the arcs; head just one: source, target")
-    return (headed or filled)[0]
-
-
-def _split_lines(source: Source) -> Iterator[Row]:
-    """Not for the CSV sniffer, since such lines may differ in their number of fields."""
-    lines = io.TextIOWrapper(io.BytesIO(source.utf8), encoding="utf-8")
-    return ((line, cells) for line, cells in enumerate(map(str.split, lines), 1) if cells)
-
-
-def _without_comments(sheet: Sheet) -> Iterator[Row]:
-    """In a table, #python is a label, and a lone # may head a column of row numbers."""
-    is_first = True
-    for (line, cells), (_, below) in pairwise(chain(sheet.rows(), [(0, [])])):
-        if cells[0].startswith(("#", "%")):
-            if sheet.delimiter == " " or cells[0][1:2] == " " or not any(cells[1:]):
-                continue
-            as_wide = len(cells) == len(below) or sheet.delimiter is None
-            if len(cells[0]) == 1 and not (is_first and as_wide and len(cells) > 2):
-                continue
-        is_first = is_first and not any(cells[1:])
-        yield line, cells
-
-
-def _scan(data: bytes, line: int) -> ArcList | None:
-    """Ten times as fast as `_collect`, if all from this line on are arcs between numbers."""
-    offset = 0
-    for _ in range(line - 1):
-        offset = data.index(b"\n", offset) + 1
-    pairs = read_pairs(data, offset)
-    return None if pairs is None else ArcList.of_numbers(pairs)
-
-
-def _collect(rows: Iterable[Row], start: Start, sheet: Sheet) -> ArcList:
-    numbers: dict[str, int] = {}
-    ends, mutual, lines = array("i"), array("b"), array("i")
-    tail, head, kind = start.columns.tail, start.columns.head, start.columns.kind
-    header = start.header[1] if start.header else []
-    fewest = max(tail, head) + 1
-    # A word just past the last column shows that a label has been cut in two.
-    past = max(len(header), 2) if sheet.delimiter == " " or (sheet.delimiter and header) else None
-    for line, cells in islice(rows, MAX_ARCS + 1):
-        if len(cells) < fewest or not cells[tail] or not cells[head]:
-            raise sheet.error("an arc needs two nodes", line)
-        if past and len(cells) > past and cells[past] and not DATA.match(cells[past]):
-            cure = (
-                "if labels have spaces, put commas between"
-                if sheet.delimiter == " "
-                else f"if a label has {sheet.delimiter!r} in it, put it in quotes"
-            )
-            raise sheet.error(f"expected {past} columns; {cure}", line)
-        if cells != header:  # files that were joined repeat it
-            ends.append(numbers.setdefault(cells[tail], len(numbers)))
-            ends.append(numbers.setdefault(cells[head], len(numbers)))
-            mutual.append(kind is not None and "".join(cells[kind:][:1]).lower() == "undirected")
-            lines.append(line)
-    admit(len(numbers), len(mutual))
-    if not mutual:
+    `comments` is the number of lines taken from above it that could have been rows.
+    """
+    top = Top.of(source, layout)
+    if top.first == len(top.rows):
         raise InputError("the file has no arcs")
-    for name, cause in _lost_labels(numbers):
-        line = lines[ends.index(numbers[name]) // 2]
-        raise sheet.error(f"an arc needs two nodes, and {name} {cause}", line)
-    return ArcList.of_names([_tidy(name) for name in numbers], ends, mutual)
+    body, titles = _body(source, top), top.header[1]
+    cells = Cells.read(body, top.ends.tail, top.ends.head)
+    rows, comments = np.ones(len(cells.lines), bool), comments + cells.comments
+    if cells.texts:
+        tagged = _tagged_comments(cells, top, layout)
+        rows, comments = ~(tagged | _repeats_header(cells, top)), comments + int(tagged.sum())
+        cells = cells if rows.all() else cells.without(~rows)
+    arcs = _arcs(cells)
+    width = int(cells.widths.max(initial=0))
+    past = max(len(titles), 2)
+    if (
+        cells.texts
+        and width > past
+        and (top.sheet.delimiter == " " or (top.sheet.delimiter and titles))
+    ):
+        _refuse_split_labels(Cells.read(body, past, most=len(rows)), rows, past, body.delimiter)
+    if layout.header is None and not layout.columns:
+        refuse_misreadings(top, cells, arcs)
+
+    used = {top.ends.tail, top.ends.head}
+    if (kind := place_of("type", titles)) is not None:  # Gephi's, which says Directed or Undirected
+        kinds = Cells.read(body, kind)
+        if "undirected" in (said := [text.lower() for text in kinds.texts]) or "directed" in said:
+            used.add(kind)
+            arcs = attrs.evolve(arcs, mutual=np.equal(said, "undirected")[kinds.codes[rows, 0]])
+    names = [
+        title or f"column {at + 1}"
+        for at, title in enumerate(titles + [""] * (width - len(titles)))
+    ]
+    unused = [repr(name[:30]) for at, name in enumerate(names[:width]) if at not in used]
+    above = top.first - bool(titles)
+    unused += [
+        _count(count, what)
+        for count, what in ((above, "title line"), (comments, "comment line"))
+        if count
+    ]
+    ends = (names[top.ends.tail], names[top.ends.head]) if len(titles) > 1 else None
+    return attrs.evolve(arcs, titles=ends, unused=unused)
 
 
-def _lost_labels(names: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each with what it is instead. As a label, it would make one hub of many nodes."""
-    are_numbers = all(WHOLE_NUMBER.fullmatch(name) or name in GAPS_AMONG_NUMBERS for name in names)
-    gaps = GAPS | GAPS_AMONG_NUMBERS if are_numbers else GAPS
-    for name in names:
-        if cause := "is none" if name in gaps else mishap(name):
-            yield name, cause
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _tidy(name: str) -> str:
-    """Spellings that look the same are the same."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
+def _body(source: Source, top: Top) -> Body:
+    """A worksheet is written as CSV with each row on its own line, so that one scanner serves."""
+    first = top.rows[top.first][0]
+    if top.sheet.delimiter:
+        skipped = re.match(rb"(?:[^\n]*+\n){%d}" % (first - 1), source.utf8)
+        return Body(source.utf8, skipped.end() if skipped else 0, top.sheet.delimiter)
+    text, written = io.StringIO(), 0
+    writer = csv.writer(text, lineterminator="\n")
+    for line, cells in top.sheet.rows():
+        if line >= first:
+            text.write("\n" * (line - written - 1))
+            writer.writerow(re.sub("[\0\n\r]", " ", cell) for cell in cells)
+            written = line
+    return Body(text.getvalue().encode(errors="replace"), 0, ",")
+
+
+def _tagged_comments(cells: Cells, top: Top, layout: Layout) -> NDArray[np.bool_]:
+    """Tells which rows that start like `#ai` are comments, and not arcs from a hashtag."""
+    joined = "\n".join(cells.texts)
+    if top.ends.tail + top.ends.head > 1 or ("\n#" not in joined and "\n%" not in joined):
+        return np.zeros(len(cells.lines), bool)
+    is_tag = np.array([text[:1] in ("#", "%") and not cell_error(text) for text in cells.texts])
+    first = cells.codes[:, int(top.ends.tail == 1)]
+    tagged = is_tag[first]
+    others = [cells.texts[code] for code in np.unique(cells.codes[~tagged])]
+    comments = tagged & (cells.widths == 1)
+    if layout.header is not None or layout.columns or any(text[:1] == "#" for text in others):
+        return comments
+    if others and all(map(WHOLE_NUMBER.fullmatch, others)):
+        return tagged
+    if top.sheet.delimiter != " ":
+        return comments
+    if len(
+        doubtful := np.flatnonzero(
+            tagged & (np.isin(cells.widths, cells.widths[~tagged]) | (not others))
+        )
+    ):
+        raise InputError(
+            f"cannot tell whether {cells.texts[first[doubtful[0]]]} is a node or starts a comment;"
+            " put a space after the # of a comment, or else --set"
+            f" problem.header={'true' if top.header[1] else 'false'}",
+            line=int(cells.lines[doubtful[0]]),
+        )
+    return tagged
+
+
+def _repeats_header(cells: Cells, top: Top) -> NDArray[np.bool_]:
+    """Files that were joined repeat their header."""
+    titles = [top.header[1][at] for at in (top.ends.tail, top.ends.head) if at < len(top.header[1])]
+    if len(titles) < 2 or not all(title in cells.texts for title in titles):
+        return np.zeros(len(cells.lines), bool)
+    return np.asarray((cells.codes == [cells.texts.index(t) for t in titles]).all(axis=1))
+
+
+def _arcs(cells: Cells) -> ArcList:
+    """A gap or a spreadsheet's error is refused, since it would make one hub of many nodes."""
+    if not len(cells.codes):
+        raise InputError("the file has no arcs")
+    if not cells.texts:
+        return ArcList.of_numbers(cells.codes)
+    skipped = int(
+        cells.texts[0] == "" and cells.codes.min() > 0
+    )  # the scanner lists it, used or not
+    names = cells.texts[skipped:]
+    gaps = GAPS.intersection(names)
+    if all(WHOLE_NUMBER.fullmatch(name) or name.lower() in MISSING for name in names):
+        gaps = {name for name in names if name.lower() in MISSING}
+    for name in sorted(gaps):
+        raise cells.error(
+            "an arc needs two nodes" + (f", and {name} is none" if name else ""), name
+        )
+    for name in [name for name in names if "#" in name or "+" in name or ":" in name]:
+        if cause := cell_error(name):
+            raise cells.error(f"an arc needs two nodes, and {name} {cause}", name)
+    return ArcList.of_names(names, cells.codes - skipped)
+
+
+def _refuse_split_labels(extra: Cells, rows: NDArray[np.bool_], width: int, delimiter: str) -> None:
+    """A word just past the last column shows that a label has been cut in two."""
+    is_word = np.array([not NO_WORD.match(text) for text in extra.texts], bool)
+    if is_word.any() and len(lines := extra.lines[is_word[extra.codes[:, 0]] & rows]):
+        cure = f"if a label has {delimiter!r} in it, put it in quotes"
+        if delimiter == " ":
+            cure = "if labels have spaces, put commas between"
+        raise InputError(f"expected {width} columns; {cure}", line=int(lines[0]))

@@ -1,3 +1,4 @@
+import csv
 import io
 
 import networkx as nx
@@ -110,7 +111,58 @@ def test_a_file_that_declares_itself_undirected_is_read_so(content):
     assert arcs(content, directed=True, reverse=True) == {(2, 1)}
 
 
+def test_a_hashtag_is_a_node_where_it_ends_an_arc_or_the_user_says_so():
+    assert arcs("ana #ai\n#ai bo\n# a note\n#ml bo") == {
+        ("ana", "#ai"),
+        ("#ai", "bo"),
+        ("#ml", "bo"),
+    }
+    assert arcs("#ai bo\n#ai cy\n", header=False) == {("#ai", "bo"), ("#ai", "cy")}
+    assert arcs("#made by hand\na b\n#more to come\nb c\n") == {("a", "b"), ("b", "c")}
+
+
+@pytest.mark.parametrize(
+    ("content", "unused"),
+    [
+        ("source,target,probability,note\na,b,0.1,x\n", "'probability', 'note'"),
+        ("1 2 0.5 1700000000\n", "'column 3', 'column 4'"),
+        ("Calls in May\nsource,target\n1,2\n", "1 title line"),
+        ("1 2\n#2 3\n# 3 4\n", "2 comment lines"),
+        ("#ai 7\n7 8\n", "1 comment line"),
+        ("Source,Target,Type\na,b,reply\n", "'Type'"),
+    ],
+)
+def test_the_summary_lists_what_was_left_out(content, unused):
+    problem = KdDSP(k=1)
+    summary = problem.summarize(problem.read(Source("graph.txt", content.encode())))
+    assert summary.endswith(f"; unused: {unused}")
+
+
+def test_titles_are_told_from_labels_that_resemble_them():
+    assert arcs("follower,followed\nuser1,user2\nuser3,user2\n") == {
+        ("user2", "user1"),
+        ("user2", "user3"),
+    }
+    assert arcs("uid_dst,uid_src,timestamp\n1,2,1700000000\n") == {(2, 1)}
+    assert arcs("uname,follows\nana,bo\n") == {("bo", "ana")}
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(*[st.text('ab,;" é', max_size=4).map("x{}x".format)] * 2), min_size=1),
+    st.sampled_from(",;\t"),
+)
+def test_any_label_that_the_csv_module_writes_is_read_back(pairs, delimiter):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([("from", "to"), *pairs])
+    assert arcs(text.getvalue()) == {tuple(" ".join(end.split()) for end in pair) for pair in pairs}
+
+
 def test_edges_and_arcs_may_be_mixed():
+    assert arcs(GRAPHML.replace('target="30"', 'target="30" directed="false"')) == {
+        *NUMBERS,
+        (30, 1),
+    }
     assert arcs("Source,Target,Type\na,b,Undirected\nb,c,Directed\n") == {
         ("a", "b"),
         ("b", "a"),
@@ -183,15 +235,29 @@ def test_options_settle_what_a_table_leaves_open():
         ("1\t2\t3\n\t4\t5\n", 2, "needs two nodes"),
         ("from,to\n1,2\n2,NA\n", 3, "NA is none"),
         ("1 2\n2 3 4\n3 1 2 4\n", 3, "adjacency list"),
+        ("user_id,followers,following\n1,900,40\n2,15,40\n", 1, "which two"),
+        ("user_id,following,posts\n1,2,40\n2,1,40\n3,1,7\n", 1, "'following' seems to hold an"),
+        ("id,age\n1,30\n2,31\n3,30\n4,55\n", 1, "'age' seems to hold an amount"),
+        ("ana bo\n#ai bo\nbo cy\n", 2, "whether #ai is a node"),
+        ("#ai bo\nana bo\n", 1, "whether #ai is a node"),
+        ('a,b\n"b,c\nc,a\n', 2, "never closed"),
+        ("<graphml>" + "<a>" * 99, 1, "nested more than"),
+        (
+            GRAPHML.replace("</graphml>", '<graph><node id="9"/></graph></graphml>').replace(
+                '<node id="1"/>', '<node id="1"><graph><node id="8"/></graph></node>'
+            ),
+            None,
+            "several graphs",
+        ),
         ("3 4\n1 2\n2 3\n3 1\n2 1\n", 1, "count of 3 nodes"),
         ("# Nodes: 9 Edges: 5\n1 2\n", None, "ends after 1 of the 5"),
         ("% bip unweighted\n1 1\n", None, "bipartite"),
         ("% sym\n% 1000000000 5 5\n1 2\n", None, "limit of 30,000,000 arcs"),
-        (MATRIX.replace("30 30", "1000000000 1000000000"), 2, "limit of 10,000,000 nodes"),
-        (MATRIX.replace("30 30", "30 31"), 2, "square"),
-        (MATRIX.replace("1 30", "1 31"), 4, "outside 1 to 30"),
-        (MATRIX[:-7], None, "ends after 2 of the 3"),
-        (GRAPHML[:-12], 4, "not valid XML"),
+        (MATRIX.replace("30 30", "1000000000 1000000000"), None, "limit of 10,000,000 nodes"),
+        (MATRIX.replace("30 30", "30 31"), None, "square"),
+        (MATRIX.replace("1 30", "1 31"), 4, "out of bounds"),
+        (MATRIX[:-7], None, "Truncated"),
+        (GRAPHML[:-12], 4, "not valid GraphML"),
         (GRAPHML.replace(' target="30"', ""), 3, "no target"),
         ('<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', 1, "entities"),
         (GML[:-3], 4, "not valid GML"),
