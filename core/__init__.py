@@ -29,6 +29,7 @@ from heurion.pipeline.hooks import hookimpl
 from heurion.pipeline.registry import Registry
 from heurion.rules import Output, Rule, Slot
 from heurion.solving.check import check
+from heurion.solving.outputs import OutputError
 from heurion.solving.result import Result
 from heurion.solving.runner import Interrupted
 from heurion.solving.solve import solve
@@ -55,6 +56,7 @@ __all__ = [
     "Match",
     "Metaheuristic",
     "Output",
+    "OutputError",
     "Problem",
     "Registry",
     "Reply",

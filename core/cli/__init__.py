@@ -2,12 +2,13 @@
 
 import atexit
 import gc
-import io
+import signal
 import sys
 
 import click
 
 from heurion.cli import check, evolve, plugins, report, run, solve
+from heurion.cli.process import prepare_streams, stop_signals_as_interrupts
 from heurion.errors import HeurionError, InputError
 from heurion.io.terminal import printable
 
@@ -19,16 +20,17 @@ click.version_option(package_name="heurion")(app)
 
 
 def main() -> None:
+    """Runs the command in `sys.argv`, and exits with its status."""
     atexit.register(gc.freeze)  # the last collection would take a tenth of a short command
-    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe has a narrow code page
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        sys.exit(app(prog_name="heurion", standalone_mode=False) or 0)
-    except click.ClickException as error:
-        error.show()
-        sys.exit(error.exit_code)
-    except click.Abort:  # Ctrl-C, which click would report with status 1
-        sys.exit(130)
-    except (HeurionError, OSError) as error:
-        print(printable(f"heurion: {error}"), file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+    prepare_streams()
+    with stop_signals_as_interrupts() as received:
+        try:
+            sys.exit(app(prog_name="heurion", standalone_mode=False) or 0)
+        except click.ClickException as error:
+            error.show()
+            sys.exit(error.exit_code)
+        except click.Abort:  # Ctrl-C, which click would report with status 1
+            sys.exit(128 + (received[0] if received else signal.SIGINT))
+        except (HeurionError, OSError) as error:
+            print(printable(f"heurion: {error}"), file=sys.stderr)
+            sys.exit(2 if isinstance(error, InputError) else 1)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from heurion.io.terminal import printable
 from heurion.pipeline import Settings
 from heurion.pipeline.registry import Registry, installed
 
@@ -16,7 +17,7 @@ PATH = click.Path(path_type=Path, readable=False)
 def _load(files: tuple[Path, ...]) -> Registry:
     loaded = Registry(files) if files else installed()
     for failure in loaded.failures:
-        print(f"heurion: {failure}", file=sys.stderr)
+        print(printable(f"heurion: {failure}"), file=sys.stderr)
     return loaded
 
 

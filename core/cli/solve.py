@@ -1,5 +1,6 @@
 """`heurion solve`."""
 
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -33,11 +34,11 @@ def solve(**arguments: Any) -> None:
 
     INSTANCE is a file, or a built-in name such as ta01.
     """
-    status = 0
     try:
         with live_progress() as watch:
             result = heurion.solve(**arguments, watch=watch)
-    except heurion.Interrupted as interrupt:
-        result, status = interrupt.result, 130
+    except (heurion.Interrupted, heurion.OutputError) as error:
+        with suppress(OSError):  # after a hangup there is no terminal
+            print(summarize_result(error.result), flush=True)
+        raise
     print(summarize_result(result))
-    click.get_current_context().exit(status)

@@ -8,9 +8,11 @@ import json
 import lzma
 import os
 import secrets
+import shutil
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Self
@@ -109,18 +111,73 @@ def expand_home(name: StrPath) -> Path:
 
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
-    """Replaces a file in one step, so that a crash leaves either the old content or the new."""
+    """Replaces a file in one step, so that a crash leaves either the old content or the new.
+
+    The file keeps its permissions. A pipe, a device or /dev/stdout is written to, not replaced.
+    """
     # A file's name that is not UTF-8 reaches Python as text that cannot be encoded.
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-    target = Path(path)
-    if target.exists() and not target.is_file():  # a pipe or a device must not be replaced
-        target.write_bytes(data)
+    if (stream := _stream(Path(path))) is not None:
+        with open(stream, "wb", closefd=isinstance(stream, Path)) as file:
+            file.write(data)
         return
-    target = target.resolve()
+    target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    with _draft_of(target, data) as draft:
+        draft.replace(target)
+
+
+def rehearse_write(path: Path) -> None:
+    """Takes the steps of `write_atomically` and undoes them, to raise its `OSError` early."""
+    if _stream(path) is not None:
+        return
+    target = Path(os.path.realpath(path))
+    with ExitStack() as undo:
+        for folder in reversed(target.parents):
+            if not folder.exists():
+                folder.mkdir(exist_ok=True)
+                undo.callback(_remove_if_empty, folder)
+        is_new = not os.path.lexists(target)
+        target.open("ab").close()
+        if is_new:
+            undo.callback(target.unlink)
+        undo.enter_context(_draft_of(target, b"\n"))
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+@contextmanager
+def _draft_of(target: Path, data: bytes) -> Iterator[Path]:
+    """Writes a temporary file beside the target, with the target's owner and permissions."""
+    draft = target.with_name(f".heurion-{secrets.token_hex(4)}.tmp")
+    old = target.stat() if target.exists() else None
+    draft.touch(0o600 if old else 0o666, exist_ok=False)
     try:
         draft.write_bytes(data)
-        draft.replace(target)
+        if old:
+            with suppress(OSError, AttributeError):  # not every user may, and Windows cannot
+                os.chown(draft, -1, old.st_gid)
+                os.chown(draft, old.st_uid, -1)
+            with suppress(OSError):  # a file system may have no permissions
+                shutil.copymode(target, draft)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _stream(path: Path) -> int | Path | None:
+    """Returns the open descriptor that the path names, the path of a pipe or a device, or None.
+
+    Opening /dev/stdout anew would empty the file that the shell has opened for appending.
+    """
+    if not path.exists():
+        return None
+    link = path.absolute()
+    while not (link.name.isdecimal() and link.parent.resolve() == Path("/dev/fd").resolve()):
+        if not link.is_symlink():
+            return None if path.is_file() else path
+        link = link.parent / link.readlink()
+    return int(link.name)

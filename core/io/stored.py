@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 Record = TypeVar("Record")
 Fields = dict[str, Any]
 
+MAX_CONTAINERS = 2_500_000
+MAX_VALUES = 15_000_000
+"""Limits on a document, whose values each take tens of bytes once parsed. They leave room for the
+result of the largest shop, with two million operations."""
+
 
 @attrs.frozen
 class Format(Generic[Record]):
@@ -43,6 +48,12 @@ class Format(Generic[Record]):
 
     def read(self, source: Source) -> Record:
         """Loads a file that holds one record. Raises `InputError` if it is anything else."""
+        count = source.data.count
+        if count(b"{") + count(b"[") > MAX_CONTAINERS or count(b",") > MAX_VALUES:
+            raise source.error(
+                f"this is too large for {self.what}: the limits are {MAX_VALUES:,} values"
+                f" and {MAX_CONTAINERS:,} lists and objects"
+            )
         try:
             fields = json.loads(source.data)
         except (ValueError, RecursionError) as error:

@@ -72,9 +72,9 @@ def _convert(setting: Setting, kind: Any) -> Any:
     elif origin is Mapping and isinstance(value, Mapping):
         return {str(key): _convert(Setting(item), parts[1]) for key, item in value.items()}
     elif (
-        (kind is object and not isinstance(value, str | numbers.Number))
-        or (origin is Literal and value in parts)
+        (origin is Literal and value in parts)
         or (kind is bool and isinstance(value, bool))
+        or (kind is object and not isinstance(value, str | numbers.Number))
     ):
         return value
     elif kind is int and is_number and isinstance(value, numbers.Integral):

@@ -112,19 +112,20 @@ def execute(
         if watch:
             watch(search)
 
-    interrupted = False
+    def finish() -> Result:
+        search = searches[0]
+        result = attrs.evolve(_conclude(pipeline, search), seed=seed, instance=about or {})
+        if keep:
+            keep(result, instance, search.solution)
+        return result
+
     try:
         run_search(pipeline, instance, seed, watch=follow, **arguments)
-    except KeyboardInterrupt:
+        return finish()
+    except KeyboardInterrupt:  # it may also come while the result is being checked or written
         if not searches or not searches[0].levels:
             raise
-        interrupted = True
-    result = attrs.evolve(_conclude(pipeline, searches[0]), seed=seed, instance=about or {})
-    if keep:
-        keep(result, instance, searches[0].solution)
-    if interrupted:
-        raise Interrupted(result)
-    return result
+        raise Interrupted(finish()) from None
 
 
 def verify(pipeline: Pipeline, search: Search) -> Score:

@@ -19,6 +19,7 @@ def cli(tmp_path, monkeypatch, capsys):
     (tmp_path / "shop.txt").write_text(SHOP)
 
     def cli(command):
+        monkeypatch.setattr(sys, "stderr", sys.stderr)  # `main` wraps it
         monkeypatch.setattr(sys, "argv", ["heurion", *command.split()])
         with pytest.raises(SystemExit) as caught:
             main()
