@@ -17,7 +17,7 @@ import numpy as np
 
 import heurion
 from heurion.contracts.search import Search
-from heurion.plugins.coverage.appraisal import Appraiser, batches
+from heurion.plugins.coverage.evaluator import ReachEvaluator, batches
 from heurion.plugins.coverage.greedy import Greedy
 from heurion.problems.kddsp import KdDSP, Network
 
@@ -43,7 +43,7 @@ def solve(args: argparse.Namespace) -> None:
         ours.append(seconds)
         proved += result.status == "optimal"
         network = load(path, k, d)
-        greedy = KdDSP().check(network, Greedy(Appraiser(network, lambda: False)).solve())
+        greedy = KdDSP().check(network, Greedy(ReachEvaluator(network, lambda: False)).solve())
         line = f"{Path(path).name} k={k} d={d}: greedy {greedy}, first at {first:.3f} s,"
         line += f" found {result.objective}, bound {result.bound}, {seconds:.3f} s"
         if args.highs:

@@ -1,7 +1,7 @@
 from numpy.typing import ArrayLike
 
-from heurion.plugins.coverage.appraisal import Weights
 from heurion.plugins.coverage.cover import Cover
+from heurion.plugins.coverage.evaluator import Weights
 
 class Lagrangian:
     bound: float

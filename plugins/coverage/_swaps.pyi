@@ -1,5 +1,5 @@
-from heurion.plugins.coverage.appraisal import Weights
 from heurion.plugins.coverage.cover import Cover, Indices
+from heurion.plugins.coverage.evaluator import Weights
 
 class Swaps:
     def __init__(self, cover: Cover, seed: int) -> None: ...

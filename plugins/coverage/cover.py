@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.plugins.coverage._reductions import select, twins, undominated
-from heurion.plugins.coverage.appraisal import Weights
+from heurion.plugins.coverage.evaluator import Weights
 from heurion.problems.kddsp.graph import Adjacency, Nodes, no_nodes
 
 Indices = NDArray[np.int32]
@@ -27,7 +27,7 @@ class Cover:
     """Nodes that are picked already."""
     secured: int
     """The weight that counts whatever else is picked."""
-    descent: Indices
+    origin_rows: Indices
     """For each row of the cover that this one stems from, its row here, or -1."""
 
     @cached_property
@@ -43,19 +43,19 @@ class Cover:
         return len(self.columns.targets) + len(self.columns) + len(self.weights)
 
     def as_origin(self) -> Self:
-        return attrs.evolve(self, descent=np.arange(len(self.weights), dtype=np.int32))
+        return attrs.evolve(self, origin_rows=np.arange(len(self.weights), dtype=np.int32))
 
     def solution(self, columns: Indices) -> Nodes:
         return np.concatenate([self.taken, self.nodes[columns]])
 
-    def inherit(self, multipliers: Weights) -> Weights:
+    def from_origin(self, multipliers: Weights) -> Weights:
         """The origin's multipliers, for the rows here."""
-        sums = np.bincount(self.descent + 1, multipliers, len(self.weights) + 1)
+        sums = np.bincount(self.origin_rows + 1, multipliers, len(self.weights) + 1)
         return sums[1:].astype(np.float64)
 
-    def bequeath(self, multipliers: Weights, weights: Indices) -> Weights:
+    def to_origin(self, multipliers: Weights, weights: Indices) -> Weights:
         """Multipliers for the origin's rows, which have `weights`. A row that is gone gets 0."""
-        return np.asarray(np.append(multipliers / self.weights, 0)[self.descent] * weights)
+        return np.asarray(np.append(multipliers / self.weights, 0)[self.origin_rows] * weights)
 
     def narrowed(self, keep: NDArray[np.bool_], take: Indices | None = None) -> Self:
         """With the columns `take` picked and only `keep` left, and then reduced."""
@@ -95,5 +95,5 @@ class Cover:
             columns=Adjacency(*select(offsets, entries, columns, names)),
             weights=np.bincount(rows[members], self.weights[members]).astype(np.int32),
             nodes=self.nodes[columns],
-            descent=rows[self.descent],
+            origin_rows=rows[self.origin_rows],
         )

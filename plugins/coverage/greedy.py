@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.plugins.coverage.appraisal import Appraiser, Weights, batches
+from heurion.plugins.coverage.evaluator import ReachEvaluator, Weights, batches
 from heurion.problems.kddsp._reach import LANES
 from heurion.problems.kddsp.graph import Nodes
 
@@ -20,21 +20,21 @@ class Greedy:
     back from those nodes instead, and keeps all gains exact from then on.
     """
 
-    def __init__(self, appraiser: Appraiser) -> None:
-        self._appraiser, self._network = appraiser, appraiser.network
-        self._unreached = np.ones(len(appraiser.free))
+    def __init__(self, evaluator: ReachEvaluator) -> None:
+        self._evaluator, self._network = evaluator, evaluator.network
+        self._unreached = np.ones(len(evaluator.free))
         self._left = len(self._unreached)
         self._picked: list[int] = []
-        self._gains = np.where(appraiser.free, np.inf, -np.inf)
+        self._gains = np.where(evaluator.free, np.inf, -np.inf)
         """Upper bounds, and -inf for nodes that cannot be picked."""
 
     def solve(self) -> Nodes:
         self._take(self._network.forced)
-        if not self._appraiser.is_little(self._unreached):
+        if not self._evaluator.is_quick(self._unreached):
             self._pick_lazily()
-        if self._wanted and (gains := self._appraiser.exactly(self._unreached)) is not None:
+        if self._wanted and (gains := self._evaluator.exact_totals(self._unreached)) is not None:
             self._pick_exactly(gains)
-        self._pick_hastily()
+        self._pick_by_bounds()
         return np.array(self._picked, np.int32)
 
     @property
@@ -45,7 +45,7 @@ class Greedy:
         """Returns the nodes that are newly reached."""
         self._picked += nodes.tolist()
         self._gains[nodes] = -np.inf
-        reached = self._appraiser.forward.union(nodes)
+        reached = self._evaluator.forward.union(nodes)
         reached = reached[self._unreached[reached] > 0]
         self._unreached[reached] = 0
         self._left -= len(reached)
@@ -59,21 +59,21 @@ class Greedy:
         backward, lost = self._network.backward(), np.full(LANES, -1.0)
         while self._wanted:
             for nodes in batches(self._take(np.array([self._gains.argmax()], np.int32))):
-                if self._appraiser.expired():
+                if self._evaluator.expired():
                     return
                 backward.sweep(nodes).scatter(lost, self._gains)
 
-    def _pick_hastily(self) -> None:
+    def _pick_by_bounds(self) -> None:
         """Fills the solution when the time has run out: many nodes at once, by upper bounds."""
         degrees = self._network.graph.successors.degrees
         for share in (1 / 16, 1 / 3, 1):
             if self._wanted:
-                self._tighten(self._appraiser.walks(self._unreached))
+                self._tighten(self._evaluator.walk_bounds(self._unreached))
                 ranks = self._gains + degrees / (degrees.max() + 1)
                 self._take(_highest(ranks, math.ceil(share * self._wanted)).astype(np.int32))
 
     def _pick_lazily(self) -> None:
-        appraiser, forward, size = self._appraiser, self._appraiser.forward, len(self._gains)
+        evaluator, forward, size = self._evaluator, self._evaluator.forward, len(self._gains)
         cost_of_walks = 2 * self._network.d * (self._network.graph.arcs + size)
         renewed_for = np.full(size, -1)
         renewals, lanes, next_walks, floor = 0, 1, 0, 0.0
@@ -84,9 +84,9 @@ class Greedy:
 
         while self._wanted and (not self._picked or renewals < self._left):
             if forward.work >= next_walks:
-                self._tighten(appraiser.walks(self._unreached))
+                self._tighten(evaluator.walk_bounds(self._unreached))
                 next_walks, shortlist = forward.work + cost_of_walks, shortlist[:0]
-            if appraiser.expired():
+            if evaluator.expired():
                 return
             if not len(shortlist) or ranks(shortlist).max() < floor:
                 shortlist = _highest(ranks(np.arange(size)), SHORTLIST)

@@ -26,7 +26,7 @@ class Incumbent:
         return max(self.value, self._overrating)
 
     @property
-    def is_misled(self) -> bool:
+    def has_overrated(self) -> bool:
         return self._overrating > self.value
 
     def expired(self) -> bool:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from heurion.plugins.coverage._lagrangian import Lagrangian
 from heurion.plugins.coverage._swaps import Swaps
-from heurion.plugins.coverage.appraisal import Weights
 from heurion.plugins.coverage.cover import Cover
+from heurion.plugins.coverage.evaluator import Weights
 from heurion.plugins.coverage.incumbent import Incumbent
 
 ROUNDING = 1e-4
@@ -53,7 +53,7 @@ class Proof:
         if relaxed := self._relax(self.root, multipliers, None):
             self.multipliers = np.asarray(relaxed.multipliers)
             if not self._is_beaten(relaxed.bound):
-                self._replant(relaxed)
+                self._restart_from_fixed(relaxed)
 
     @property
     def bound(self) -> int:
@@ -72,9 +72,9 @@ class Proof:
     def _is_beaten(self, bound: float) -> bool:
         return whole(bound) <= self._incumbent.rating
 
-    def _replant(self, relaxed: Lagrangian) -> None:
+    def _restart_from_fixed(self, relaxed: Lagrangian) -> None:
         narrower = self.root.narrowed(*self._fixing(self.root, relaxed))
-        multipliers = narrower.inherit(np.asarray(relaxed.multipliers))
+        multipliers = narrower.from_origin(np.asarray(relaxed.multipliers))
         usage = np.asarray(relaxed.usage)[np.searchsorted(self.root.nodes, narrower.nodes)]
         self.root, everything = narrower.as_origin(), np.ones(len(narrower.nodes), bool)
         self._open = self._split(Branch(relaxed.bound, everything, ~everything, multipliers, usage))
@@ -88,7 +88,7 @@ class Proof:
         self.branches += 1
         self.work += OVERHEAD + root.size + 10 * cover.size
         in_root = np.searchsorted(root.nodes, cover.nodes)
-        relaxed = self._relax(cover, cover.inherit(branch.multipliers), branch.usage[in_root])
+        relaxed = self._relax(cover, cover.from_origin(branch.multipliers), branch.usage[in_root])
         if not relaxed or self._is_beaten(relaxed.bound):
             return []
 
@@ -97,7 +97,7 @@ class Proof:
         usage[in_root] = relaxed.usage
         keep, take = np.zeros_like(branch.keep), branch.take.copy()
         keep[in_root[kept]] = take[in_root[taken]] = True
-        multipliers = cover.bequeath(np.asarray(relaxed.multipliers), root.weights)
+        multipliers = cover.to_origin(np.asarray(relaxed.multipliers), root.weights)
         fixed = Branch(min(branch.bound, relaxed.bound), keep, take, multipliers, usage)
         if kept.sum() < 0.7 * len(kept) or len(taken) == cover.k:
             return [fixed]  # so much less is left that reductions may settle it

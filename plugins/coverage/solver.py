@@ -7,12 +7,12 @@ import attrs
 from heurion.contracts import Metaheuristic, option
 from heurion.contracts.search import Search
 from heurion.plugins.brkga.parameters import Parameters
-from heurion.plugins.coverage.appraisal import Appraiser
-from heurion.plugins.coverage.contest import Contest
-from heurion.plugins.coverage.core import Core, Selection
+from heurion.plugins.coverage.evaluator import ReachEvaluator
 from heurion.plugins.coverage.greedy import Greedy
 from heurion.plugins.coverage.incumbent import Incumbent
+from heurion.plugins.coverage.populations import Populations
 from heurion.plugins.coverage.proof import Proof, whole
+from heurion.plugins.coverage.selection import Core, Selection
 from heurion.problems.kddsp.graph import Nodes
 
 PRICING_ROUNDS = 3
@@ -52,8 +52,10 @@ class Coverage(Metaheuristic):
 
 def _greedy(search: Search) -> Nodes:
     earliest = search.clock.elapsed + GREEDY_SECONDS
-    appraiser = Appraiser(search.instance, lambda: search.done and search.clock.elapsed > earliest)
-    return Greedy(appraiser).solve()
+    evaluator = ReachEvaluator(
+        search.instance, lambda: search.done and search.clock.elapsed > earliest
+    )
+    return Greedy(evaluator).solve()
 
 
 class Rounds:
@@ -66,7 +68,7 @@ class Rounds:
 
     def run(self) -> None:
         search, incumbent = self._search, self._incumbent
-        selection = Selection(Appraiser(search.instance, incumbent.expired), search.solution)
+        selection = Selection(ReachEvaluator(search.instance, incumbent.expired), search.solution)
         while not search.done and (core := selection.core(search.solution)):
             self._cores += 1
             self._explore(core, selection)
@@ -84,7 +86,7 @@ class Rounds:
     def _explore(self, core: Core, selection: Selection) -> None:
         """Returns when the budget is spent, or the core is exhausted or has proved too small."""
         search, incumbent = self._search, self._incumbent
-        multipliers = core.cover.inherit(selection.multipliers)
+        multipliers = core.cover.from_origin(selection.multipliers)
         proof = Proof(core.cover, multipliers, incumbent, search.rng.spawn(1)[0])
         outside = whole(selection.price(core, proof.multipliers))
         search.tighten(max(proof.bound, outside))
@@ -92,12 +94,12 @@ class Rounds:
         if not (lacks_columns and self._cores <= PRICING_ROUNDS) and not self._is_over(proof):
             self._compete(proof, outside)
         self._branches += proof.branches
-        if proof.is_complete and not incumbent.is_misled and not search.done:
+        if proof.is_complete and not incumbent.has_overrated and not search.done:
             selection.widen()
             search.spend()
 
     def _is_over(self, proof: Proof) -> bool:
-        return self._search.done or self._incumbent.is_misled or proof.is_complete
+        return self._search.done or self._incumbent.has_overrated or proof.is_complete
 
     def _compete(self, proof: Proof, outside: int) -> None:
         """Generations and branches share the work, at once if there are threads for it."""
@@ -107,12 +109,12 @@ class Rounds:
             proof.advance(lambda: proof.work >= allowed or self._is_over(proof))
             search.tighten(max(proof.bound, outside))
 
-        contest = Contest(self._breeding, search, proof.root, self._incumbent)
-        with contest, ThreadPoolExecutor(1) as pool:
+        populations = Populations(self._breeding, search, proof.root, self._incumbent)
+        with populations, ThreadPoolExecutor(1) as pool:
             try:
                 while not self._is_over(proof):
                     proving = pool.submit(prove) if search.threads > 1 else None
-                    work = contest.step()
+                    work = populations.step()
                     # Branching closes a gap of a few nodes, and hardly dents a wide one.
                     gap = max(1, proof.bound - self._incumbent.value)
                     allowed += work * min(4, 0.05 + 8 / gap**2)
@@ -125,5 +127,5 @@ class Rounds:
                 search.stop()
                 raise
             finally:
-                for side, record in contest.records.items():
+                for side, record in populations.records.items():
                     self._records[side] = max(record, self._records.get(side, 0))

@@ -1,7 +1,7 @@
 """The paper's five node metrics, as its authors compute them with networkx."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +30,7 @@ DAMPING = 0.85
 
 
 def allowance(graph: Graph, seconds: float) -> float:
-    """The arcs that searches can follow in about a quarter of this time limit, or of a minute.
+    """Returns how many arcs can be followed in a quarter of this time limit, or of a minute.
 
     It is work that is counted, and not time, so that a prompt with the outcome can be replayed.
     """
@@ -54,18 +54,15 @@ class Metrics(Mapping[str, Column]):
         return name in METRICS
 
     def __getitem__(self, name: str) -> Column:
-        if name not in METRICS:
-            raise KeyError(name)
-        values: Column = getattr(self, f"_{name}")
-        return values / (float(values.max()) or 1.0)
-
-    @property
-    def _in_degree(self) -> Nodes:
-        return self._graph.predecessors.degrees
-
-    @property
-    def _out_degree(self) -> Nodes:
-        return self._graph.successors.degrees
+        compute: dict[str, Callable[[], Column | Nodes]] = {
+            "in_degree": lambda: self._graph.predecessors.degrees,
+            "out_degree": lambda: self._graph.successors.degrees,
+            "closeness": lambda: self._closeness,
+            "betweenness": lambda: self._betweenness,
+            "pagerank": lambda: self._pagerank,
+        }
+        values = compute[name]()
+        return np.asarray(values / (float(values.max()) or 1.0))
 
     @property
     def _closeness(self) -> Column:

@@ -1,7 +1,7 @@
 """The `node_score` slot, and what its rules can know of a node."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -59,20 +59,22 @@ class NodeInputs(Mapping[str, Column]):
 
     def __getitem__(self, name: str) -> Column:
         graph, network = self._graph, self._network
-        sizes = {"k": network.k, "d": network.d, "nodes": len(graph), "arcs": graph.arcs}
-        if name in sizes:
-            return np.full(len(graph), float(sizes[name]))
-        if name in NODE_SCORE.inputs and name not in METRICS:
-            return np.asarray(getattr(self, f"_{name}"), np.float64)
-        return self._metrics[name]
-
-    @property
-    def _successors(self) -> ArrayLike:
-        return self._graph.successors.degrees
-
-    @property
-    def _predecessors(self) -> ArrayLike:
-        return self._graph.predecessors.degrees
+        compute: dict[str, Callable[[], ArrayLike]] = {
+            "successors": lambda: graph.successors.degrees,
+            "predecessors": lambda: graph.predecessors.degrees,
+            "reach": lambda: self._reach,
+            "reached_by": lambda: self._reached_by,
+            "share": lambda: self._share,
+            "territory": lambda: np.bincount(self._owners, minlength=len(graph)),
+            "rival": lambda: self._share[self._owners],
+            "k": lambda: network.k,
+            "d": lambda: network.d,
+            "nodes": lambda: len(graph),
+            "arcs": lambda: graph.arcs,
+        }
+        if name not in compute:
+            return self._metrics[name]
+        return np.full(len(graph), compute[name](), np.float64)
 
     @cached_property
     def _reach(self) -> Column:
@@ -85,14 +87,6 @@ class NodeInputs(Mapping[str, Column]):
     @cached_property
     def _share(self) -> Column:
         return _spread(self._network.backward(), 1 / self._reached_by, self._work)
-
-    @property
-    def _territory(self) -> ArrayLike:
-        return np.bincount(self._owners, minlength=len(self._graph))
-
-    @property
-    def _rival(self) -> ArrayLike:
-        return self._share[self._owners]
 
     @cached_property
     def _owners(self) -> NDArray[np.intp]:

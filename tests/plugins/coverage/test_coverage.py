@@ -3,13 +3,13 @@ import pytest
 from support.graphs import optimum, plain_greedy, random_network, reach_sets
 
 import heurion
-from heurion.plugins.coverage import appraisal, contest, core, proof, solver
+from heurion.plugins.coverage import evaluator, populations, proof, selection, solver
 from heurion.problems.kddsp import KdDSP
 
 
 @pytest.fixture(autouse=True)
 def brief_swaps(monkeypatch):
-    monkeypatch.setattr(contest, "FIRST_EFFORT", 10_000)
+    monkeypatch.setattr(populations, "FIRST_EFFORT", 10_000)
 
 
 def by_highs(network):
@@ -40,7 +40,7 @@ def test_it_proves_the_optimum_of_brute_force(seed):
 
 @pytest.mark.parametrize("seed", range(1, 7))
 def test_branching_alone_finds_and_proves_the_optimum(seed, monkeypatch):
-    monkeypatch.setattr(contest.Contest, "step", lambda self: 10**9)
+    monkeypatch.setattr(populations.Populations, "step", lambda self: 10**9)
     monkeypatch.setattr(proof, "HEAT", 0)
     network = random_network(seed, nodes=70, k=10, d=1, degree=5)
     result = heurion.solve(network, iterations=500, threads=1 + seed % 2)
@@ -48,10 +48,10 @@ def test_branching_alone_finds_and_proves_the_optimum(seed, monkeypatch):
 
 
 def test_a_core_that_is_too_small_is_revised_until_the_proof_holds(monkeypatch):
-    limits = {"FEW_ENTRIES": 0, "SAFELY_REACHED": 1, "FIRST_COLUMNS": 1, "COLUMNS_A_PICK": 1}
+    limits = {"FEW_ENTRIES": 0, "SAFELY_REACHED": 1, "FIRST_COLUMNS": 1, "COLUMNS_PER_PICK": 1}
     for name, value in limits.items():
-        monkeypatch.setattr(core, name, value)
-    monkeypatch.setattr(appraisal, "LITTLE_WORK", 0)
+        monkeypatch.setattr(selection, name, value)
+    monkeypatch.setattr(evaluator, "QUICK_WORK", 0)
     cores = 0
     for seed in range(25):
         network = random_network(seed, nodes=22, k=3)
@@ -102,7 +102,7 @@ def test_an_adversarial_prior_loses_and_does_no_harm(hard, tmp_path):
 
 def test_a_prior_that_knows_the_answer_wins(hard, tmp_path, monkeypatch):
     known = heurion.solve(hard, iterations=15, threads=1)
-    monkeypatch.setattr(contest, "FIRST_EFFORT", 0)
+    monkeypatch.setattr(populations, "FIRST_EFFORT", 0)
     monkeypatch.setattr(proof.Proof, "_round", lambda *_: None)
     prior = np.isin(np.arange(500), known.solution["nodes"]) * 1.0
     result = advised(hard, prior, tmp_path, iterations=1)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from support.graphs import plain_greedy, random_network, reach_sets
 
-from heurion.plugins.coverage import appraisal, greedy
+from heurion.plugins.coverage import evaluator, greedy
 from heurion.plugins.coverage._lagrangian import Lagrangian
 from heurion.plugins.coverage._swaps import Swaps
-from heurion.plugins.coverage.appraisal import Appraiser
 from heurion.plugins.coverage.cover import Cover
+from heurion.plugins.coverage.evaluator import ReachEvaluator
 from heurion.plugins.coverage.greedy import Greedy
 from heurion.problems.kddsp import KdDSP
 from heurion.problems.kddsp.graph import Adjacency, no_nodes
@@ -26,7 +26,7 @@ def random_cover(seed, columns=12, rows=20, k=3):
         nodes=np.arange(columns, dtype=np.int32),
         taken=no_nodes(),
         secured=7,
-        descent=np.arange(rows, dtype=np.int32),
+        origin_rows=np.arange(rows, dtype=np.int32),
     )
 
 
@@ -88,27 +88,27 @@ def test_swaps_reach_the_optimum_and_keep_count(seed):
 @pytest.mark.parametrize("lazily", [False, True])
 def test_greedy_picks_what_plain_greedy_does(seed, lazily, monkeypatch):
     if lazily:
-        monkeypatch.setattr(appraisal, "LITTLE_WORK", 0)
+        monkeypatch.setattr(evaluator, "QUICK_WORK", 0)
         monkeypatch.setattr(greedy, "SHORTLIST", 5)
     network = random_network(seed, nodes=150, k=12)
-    assert Greedy(Appraiser(network, lambda: False)).solve().tolist() == plain_greedy(network)
+    assert Greedy(ReachEvaluator(network, lambda: False)).solve().tolist() == plain_greedy(network)
 
 
 @pytest.mark.parametrize("looks", [0, 1, 3, 10])
 def test_greedy_fills_the_solution_whenever_the_time_runs_out(looks, monkeypatch):
-    monkeypatch.setattr(appraisal, "LITTLE_WORK", 0)
+    monkeypatch.setattr(evaluator, "QUICK_WORK", 0)
     network, clock = random_network(15, nodes=150, k=12), iter([False] * looks)
-    solution = Greedy(Appraiser(network, lambda: next(clock, True))).solve()
+    solution = Greedy(ReachEvaluator(network, lambda: next(clock, True))).solve()
     assert len(solution) == 12
     assert KdDSP().check(network, solution) > 0.7 * KdDSP().check(network, plain_greedy(network))
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_heaviest_nodes_are_weighed_exactly_and_none_too_lightly(seed, monkeypatch):
-    monkeypatch.setattr(appraisal, "LITTLE_WORK", 0)
+    monkeypatch.setattr(evaluator, "QUICK_WORK", 0)
     network = random_network(seed, nodes=300)
     weights = np.random.default_rng(seed).random(300).round(1 if seed % 2 else 0)
     exact = np.array([weights[list(nodes)].sum() for nodes in reach_sets(network)]) * network.free
-    bounds = Appraiser(network, lambda: False).heaviest(weights, 10)
+    bounds = ReachEvaluator(network, lambda: False).heaviest(weights, 10)
     assert (bounds >= exact - 1e-9).all()
     assert np.sort(bounds)[-10:] == pytest.approx(np.sort(exact)[-10:])

@@ -9,8 +9,8 @@ import attrs
 import numpy as np
 
 from heurion.plugins.coverage._reductions import select
-from heurion.plugins.coverage.appraisal import Appraiser, Weights, batches
 from heurion.plugins.coverage.cover import Cover
+from heurion.plugins.coverage.evaluator import ReachEvaluator, Weights, batches
 from heurion.problems.kddsp.graph import Adjacency, Nodes
 
 SAFELY_REACHED = 4
@@ -18,7 +18,7 @@ SAFELY_REACHED = 4
 FEW_ENTRIES = 200_000
 """A matrix of this size is taken whole."""
 FIRST_ENTRIES, MOST_ENTRIES = 4_000_000, 16_000_000
-FIRST_COLUMNS, COLUMNS_A_PICK = 8192, 8
+FIRST_COLUMNS, COLUMNS_PER_PICK = 8192, 8
 
 
 @attrs.frozen(eq=False)
@@ -32,14 +32,14 @@ class Core:
 class Selection:
     """What has been learnt about which rows and columns matter."""
 
-    def __init__(self, appraiser: Appraiser, solution: Nodes) -> None:
-        self._appraiser, self._network = appraiser, appraiser.network
-        self._open = np.ones(len(appraiser.free), bool)
-        self._open[appraiser.forward.union(self._network.forced)] = False
+    def __init__(self, evaluator: ReachEvaluator, solution: Nodes) -> None:
+        self._evaluator, self._network = evaluator, evaluator.network
+        self._open = np.ones(len(evaluator.free), bool)
+        self._open[evaluator.forward.union(self._network.forced)] = False
         self._entries = FIRST_ENTRIES
-        self._columns = max(FIRST_COLUMNS, COLUMNS_A_PICK * self._network.k)
-        counts = appraiser.multiplicity(solution)
-        is_small = appraiser.walks(self._open * 1.0).sum() <= FEW_ENTRIES
+        self._columns = max(FIRST_COLUMNS, COLUMNS_PER_PICK * self._network.k)
+        counts = evaluator.multiplicity(solution)
+        is_small = evaluator.walk_bounds(self._open * 1.0).sum() <= FEW_ENTRIES
         self._rows = self._open & (is_small | (counts < SAFELY_REACHED))
         self.multipliers = self._rows * np.select([counts == 0, counts == 1], [1, 0.5])
         """For each node. These first ones are a guess."""
@@ -47,7 +47,7 @@ class Selection:
 
     def add_rows(self, solution: Nodes) -> None:
         """Heeds the nodes that this solution barely reaches, or misses."""
-        self._rows |= self._open & (self._appraiser.multiplicity(solution) < SAFELY_REACHED)
+        self._rows |= self._open & (self._evaluator.multiplicity(solution) < SAFELY_REACHED)
 
     def widen(self) -> None:
         self._entries = min(2 * self._entries, MOST_ENTRIES)
@@ -55,10 +55,10 @@ class Selection:
 
     def core(self, solution: Nodes) -> Core | None:
         """A core that has the solution's columns. None if the time ran out."""
-        appraiser, network = self._appraiser, self._network
-        free = np.flatnonzero(appraiser.free)
+        evaluator, network = self._evaluator, self._network
+        free = np.flatnonzero(evaluator.free)
         if self._prices is None:
-            self._prices = appraiser.heaviest(self.multipliers, 4 * network.k)
+            self._prices = evaluator.heaviest(self.multipliers, 4 * network.k)
         prices = self._prices.copy()
         prices[solution] = np.inf
         order = free[np.argsort(-prices[free], kind="stable")].astype(np.int32)
@@ -67,9 +67,9 @@ class Selection:
         names = np.where(self._rows, self._rows.cumsum() - 1, -1).astype(np.int32)
         sizes, entries, room = [np.zeros(1, np.int32)], [], self._entries
         for nodes in batches(order[: self._columns]):
-            if appraiser.expired():
+            if evaluator.expired():
                 return None
-            counts, found = appraiser.forward.sweep(nodes).members(names)
+            counts, found = evaluator.forward.sweep(nodes).members(names)
             sizes.append(counts)
             entries.append(found)
             if (room := room - len(found)) < 0:
@@ -85,7 +85,7 @@ class Selection:
             nodes=inside[ascending],
             taken=network.forced,
             secured=len(names) - rows,
-            descent=names,
+            origin_rows=names,
         )
         del entries
         return Core(cover.narrowed(np.ones(len(inside), bool)), outside)
@@ -94,11 +94,11 @@ class Selection:
         """Extends the core's multipliers to the graph, to bound solutions with an outside node."""
         cover = core.cover
         multipliers, level = _levelled(cover, multipliers)
-        self.multipliers = cover.bequeath(multipliers, np.ones(len(self._rows), np.int32))
-        self.multipliers[self._rows & (cover.descent < 0)] = 1
+        self.multipliers = cover.to_origin(multipliers, np.ones(len(self._rows), np.int32))
+        self.multipliers[self._rows & (cover.origin_rows < 0)] = 1
         if not len(core.outside):
             return 0
-        self._prices = self._appraiser.heaviest(self.multipliers, 4 * cover.k)
+        self._prices = self._evaluator.heaviest(self.multipliers, 4 * cover.k)
         dearest = np.sort(self._prices[core.outside])[::-1][: cover.k]
         unpaid = len(self._rows) - self.multipliers.sum()
         paid = dearest[0] + np.maximum(dearest[1:], level).sum() + level * (cover.k - len(dearest))

@@ -41,7 +41,7 @@ class MarginalDecoder(CompiledDecoder):
         return self.kernels[-1]
 
 
-class Contest:
+class Populations:
     def __init__(
         self, parameters: Parameters, search: Search, cover: Cover, incumbent: Incumbent
     ) -> None:

@@ -14,7 +14,7 @@ from heurion.problems.kddsp.graph import Network, Nodes
 Weights = NDArray[np.float64]
 
 DEEPEST_WALK = 8
-LITTLE_WORK = 30_000_000
+QUICK_WORK = 30_000_000
 """Arcs to follow. It is not worth trying to save any of so few."""
 
 
@@ -23,7 +23,7 @@ def batches(nodes: NDArray[np.integer]) -> Iterator[Nodes]:
         yield nodes[first : first + LANES].astype(np.int32)
 
 
-class Appraiser:
+class ReachEvaluator:
     """Long steps end early once `expired` says so, with upper bounds in place of exact values."""
 
     def __init__(self, network: Network, expired: Callable[[], bool]) -> None:
@@ -31,7 +31,7 @@ class Appraiser:
         self.forward = network.forward()
         self.free = network.free
 
-    def walks(self, weights: Weights) -> Weights:
+    def walk_bounds(self, weights: Weights) -> Weights:
         """An upper bound, in d passes over the arcs: it counts a node for each walk to it."""
         total, bounds = weights.sum(), weights
         if self.network.d > DEEPEST_WALK:
@@ -41,7 +41,7 @@ class Appraiser:
             bounds = np.minimum(weights + onward, total)
         return bounds
 
-    def exactly(self, weights: Weights) -> Weights | None:
+    def exact_totals(self, weights: Weights) -> Weights | None:
         """Searches back from every node that has a weight. None if the time ran out."""
         backward, totals = self.network.backward(), np.zeros(len(weights))
         for nodes in batches(np.flatnonzero(weights)):
@@ -50,22 +50,22 @@ class Appraiser:
             backward.sweep(nodes).scatter(weights[nodes], totals)
         return totals
 
-    def is_little(self, weights: Weights) -> bool:
-        """Whether `exactly` is sure to be quick."""
+    def is_quick(self, weights: Weights) -> bool:
+        """Whether `exact_totals` is sure to be quick."""
         sweeps = np.count_nonzero(weights) / LANES
-        return bool(sweeps * self.network.graph.arcs * self.network.d < LITTLE_WORK)
+        return bool(sweeps * self.network.graph.arcs * self.network.d < QUICK_WORK)
 
     def heaviest(self, weights: Weights, count: int) -> Weights:
         """Upper bounds, of which the highest `count` are exact. Nodes that are not free get 0."""
-        if self.is_little(weights) and (totals := self.exactly(weights)) is not None:
+        if self.is_quick(weights) and (totals := self.exact_totals(weights)) is not None:
             return totals * self.free
-        bounds = self.walks(weights) * self.free
+        bounds = self.walk_bounds(weights) * self.free
         order, support = np.argsort(-bounds), np.count_nonzero(weights)
         done, step = 0, count
         while done < len(order) and bounds[order[done]] > 0:
             if done >= count and np.sum(bounds[order[:done]] >= bounds[order[done]]) >= count:
                 break
-            if done + step > support and (totals := self.exactly(weights)) is not None:
+            if done + step > support and (totals := self.exact_totals(weights)) is not None:
                 return totals * self.free  # the way back has become the shorter one
             for nodes in batches(order[done : done + step]):
                 if self.expired():
