@@ -15,7 +15,7 @@ class InputError(HeurionError, ValueError):
 
     def __init__(self, cause: str, file: object = None, line: int | None = None) -> None:
         self.cause, self.file, self.line = cause, file, line
-        place = [str(file)] * bool(file) + [f"line {line}"] * bool(line)
+        place = [str(part) for part in (file, line and f"line {line}") if part]
         super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
 
 
@@ -32,8 +32,11 @@ class InvalidSolution(HeurionError):
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """A message for a name that does not exist, with the nearest one that does."""
     names = sorted(known)
-    if nearest := get_close_matches(name, names, n=1):
-        return f"unknown {what} {name!r}; did you mean {nearest[0]!r}?"
+    # A table that all keys share, such as "problem.", would make any two of them look alike.
+    table = name[: name.rfind(".") + 1]
+    start = len(table) if all(each.startswith(table) for each in names) else 0
+    if nearest := get_close_matches(name[start:], [each[start:] for each in names], 1, 0.65):
+        return f"unknown {what} {name!r}; did you mean {name[:start] + nearest[0]!r}?"
     return f"unknown {what} {name!r}; known: {', '.join(names) or 'none'}"
 
 

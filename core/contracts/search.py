@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +11,23 @@ import numpy as np
 from heurion.contracts.advisor import Advice
 from heurion.contracts.clock import Clock
 from heurion.contracts.objective import Levels, Objective, levels_of
+from heurion.errors import InputError
+from heurion.rules import Rule
 
 if TYPE_CHECKING:
     from heurion.pipeline import Pipeline
 
 MAX_TRACE = 512
+
+
+class _Rules(dict[str, Rule]):
+    """Tells the user what to do when a plugin asks for a slot that has no rule."""
+
+    def __missing__(self, slot: str) -> Rule:
+        raise InputError(
+            f"the slot {slot!r} has no rule: pass --set rules.{slot}=FILE, or list the slot in the"
+            " plugin's `slots` with a default"
+        )
 
 
 class Search:
@@ -25,7 +37,8 @@ class Search:
         self.problem = pipeline.problem
         self.instance = instance
         self.decoder = pipeline.decoder
-        self.rules = pipeline.rules
+        self.rules: Mapping[str, Rule] = _Rules(pipeline.rules)
+        """The rule for each slot, by the slot's name."""
         self.advice: Advice | None = None
         self.usage: dict[str, Any] | None = None
         """The calls to a model that the advice took, and their tokens."""

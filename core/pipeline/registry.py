@@ -2,38 +2,35 @@
 
 import hashlib
 import inspect
-import linecache
-import re
-import sys
+import os
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib.metadata import entry_points
-from importlib.util import decode_source
-from pathlib import PurePath
-from types import ModuleType
 from typing import Any
 
 import attrs
 import pluggy
 
 from heurion.contracts.plugin import in_words
-from heurion.errors import unknown
+from heurion.errors import InputError, unknown
 from heurion.io.files import Source, StrPath
 from heurion.pipeline.hooks import KINDS, Hooks
+from heurion.pipeline.sources import digest_of_class, digest_of_file, import_source
 
 
 class Registry:
-    """The installed plugins, and those in `files`, which are Python files and are run.
+    """The installed plugins, and those in `files`: Python files, which are run, or plugin classes.
 
     An installed plugin that cannot be loaded, or a class whose name is taken, is listed in
-    `failures`, and takes nothing else down. A file that cannot be loaded raises `InputError`.
+    `failures`, and takes nothing else down. A fault in one of `files` raises `InputError`.
     """
 
-    def __init__(self, files: Iterable[StrPath] = ()) -> None:
+    def __init__(self, files: Iterable[StrPath | type] = ()) -> None:
+        given = [files] if isinstance(files, str | os.PathLike | type) else list(files)
         self._classes: dict[str, dict[str, type[Any]]] = {kind: {} for kind in KINDS}
         self.failures: list[str] = []
-        self.files = [Source.open(path) for path in files]
+        self.files = [Source.open(path) for path in given if not isinstance(path, type)]
         self._digests: dict[type, str | None] = {}
         entries = [(entry, _release(entry.dist)) for entry in entry_points(group="heurion")]
         # Heurion's own come first, so that no other can take their names.
@@ -41,12 +38,16 @@ class Registry:
             self.add(entry.value, entry.load, release)
         for source in self.files:
             self._add_file(source)
+        for cls in given:
+            if isinstance(cls, type):
+                self._add_class(cls)
 
     def __getitem__(self, kind: str) -> Mapping[str, type[Any]]:
+        """Returns the classes of one kind, such as "solver", by name."""
         return self._classes[kind]
 
     def digest_of(self, plugin: object) -> str | None:
-        """Changes with the plugin's file, or its package's version. None for Heurion's own."""
+        """Returns a digest of the plugin's code or package version, or None for Heurion's own."""
         return self._digests.get(type(plugin))
 
     def add(self, origin: str, load: Callable[[], object], digest: str | None = None) -> None:
@@ -58,12 +59,25 @@ class Registry:
 
     def _add_file(self, source: Source) -> None:
         try:
-            self._admit(_offered(import_source(source)), source.name, source.sha256)
+            self._admit(_offered(import_source(source)), source.name, digest_of_file(source))
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == source.name]
             line = lines[-1] if lines else getattr(error, "lineno", None)
             raise source.error(f"the plugin failed to load: {_in_brief(error)}", line) from error
+
+    def _add_class(self, cls: type[Any]) -> None:
+        kind = next((kind for kind, (_, base) in KINDS.items() if issubclass(cls, base)), None)
+        if kind is None:
+            bases = ", ".join(contract.__name__ for _, contract in KINDS.values())
+            raise InputError(f"{cls.__name__} is no plugin: it must subclass one of {bases}")
+        try:
+            _vetted(cls, KINDS[kind][1])
+        except TypeError as error:
+            raise InputError(str(error)) from None
+        if cls.name in self[kind] and self[kind][cls.name] is not cls:
+            raise InputError(f"the {kind} name {cls.name!r} is taken; give {cls.__name__} another")
+        self._admit([(kind, cls)], cls.__name__, digest_of_class(cls))
 
     def _admit(self, offered: list[tuple[str, type[Any]]], origin: str, digest: str | None) -> None:
         for kind, cls in offered:
@@ -80,26 +94,6 @@ class Registry:
 def installed() -> Registry:
     """The registry that calls use unless they are given their own."""
     return Registry()
-
-
-def import_source(source: Source) -> ModuleType:
-    """Runs a plugin file once, as a module whose name is the same in every process.
-
-    Workers that cannot see the file call this before they unpickle its classes.
-    """
-    stem = re.sub(r"\W", "_", PurePath(source.name).stem)
-    name = f"{stem}_{source.sha256[:12]}"
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = source.name
-        try:
-            text = decode_source(source.data)
-            linecache.cache[source.name] = (len(text), None, text.splitlines(True), source.name)
-            exec(compile(source.data, source.name, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
 
 
 def _release(package: Any) -> str | None:

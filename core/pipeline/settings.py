@@ -29,6 +29,8 @@ class Setting:
     line: int | None = None
     typed: str | None = None
     """The text after `--set KEY=`, which is the value if the option takes a string."""
+    is_guess: bool = False
+    """Whether Heurion chose the value from the look of a file, and may be wrong."""
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.file, self.line)

@@ -10,7 +10,7 @@ from heurion.io.files import Source, StrPath
 from heurion.pipeline import Settings
 from heurion.pipeline.pipeline import choose
 from heurion.pipeline.registry import Registry, installed
-from heurion.solving.inputs import locate, name_problem, read_instance
+from heurion.solving.inputs import admitting_guess, locate, name_problem, read_instance
 from heurion.solving.outputs import is_table
 from heurion.solving.result import Result
 from heurion.solving.scoring import Score, agree, score
@@ -44,7 +44,8 @@ def audit(
     given = locate(instance, registry)
     if not isinstance(result, Result) and is_table(result):
         chosen = name_problem(given, overrides, registry)
-        return _score(choose("problem", chosen, registry), given, Source.open(result))
+        with admitting_guess(chosen, given):
+            return _score(choose("problem", chosen, registry), given, Source.open(result))
     if not isinstance(result, Result):
         result = Result.load(result)
     chosen = Settings.gather(result.pipeline, {"problem.name": result.problem}, overrides)

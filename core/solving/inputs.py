@@ -2,6 +2,8 @@
 
 import os
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,11 @@ import attrs
 from heurion.contracts import Match, Problem
 from heurion.errors import InputError
 from heurion.io.files import Source
-from heurion.pipeline import Settings
+from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import named_paths
 from heurion.pipeline.registry import Registry
+
+_SELF_DESCRIBING = (".csv", ".json", ".ods", ".tsv", ".xls", ".xlsm", ".xlsx")
 
 
 def locate(given: Any, registry: Registry) -> Source | Any:
@@ -40,15 +44,31 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     matches = {name: cls.recognize(given) for name, cls in (fitting or problems).items()}
     surest = max(matches.values(), default=Match.NO)
     names = sorted(name for name, match in matches.items() if match == surest)
-    if len(names) == 1 and (surest != Match.NO or keys):
-        return settings + Settings.of({"problem.name": names[0]})
     is_file = isinstance(given, Source)
+    if len(names) == 1 and (surest != Match.NO or keys):
+        # Titles and keys say what a table or a document holds, but bare numbers could be anything.
+        is_evident = surest == Match.CERTAIN and is_file and given.suffix in _SELF_DESCRIBING
+        name = Setting(names[0], is_guess=is_file and not is_evident)
+        return settings + Settings({"problem.name": name})
     if is_file and not given.data.strip():
         raise given.error("the file is empty")
     raise InputError(
         f"cannot tell which problem this is; choose one with --problem: {', '.join(names)}",
         given.name if is_file else None,
     )
+
+
+@contextmanager
+def admitting_guess(settings: Settings, given: Source | Any) -> Iterator[None]:
+    """Adds to an error in the file that its problem was guessed, if `name_problem` did guess."""
+    name = settings["problem.name"]
+    try:
+        yield
+    except InputError as error:
+        if not name.is_guess or str(error.file) != given.name:
+            raise
+        hint = f"the file was taken for {name.value}; if it is not, choose with --problem"
+        raise given.error(f"{error.cause} ({hint})", error.line) from None
 
 
 def read_instance(problem: Problem[Any, Any], given: Source | Any) -> tuple[Any, dict[str, Any]]:

@@ -13,7 +13,7 @@ from heurion.io.files import Source, StrPath
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.pipeline import COMMAND_TABLES
 from heurion.pipeline.registry import Registry, installed
-from heurion.solving.inputs import locate, name_problem, read_instance
+from heurion.solving.inputs import admitting_guess, locate, name_problem, read_instance
 from heurion.solving.outputs import Outputs, is_table
 from heurion.solving.result import RESULT, Result
 from heurion.solving.runner import execute
@@ -56,14 +56,16 @@ def solve(
         {"budget": {"time": time, "iterations": iterations, "threads": threads}},
     )
     given = locate(instance, registry)
-    resolved = Pipeline.resolve(name_problem(given, chosen, registry), registry)
+    chosen = name_problem(given, chosen, registry)
+    resolved = Pipeline.resolve(chosen, registry)
     chosen.refuse_typed(*COMMAND_TABLES, "problem.instances", since="solve makes one run")
     if not resolved.asks_model:
         chosen.refuse_typed("llm", since="no advisor asks a model; add --set advisor.name=llm")
     # A result may be continued in place, but a plan may hold the planner's own notes.
     plan = start if is_table(start) else None
     outputs = Outputs(resolved, [instance, pipeline, plan], out, plot)
-    instance, about = read_instance(resolved.problem, given)
+    with admitting_guess(chosen, given):
+        instance, about = read_instance(resolved.problem, given)
     first = None
     if start is not None:
         instance, first = _resume(resolved.problem, instance, start)

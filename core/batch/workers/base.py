@@ -11,7 +11,7 @@ import cloudpickle
 
 from heurion.errors import HeurionError
 from heurion.io.files import Source
-from heurion.pipeline.registry import import_source
+from heurion.pipeline.sources import import_source
 
 Value = TypeVar("Value")
 

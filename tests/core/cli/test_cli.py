@@ -17,6 +17,7 @@ SHOP = "2 2\n0 3 1 2\n1 4 0 1\n"
 def cli(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "shop.txt").write_text(SHOP)
+    (tmp_path / "short.txt").write_text(SHOP[:-3])
 
     def cli(command):
         monkeypatch.setattr(sys, "stderr", sys.stderr)  # `main` wraps it
@@ -96,6 +97,8 @@ def test_plugins_lists_and_describes(cli):
         ("solve shop.txt --set llm.name=ollama --set llm.model=x", "no advisor"),
         ("solve shop.txt --set budget=3", "such as budget.KEY"),
         ("check shop.txt r.json --set problme.k=1", "no effect"),
+        ("solve shop.txt --problem kddsp --set problem.seeds=3", "known: problem."),
+        ("solve short.txt", "the file was taken for jsp; if it is not, choose with --problem"),
         ("plugins ns4", "did you mean 'ns4s'"),
     ],
 )

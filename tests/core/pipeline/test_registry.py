@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from support import knapsack
 
+import heurion
 from heurion import InputError, Registry, Source
-from heurion.pipeline.registry import import_source
+from heurion.pipeline.sources import import_source
 
 ADVISOR = """
 import heurion
@@ -126,3 +127,50 @@ def test_a_decoder_built_for_another_interface_is_refused_at_load():
     )
     shown = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "plugin old failed to load: it was built for another version" in shown
+
+
+class NeedsRule(heurion.Metaheuristic):
+    name = "needs-rule"
+    slots = (heurion.Slot("pick", "Picks.", {"x": "a number"}, (heurion.Output("y", "a score"),)),)
+
+    def solve(self, search):
+        search.rules["pick"]
+
+
+def test_a_class_needs_no_hook_and_a_slot_with_no_rule_gets_a_message():
+    with pytest.raises(InputError, match=r"no rule: pass --set rules\.pick=FILE"):
+        heurion.solve(
+            "ta01", settings={"solver.name": "needs-rule"}, registry=Registry([NeedsRule])
+        )
+
+
+@pytest.mark.parametrize(
+    ("cls", "message"),
+    [
+        (int, "int is no plugin"),
+        (type("Empty", (heurion.Decoder,), {}), "Empty lacks decode"),
+        (type("Twin", (NeedsRule,), {"name": "ns4s"}), "'ns4s' is taken"),
+    ],
+)
+def test_a_faulty_class_is_bad_input(cls, message):
+    with pytest.raises(InputError, match=message):
+        Registry([cls])
+
+
+def test_stored_runs_can_tell_that_a_class_was_edited():
+    class Edited(NeedsRule):
+        def solve(self, search): ...
+
+    digests = [Registry([cls]).digest_of(cls()) for cls in (NeedsRule, NeedsRule, Edited)]
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_file_imports_its_neighbour_and_changes_with_it(tmp_path, monkeypatch):
+    def digest(neighbour):
+        (tmp_path / "next_door.py").write_text(neighbour)
+        registry = Registry([tmp_path / "mine.py"])
+        return registry.digest_of(registry["advisor"]["mine"]())
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "mine.py").write_text(f"from next_door import LIMIT\n{ADVISOR}")
+    assert digest("LIMIT = 1") == digest("LIMIT = 1") != digest("LIMIT = 2")
