@@ -2,12 +2,14 @@
 
 from heurion.contracts.advisor import Advice, Consultation, LLMAdvisor
 from heurion.contracts.backend import LLMBackend, Reply, Request
+from heurion.contracts.capabilities import Match
 from heurion.contracts.decoder import BatchDecoder, CompiledDecoder, Decoder, Kernel
 from heurion.contracts.evolver import HeuristicEvolver
+from heurion.contracts.learning import Features, ScoreSlot
 from heurion.contracts.metaheuristic import Metaheuristic
 from heurion.contracts.objective import Estimate, Levels, Objective, levels_of
 from heurion.contracts.plugin import Plugin, option
-from heurion.contracts.problem import Features, Match, Problem, ScoreSlot
+from heurion.contracts.problem import Problem
 from heurion.contracts.search import Search
 
 __all__ = [

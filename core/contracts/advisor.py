@@ -8,8 +8,9 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.contracts.learning import Features
 from heurion.contracts.plugin import Plugin
-from heurion.contracts.problem import Features, Problem
+from heurion.contracts.problem import Problem
 from heurion.rules import Rule
 
 if TYPE_CHECKING:

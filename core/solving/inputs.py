@@ -2,8 +2,9 @@
 
 import os
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from inspect import getattr_static
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     problems = registry["problem"]
     # Options speak too: whoever sets `k` means a graph, though its rows could be jobs.
     fitting = {name: cls for name, cls in problems.items() if keys <= attrs.fields_dict(cls).keys()}
-    matches = {name: cls.recognize(given) for name, cls in (fitting or problems).items()}
+    matches = _recognize(given, fitting or problems)
     surest = max(matches.values(), default=Match.NO)
     names = sorted(name for name, match in matches.items() if match == surest)
     is_file = isinstance(given, Source)
@@ -56,6 +57,18 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
         f"cannot tell which problem this is; choose one with --problem: {', '.join(names)}",
         given.name if is_file else None,
     )
+
+
+def _recognize(given: Source | Any, problems: Mapping[str, type[Any]]) -> dict[str, Match]:
+    families: dict[object, Mapping[str, Match]] = {}  # by the method that the problems share
+    matches = {}
+    for name, cls in problems.items():
+        method = getattr_static(cls, "recognize")
+        found = families[method] if method in families else cls.recognize(given)
+        if isinstance(found, Mapping):
+            families[method], found = found, found.get(name, Match.NO)
+        matches[name] = found
+    return matches
 
 
 @contextmanager

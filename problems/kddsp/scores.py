@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from heurion.contracts.problem import ScoreSlot
+from heurion.contracts import ScoreSlot
 from heurion.problems.kddsp._reach import LANES, Reach
 from heurion.problems.kddsp.graph import Network
 from heurion.problems.kddsp.metrics import METRICS, Column, Metrics, allowance
