@@ -3,7 +3,7 @@
 `Problem` inherits them all. Every method has a default, so a problem overrides only those it wants.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -36,6 +36,13 @@ class Inputs(Plugin, Generic[Instance]):
         It is then called once for all of them.
         """
         return Match.NO
+
+    def narrower(self, given: Source | object) -> Sequence[str]:
+        """Names simpler problems that hold this input under these options, the simplest first.
+
+        It is asked of a problem that `recognize` chose. The first that has all the options wins.
+        """
+        return ()
 
     @classmethod
     def builtin(cls, name: str) -> Source | None:

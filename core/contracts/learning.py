@@ -87,7 +87,7 @@ class Items(Plugin, Generic[Instance, Solution]):
         """Returns the items that a solution picks, as rows of the features."""
         return np.asarray(solution, dtype=np.intp)
 
-    def attributes(self, instance: Instance, solution: Solution) -> NDArray[np.integer[Any]]:
+    def parts(self, instance: Instance, solution: Solution) -> NDArray[np.integer[Any]]:
         """Returns whole numbers that stand for a solution's parts, such as its items or arcs.
 
         In a report's search trajectory network, solutions that share most of them count as close.

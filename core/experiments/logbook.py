@@ -63,7 +63,7 @@ class Logbook:
             stops = [*stops, (search.objective, search.solution)]
         trajectory = []
         for objective, solution in stops:
-            attributes = np.asarray(search.problem.attributes(search.instance, solution))
+            attributes = np.asarray(search.problem.parts(search.instance, solution))
             if attributes.size:
                 shown = search.problem.display(search.instance, np.asarray(objective).item())
                 trajectory.append((shown, signature(attributes).tobytes().hex()))

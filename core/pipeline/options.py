@@ -3,6 +3,7 @@
 Nothing is coerced: `k = 3.7` and `flag = "false"` are errors, not 3 and True.
 """
 
+import datetime
 import hashlib
 import math
 import numbers
@@ -83,6 +84,8 @@ def _convert(setting: Setting, kind: Any) -> Any:
         return float(value)
     elif kind is str and isinstance(text, str):
         return text
+    elif kind is str and isinstance(value, datetime.date | datetime.time):
+        return str(value)
     elif kind is Path and isinstance(text, str | os.PathLike):
         return setting.locate(text)
     raise TypeError

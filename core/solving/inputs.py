@@ -14,7 +14,7 @@ from heurion.contracts import Match, Problem
 from heurion.errors import InputError
 from heurion.io.files import Source
 from heurion.pipeline import Setting, Settings
-from heurion.pipeline.options import named_paths
+from heurion.pipeline.options import configure, named_paths
 from heurion.pipeline.registry import Registry
 
 _SELF_DESCRIBING = (".csv", ".json", ".ods", ".tsv", ".xls", ".xlsm", ".xlsx")
@@ -38,7 +38,8 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     """The settings with `problem.name` filled in, from the input if need be."""
     if "problem.name" in settings:
         return settings
-    keys = settings.table("problem").without("instances").keys()
+    options = settings.table("problem").without("instances")
+    keys = options.keys()
     problems = registry["problem"]
     # Options speak too: whoever sets `k` means a graph, though its rows could be jobs.
     fitting = {name: cls for name, cls in problems.items() if keys <= attrs.fields_dict(cls).keys()}
@@ -49,8 +50,12 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     if len(names) == 1 and (surest != Match.NO or keys):
         # Titles and keys say what a table or a document holds, but bare numbers could be anything.
         is_evident = surest == Match.CERTAIN and is_file and given.suffix in _SELF_DESCRIBING
-        name = Setting(names[0], is_guess=is_file and not is_evident)
-        return settings + Settings({"problem.name": name})
+        name = names[0]
+        if name in fitting and fitting[name].offers("narrower"):
+            narrower = configure(fitting[name], "problem", options).narrower(given)
+            name = next((each for each in narrower if each in fitting), name)
+        chosen = Setting(name, is_guess=is_file and not is_evident)
+        return settings + Settings({"problem.name": chosen})
     if is_file and not given.data.strip():
         raise given.error("the file is empty")
     raise InputError(

@@ -152,7 +152,7 @@ class JobShop(Problem[Shop, Schedule]):
 
         return gantt(*_whole(instance, solution))
 
-    def attributes(self, instance: Shop, solution: Schedule) -> NDArray[np.int64]:
+    def parts(self, instance: Shop, solution: Schedule) -> NDArray[np.int64]:
         """The pairs of operations that follow each other on a machine."""
         machine = instance.machine[solution.option[solution.order]]
         sequence = solution.order[np.argsort(machine, kind="stable")].astype(np.int64)
