@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from typing import Any
 
 UNCOMPUTED = "#UNCOMPUTED!"
@@ -21,7 +21,7 @@ _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff\ufeff\ufffe\ufff
 def cell_text(value: Any) -> str:
     """Returns a value as a spreadsheet shows it, with dates as in ISO 8601.
 
-    A float gets 15 digits, so that 0.1 + 0.2 is 0.3. A date at midnight has no time of day.
+    A float gets 15 digits, so that 0.1 + 0.2 is 0.3.
     """
     if isinstance(value, str):
         return value.strip()
@@ -30,8 +30,6 @@ def cell_text(value: Any) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
     return "" if value is None else str(value).strip()
 
 

@@ -3,18 +3,19 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Collection, Iterable, Sequence
+from decimal import Context, Decimal
 from functools import cached_property
 from itertools import count
-from typing import Self, TypeVar
+from math import isfinite
+from typing import Any, Self, TypeVar
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from heurion.errors import InputError
-from heurion.io.cells import cell_error, tidy
+from heurion.io.cells import cell_error, cell_text, tidy
 from heurion.io.files import Source
 from heurion.io.headers import Titles
 from heurion.io.numbers import Numbers
@@ -22,6 +23,8 @@ from heurion.io.tables import Sheet, sheets, split_line
 
 MAX_CELLS = 40_000_000
 T = TypeVar("T")
+_DIGITS = Context(prec=15)
+"""As many as a spreadsheet shows, so that 0.1 + 0.2 is 0.3."""
 
 
 @attrs.frozen(eq=False)
@@ -34,6 +37,20 @@ class Column:
     """The distinct cells."""
     codes: NDArray[np.intp]
     """Each row's place in `texts`."""
+
+    @classmethod
+    def of(cls, table: "Table", title: str, cells: Iterable[str]) -> Self:
+        """Returns a column with these cells, one for each row of the table."""
+        texts: dict[str, int] = {}
+        codes = [texts.setdefault(cell, len(texts)) for cell in cells]
+        return cls(table, title, list(texts), np.array(codes, np.intp))
+
+    def __getitem__(self, row: int) -> str:
+        return self.texts[int(self.codes[row])]
+
+    def where(self, test: Callable[[str], object] = bool) -> NDArray[np.bool_]:
+        """Marks the rows whose cell passes the test, or by default is not empty."""
+        return np.array([bool(test(text)) for text in self.texts], bool)[self.codes]
 
     def error(self, cause: str, text: str) -> InputError:
         """Returns an error at the first row that holds this text."""
@@ -68,7 +85,7 @@ class Column:
 
     def numbers(self) -> list[Decimal | None]:
         """Returns each row's number, or None where it has none."""
-        return self.read(Numbers(self.texts, self.table.sheet.delimiter).read)
+        return self.read(self.table.numbers(self.texts).read)
 
 
 @attrs.define(eq=False)
@@ -80,8 +97,28 @@ class Table:
     titles: list[str]
     lines: "array[int]" = attrs.field(init=False, factory=lambda: array("i"))
     """Each row's line in the file."""
+    _given: dict[str, Decimal] = attrs.field(init=False, factory=dict)
     _cells: "array[int]" = attrs.field(init=False, factory=lambda: array("i"))
     _pool: dict[str, int] = attrs.field(init=False, factory=lambda: defaultdict(count().__next__))
+
+    @classmethod
+    def of(cls, sheet: Sheet, titles: list[str], columns: Sequence[Sequence[Any]]) -> Self:
+        """Returns a table of Python's values, given by column. Its lines count the rows from 1.
+
+        Numbers stay numbers: their text serves only for names and messages.
+        """
+        table, grid = cls(sheet, 0, titles), []
+        for values in columns:
+            texts = {value: cell_text(value) for value in dict.fromkeys(values)}
+            numbers = (value for value in texts if type(value) in (int, float, Decimal))
+            table._given |= {texts[n]: _DIGITS.create_decimal(n) for n in numbers if isfinite(n)}
+            codes = {value: table._pool[text] for value, text in texts.items()}
+            grid.append(np.fromiter(map(codes.__getitem__, values), np.intc, len(values)))
+        cells = np.array(grid, np.intc, ndmin=2).T
+        is_filled = (cells != table._pool[""]).any(axis=1)
+        table._cells.frombytes(cells[is_filled].tobytes())
+        table.lines.extend((np.flatnonzero(is_filled) + 1).tolist())
+        return table
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -103,6 +140,10 @@ class Table:
         """Returns an error at a row, counted from 0, or else at the header."""
         return self.sheet.error(cause, self.line if row is None else self.lines[row])
 
+    def numbers(self, beside: Iterable[str]) -> Numbers:
+        """Returns the reader of this table's numbers, given cells that may show their style."""
+        return Numbers(beside, self.sheet.delimiter, self._given)
+
     @cached_property
     def columns(self) -> list[Column]:
         """The columns in the header's order, with tidy texts."""
@@ -113,9 +154,8 @@ class Table:
             written = [tidy(pool[code]) for code in used.tolist()]
             if all(re.fullmatch(r"([0-9]+[.,]0)?", text) for text in written):
                 written = [text[:-2] for text in written]  # whole numbers that were kept as floats
-            texts: dict[str, int] = {}
-            merged = [texts.setdefault(text, len(texts)) for text in written]
-            columns.append(Column(self, tidy(title), list(texts), np.array(merged, np.intp)[codes]))
+            distinct = Column.of(self, tidy(title), written)
+            columns.append(attrs.evolve(distinct, codes=distinct.codes[codes]))
         return columns
 
 

@@ -1,7 +1,7 @@
 """Numbers as people write them, with either decimal mark and with thousands separators."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import cached_property
 
@@ -41,12 +41,16 @@ class Numbers:
     """The cells that may show the decimal mark. They are looked at only in a case of doubt."""
     delimiter: str | None = None
     """The sheet's."""
+    given: Mapping[str, Decimal] = attrs.field(factory=dict)
+    """By their text, the cells that came as numbers, and so need no reading."""
 
     def read(self, text: str) -> Decimal | None:
         """Returns the exact value, or None for an empty cell, `n/a` and the like.
 
         Raises a ValueError whose message continues a sentence that begins with the text.
         """
+        if text in self.given:
+            return self.given[text]
         if len(text) < 20 and text.isdecimal():
             return Decimal(text)
         digits = text if text.isascii() else text.translate(_ASCII)

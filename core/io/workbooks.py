@@ -10,6 +10,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from functools import cache, partial, reduce
 from xml.etree import ElementTree
 
@@ -34,6 +35,8 @@ _FORMULA = re.compile(
     rb"<(?:\w+:)?c\b([^<>]*+)>\s*<(?:\w+:)?f\b(?:[^<>]*/>|[^<>]*+>[^<]*+<[^<>]*+>)"
     rb"\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
+_STYLED = re.compile(rb"""<(?:\w+:)?c\b[^<>]*\ss=["']([0-9]{1,9})[^<>]*""")
+_MIDNIGHT = " 00:00"
 _HIDDEN = re.compile(rb"""<(?:\w+:)?row\b(?=[^<>]*\shidden=["'](?:1|true))[^<>]*?""" + _PLACE)
 
 
@@ -56,7 +59,7 @@ class _Workbook:
         if "xl/workbook.xml" not in self._parts:
             raise ValueError("it is not in the format xlsx")
         self._index = self._parse("xl/workbook.xml")
-        self._units = _units_by_style(self._parse("xl/styles.xml"))
+        self._suffixes = _suffixes_by_style(self._parse("xl/styles.xml"))
         strings = self._read("xl/sharedStrings.xml")
         self._limit(strings.count(b"si>") // 2, MAX_CELLS // 4, "different texts")
         self._lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>", strings)]
@@ -108,18 +111,19 @@ class _Workbook:
             self._limit(size, MAX_TEXT_BYTES, "bytes of text a sheet")
 
     def _corrections(self, xml: bytes) -> dict[int, dict[int, str]]:
-        """Returns, by line and column, templates for the cells that are more than their value."""
+        """Returns, by line and column, `UNCOMPUTED` or what a cell's format adds to its value."""
         found: dict[int, dict[int, str]] = defaultdict(dict)
 
-        def note(attributes: bytes, template: str) -> None:
-            if not (place := re.search(_PLACE, attributes)):
+        def note(attributes: bytes, text: str) -> None:
+            if place := re.search(_PLACE, attributes):
+                found[int(place[2])][_column(place[1])] = text
+            elif text != _MIDNIGHT:
                 raise ValueError("a cell with a formula or a unit does not say where it is")
-            found[int(place[2])][_column(place[1])] = template
 
-        if self._units:
-            for cell in re.finditer(rb"""<(?:\w+:)?c\b[^<>]*\ss=["']([0-9]+)[^<>]*""", xml):
-                if unit := self._units.get(int(cell[1])):
-                    note(cell[0], "{} " + unit)
+        if self._suffixes:
+            for cell in _STYLED.finditer(xml):
+                if suffix := self._suffixes.get(int(cell[1])):
+                    note(cell[0], suffix)
         # Programs that write formulas without computing them store 0, and set this flag.
         is_stale = self._index.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
         for attributes, value in _FORMULA.findall(xml) if re.search(rb"f(?:>| t=)", xml) else ():
@@ -145,12 +149,12 @@ class _Workbook:
         values += [[]] * (min(max(corrections, default=0), MAX_ROWS) - len(values))
         for line, row in enumerate(values, 1):
             cells = [cell_text(cell.value if type(cell) is CellError else cell) for cell in row]
-            for column, template in corrections.get(line, {}).items():
-                if template == UNCOMPUTED:
+            for column, text in corrections.get(line, {}).items():
+                if text == UNCOMPUTED:
                     cells[len(cells) :] = [""] * (column + 1 - len(cells))
-                    cells[column] = template
-                elif column < len(row) and isinstance(row[column], int | float):
-                    cells[column] = template.format(cells[column])
+                    cells[column] = text
+                elif column < len(row) and type(row[column]) in (int, float, date):
+                    cells[column] += text
             if any(cells):
                 for column, (text, last) in merged.items():
                     if line <= last and column < len(cells):
@@ -161,16 +165,18 @@ class _Workbook:
                 yield line, cells
 
 
-def _units_by_style(styles: ElementTree.Element) -> dict[int, str]:
-    """Returns the unit of time of each style that shows one behind a number, as `0 "min"` does."""
-    units = {}
+def _suffixes_by_style(styles: ElementTree.Element) -> dict[int, str]:
+    """Returns what styles show and calamine drops: a unit of time, or a date's time of 00:00."""
+    suffixes: dict[str | None, str] = {"22": _MIDNIGHT}  # the built-in format for a date and time
     for entry in styles.iterfind("{*}numFmts/{*}numFmt"):
         code = entry.get("formatCode", "")[:200]
         literal = "".join(map("".join, re.findall(r'"([^"]*)"|\\(.)', code.partition(";")[0])))
         if re.fullmatch(TIME_UNITS, unit := literal.strip(" .").lower()):
-            units[entry.get("numFmtId")] = unit
+            suffixes[entry.get("numFmtId")] = f" {unit}"
+        elif "yy" in code.lower() and "h:" in code.lower():
+            suffixes[entry.get("numFmtId")] = _MIDNIGHT
     formats = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {style: units[code] for style, code in enumerate(formats) if code in units}
+    return {style: suffixes[code] for style, code in enumerate(formats) if code in suffixes}
 
 
 def _column(letters: bytes) -> int:

@@ -16,9 +16,8 @@ def read(text):
 
 
 def test_a_table_is_found_below_its_title_and_read_by_role():
-    found = read(
-        "Table 3, draft\nUB;File No.;Best-Known (h)\n9;a;1.200\nUB;File No.;Best-Known (h)\n9;b;2,5\n9;c;-"
-    )
+    header = "UB;File No.;Best-Known (h)"
+    found = read(f"Table 3, draft\n{header}\n9;a;1.200\n{header}\n9;b;2,5\n9;c;-")
     assert found["instance"].read() == ["a", "b", "c"]
     assert found["best"].numbers() == [1200, Decimal("2.5"), None]
 
