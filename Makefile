@@ -8,7 +8,7 @@ WHEEL = $$(echo build/checked/wheel/*.whl)
 # The environments skip byte-compiling at install, so modules must be cached when first used.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint example clean
+.PHONY: demo test lint example lowest clean
 
 demo: .venv/installed
 	.venv/bin/heurion solve ta01 --time 3
@@ -28,6 +28,15 @@ example: build/checked/wheel
 	build/example-env/bin/pip install -q --no-compile "$(WHEEL)[charts]" Cython pytest 'setuptools>=77'
 	build/example-env/bin/pip install -q --no-build-isolation ./examples/knapsack
 	build/example-env/bin/pytest examples/knapsack
+
+# A clean environment with the lowest version that we declare of each dependency.
+lowest: build/checked/wheel
+	$(PYTHON) -m venv --clear build/lowest-env
+	sed -n '/^dependencies/,/^all = /p' pyproject.toml | grep -o '[a-z0-9-]*>=[0-9.]*' \
+		| sed 's/>=/==/' > build/lowest-env/pins.txt
+	build/lowest-env/bin/pip install -q --no-compile -c build/lowest-env/pins.txt \
+		"$(WHEEL)[anthropic,charts,numba,ortools]"
+	cd build/lowest-env && bin/python ../../tests/smoke.py
 
 clean:
 	rm -rf .venv build *.egg-info
