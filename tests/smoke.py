@@ -32,5 +32,5 @@ assert heurion.report("runs").exists()
 
 for name in ("openai", "anthropic"):
     with MockLLM("Hello") as server:
-        backend = registry["llm"][name](model="mock", base_url=server.table["base_url"])
+        backend = registry["llm"][name](model="mock", base_url=server.url)
         assert Client(backend).ask([heurion.Request("Hi")])[0].text == "Hello"

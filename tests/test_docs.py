@@ -20,6 +20,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 SECONDS, ITERATIONS = 0.05, 200
 """The most that an example's search is given."""
+LESS_WORK = {
+    "run": "--jobs 1 --set budget.time=0",
+    "evolve": "--jobs 1 --set evolve.evaluations=2 --set evolve.validation=2 --set evolve.test=2",
+}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -44,7 +48,7 @@ def hurried(words):
         if option in words:
             at = words.index(option) + 1
             words[at] = str(min(type(most)(words[at]), most))
-    return [*words, "--set", "budget.time=0", "--jobs", "1"] if words[0] == "run" else words
+    return words + LESS_WORK.get(words[0], "").split()
 
 
 @pytest.mark.parametrize(
