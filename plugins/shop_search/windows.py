@@ -10,7 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from heurion.plugins.shop_search.kernel._graph import Graph
-from heurion.problems.shop.model import Boundary, Indices, Schedule, Shop, indices
+from heurion.problems.shop.arrays import Indices, indices
+from heurion.problems.shop.model import Boundary, Schedule, Shop
 
 Improver = Callable[[Shop, Indices, Indices], Schedule | None]
 """From a window, its order and its options to a schedule for it; None ends the sweep."""
@@ -54,29 +55,14 @@ class Sweep:
     def _cut(self, ops: Indices) -> tuple[Shop, Indices]:
         """These operations as a shop, and the options of the whole that it has."""
         shop = self._shop
-        jobs, first_operation = np.unique(shop.job[ops], return_index=True)
-        first_operation = np.append(first_operation, len(ops))
-        counts = shop.first_option[ops + 1] - shop.first_option[ops]
-        first_option = np.append(0, np.cumsum(counts))
-        options = np.repeat(shop.first_option[ops] - first_option[:-1], counts)
-        options += np.arange(len(options))
-
-        after = ops[first_operation[1:] - 1] + 1
-        job_tail = self._tail.take(after, mode="clip") * (after < shop.first_operation[jobs + 1])
+        after = np.zeros(shop.jobs, np.int32)
+        after[shop.job[ops]] = ops + 1  # the last one of each job wins
+        job_tail = self._tail.take(after, mode="clip") * (after < shop.first_operation[1:])
         self._next += np.bincount(shop.machine[self._option[ops]], minlength=shop.machines)
         upcoming, busy = self._by_machine.take(self._next, mode="clip"), self._next < self._stop
-        window = Shop(
-            first_operation,
-            first_option,
-            shop.machine[options],
-            shop.duration[options],
-            shop.machines,
-            shop.family[ops],
-            shop.setup,
-            Boundary(self._job_free[jobs], self._machine_free, self._mounted),
-            Boundary(job_tail, self._tail[upcoming] * busy, shop.family[upcoming] * busy),
-        )
-        return window, options
+        opening = Boundary(self._job_free, self._machine_free, self._mounted)
+        closing = Boundary(job_tail, self._tail[upcoming] * busy, shop.family[upcoming] * busy)
+        return shop.restrict(ops, opening, closing)
 
     def _pass(self, ops: Indices, window: Shop, schedule: Schedule) -> None:
         """Moves the opening boundary to the end of the window."""

@@ -1,3 +1,3 @@
-from heurion.problems.shop.model import Times
+from heurion.problems.shop.arrays import Times
 
 def preemptive_makespan(head: Times, duration: Times, tail: Times) -> int: ...

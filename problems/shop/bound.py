@@ -1,17 +1,37 @@
-"""Lower bounds on the makespan. Each operation counts with its shortest duration."""
+"""Lower bounds on the objective. Each operation counts with its shortest duration."""
 
 import numpy as np
 
 from heurion.problems.shop._jackson import preemptive_makespan
-from heurion.problems.shop.model import Indices, Shop, Times
+from heurion.problems.shop.arrays import NONE, Indices, Times
+from heurion.problems.shop.model import Shop
+from heurion.problems.shop.objectives import MEASURES, measure_jobs
+
+
+def bounds(shop: Shop) -> tuple[float, ...]:
+    """Returns a lower bound for each level of the objective."""
+    end = shop.precedence.heads(shop.shortest, shop.earliest) + shop.shortest
+    whole = shop
+    if frozen := shop.frozen:
+        whole, open_ends, end = frozen.shop, end, frozen.schedule.end.copy()
+        end[frozen.operations] = open_ends
+    job_end = np.maximum.reduceat(end, whole.first_operation[:-1])
+    least = dict.fromkeys(MEASURES, 0.0) | measure_jobs(whole, job_end, list(MEASURES))
+    least |= {"setup_time": 0, "changes": 0}
+    if shop.operations and shop.objective.uses("makespan"):
+        least["makespan"] = max(least["makespan"], lower_bound(shop))
+    return shop.objective.values(least, shop.labels.decimals)
 
 
 def lower_bound(shop: Shop) -> int:
-    head = shop.opening.job_time[shop.job] + shop.before(shop.shortest)
-    tail = shop.closing.job_time[shop.job] + shop.after(shop.shortest)
-    free = np.minimum.reduceat(shop.opening.machine_time[shop.machine], shop.first_option[:-1])
-    head = np.maximum(head, free)
+    """Returns a lower bound on the makespan."""
+    free = np.append(shop.opening.machine_time, 0)[shop.machine]
+    head = shop.precedence.heads(shop.shortest, shop.earliest)
+    head = np.maximum(head, np.minimum.reduceat(free, shop.first_option[:-1]))
+    tail = shop.precedence.tails(shop.shortest, shop.closing.job_time[shop.job])
     longest_job = int(np.max(head + shop.shortest + tail))
+    if (shop.machine == NONE).any():
+        return longest_job
     return max(longest_job, _shared_load(shop, head, tail), _busiest_machine(shop, head, tail))
 
 

@@ -1,163 +1,326 @@
-"""Shops from Python's lists, dictionaries and data frames."""
+"""Builds a shop one part at a time. Every reader of shops with names goes through here."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 
-from heurion.errors import InputError
-from heurion.io.cells import cell_text
-from heurion.io.tables import Sheet
-from heurion.problems.shop.formats import columns
-from heurion.problems.shop.formats.tables import Table
-from heurion.problems.shop.formats.workshop import Contents, assemble
-from heurion.problems.shop.named import NamedShop
+from heurion.errors import InputError, unknown
+from heurion.problems.shop.arrays import MAX_HORIZON, NEVER, NONE, indices, offsets, times
+from heurion.problems.shop.calendars import ALWAYS, Calendar, whole_ticks
+from heurion.problems.shop.labels import Labels, Name
+from heurion.problems.shop.model import Boundary, Shop
+from heurion.problems.shop.objectives import Objective, checked_weight
+from heurion.problems.shop.precedence import Precedence
+from heurion.problems.shop.validation import MAX_OPTIONS, Blame, oversize, validate
 
-OPERATION = ("job", "operation", "machine", "duration")
-SETUP = ("machine", "from", "to", "setup")
+Choice = Name | Sequence[Name] | None
+"""One name, any one of several, or none."""
 
 
-def build_shop(
-    operations: Any,
-    *,
-    setups: Any = None,
-    releases: Any = None,
-    available: Any = None,
-    families: Any = None,
-    ignore: Collection[str] = (),
-) -> NamedShop:
-    """A shop for `heurion.solve`. Each table is a data frame, or rows as dictionaries or tuples.
+class Mode(NamedTuple):
+    """One way to do an operation."""
 
-    operations: rows of (job, operation, machine, duration), or each job's route, in a list or by
-        name. A step is `(machine, duration)`, or `{machine: duration, ...}` for a choice.
-    setups: rows of (machine, from, to, setup) or (from, to, setup), or a dictionary from all but
-        the last of these to the time.
-    releases, families: by job. available: by machine, the time from which it is free.
-    ignore: the columns to pass over.
+    duration: int
+    machine: Choice = None
+    """With no machine, capacity is unlimited, as for outside work."""
+    worker: Choice = None
+    attended: int | None = None
+    """The worker is needed only for this much work at the start. By default, for all of it."""
+    calendar: Calendar | None = None
+    """A further calendar that must be open, as for outside work that counts working days."""
+
+
+class After(NamedTuple):
+    """An operation that must end first, and the least time to wait after it."""
+
+    operation: Name
+    job: Name | None = None
+    """By default, the same job."""
+    lag: int = 0
+
+
+@attrs.define
+class _Resource:
+    number: int
+    calendar: int = 0
+    available: int = 0
+    family: int = 0
+    declared: bool = False
+
+
+@attrs.define
+class _Operation:
+    options: list[tuple[int, int, int, int, int]]
+    """Rows of machine, duration, crew, unattended time and calendar."""
+    after: list[After] | None
+    fields: tuple[int, int, int, bool]
+    """The family, release, pin and whether it is unbroken."""
+
+
+@attrs.define
+class _Job:
+    release: int = 0
+    due: int = NEVER
+    weight: float = 1
+    declared: bool = False
+    operations: dict[Name, _Operation] = attrs.Factory(dict)
+
+
+class ShopBuilder:
+    """Collects a shop's parts by name, in any order, and checks each as it comes.
+
+    Times are whole ticks from 0. A job, machine or worker need only be added if there is more to
+    say about it than its name. Faults raise `InputError`.
     """
-    contents = [*tabulate(operations)]
-    for name, kind, given, titles in (
-        ("setups", "setups", setups, SETUP),
-        ("releases", "jobs", releases, ("job", "release")),
-        ("families", "jobs", families, ("job", "family")),
-        ("available", "machines", available, ("machine", "available")),
-    ):
-        if given is not None:
-            contents += _table(name, kind, given, titles)
-    return assemble(contents, [ignore] if isinstance(ignore, str) else ignore)
+
+    def __init__(
+        self, objective: Any = None, *, decimals: int = 0, origin: datetime | None = None
+    ) -> None:
+        """`objective` is a list of levels, each a measure or a dictionary of weights by measure.
+
+        Results show ticks divided by ten to the power `decimals`, or as minutes after `origin`.
+        """
+        self._objective = None if objective is None else Objective.parse(objective)
+        self._decimals, self._origin = decimals, origin
+        self._jobs: dict[Name, _Job] = {}
+        self._machines: dict[Name, _Resource] = {}
+        self._workers: dict[Name, _Resource] = {}
+        self._families: dict[Name, int] = {}
+        self._calendars = {ALWAYS: 0}
+        self._crews: dict[tuple[Name, ...], int] = {(): 0}
+        self._setups: dict[tuple[int, int, int], int] = {}
+        self._options = 0
+
+    def add_machine(
+        self,
+        name: Name,
+        *,
+        calendar: Calendar | None = None,
+        available: int = 0,
+        family: Name | None = None,
+    ) -> None:
+        """Adds a machine that is free from `available`, and set up for `family` at first."""
+        machine = self._declare(self._machines, "machine", name, calendar, available)
+        machine.family = self._family(family)
+
+    def add_worker(
+        self, name: Name, *, calendar: Calendar | None = None, available: int = 0
+    ) -> None:
+        """Adds a worker who is free from `available`."""
+        self._declare(self._workers, "worker", name, calendar, available)
+
+    def add_setup(self, machine: Name, before: Name, after: Name, time: int) -> None:
+        """Sets the open time that a machine needs between operations of these two families."""
+        number = _resource(self._machines, machine).number
+        key = number, self._family(_name(before)), self._family(_name(after))
+        if self._setups.setdefault(key, whole_ticks(time, "a setup")) != time:
+            raise InputError(f"machine {machine!r} has two setups from {before!r} to {after!r}")
+
+    def add_job(
+        self, name: Name, *, release: int = 0, due: int | None = None, weight: float = 1
+    ) -> None:
+        """Adds a job. With no `due` it is never late; a due date may be below 0."""
+        job = self._job(name)
+        if job.declared:
+            raise InputError(f"there are two jobs named {name!r}")
+        job.release, job.declared = whole_ticks(release, "release"), True
+        job.due = NEVER if due is None else whole_ticks(due, "due", -MAX_HORIZON)
+        job.weight = checked_weight(weight, "weight")
+
+    def add_operation(
+        self,
+        job: Name,
+        name: Name,
+        modes: Mode | Iterable[Mode],
+        *,
+        after: Iterable[After] | None = None,
+        family: Name | None = None,
+        release: int = 0,
+        start: int | None = None,
+        pause: bool = True,
+    ) -> None:
+        """Adds an operation, which is done in any one of its modes.
+
+        It follows the one that was added to its job before, unless `after` replaces that. `start`
+        pins it. Without `pause`, it must fit into one open window.
+        """
+        operations = self._job(job).operations
+        if _name(name) in operations:
+            raise InputError(f"job {job!r} has two operations named {name!r}")
+        if not isinstance(pause, bool | np.bool_):
+            raise InputError(f"pause must be true or false, not {pause!r:.40}")
+        options = self._options_of([modes] if isinstance(modes, Mode) else modes)
+        if not options:
+            raise InputError(f"operation {name!r} of job {job!r} needs a mode")
+        self._options += len(options)
+        if self._options > MAX_OPTIONS:
+            raise InputError(str(oversize(options=self._options)))
+        pin = NONE if start is None else whole_ticks(start, "start")
+        fields = self._family(family), whole_ticks(release, "release"), pin, not pause
+        operations[name] = _Operation(options, None if after is None else list(after), fields)
+
+    def build(self, blame: Blame = lambda cause, _: InputError(cause)) -> Shop:
+        """Returns the shop. `blame` lets a reader say where in its file a fault lies."""
+        jobs, machines, workers = self._jobs, self._machines.values(), self._workers.values()
+        if not jobs:
+            raise blame("the shop has no jobs", None)
+        for name in (name for name, job in jobs.items() if not job.operations):
+            raise blame(f"job {name!r} has no operations", None)
+        families = len(self._families) if any(self._setups.values()) else 0
+        if cause := oversize(machines=len(machines), families=families):
+            raise blame(cause, None)
+        setup = np.zeros((len(machines), families + 1, families + 1), np.int64)
+        if families:
+            setup[tuple(np.array(list(self._setups)).T)] = list(self._setups.values())
+        operations = [each for job in jobs.values() for each in job.operations.values()]
+        options = np.array([row for each in operations for row in each.options], np.int64).T
+        family, release, pin, unbroken = np.array([each.fields for each in operations]).T
+        shop = Shop(
+            first_operation=offsets([len(job.operations) for job in jobs.values()]),
+            first_option=offsets([len(each.options) for each in operations]),
+            machines=len(machines),
+            workers=len(workers),
+            machine=options[0],
+            duration=options[1],
+            crew=options[2],
+            unattended=options[3],
+            option_calendar=options[4],
+            family=family.clip(max=families),
+            release=release,
+            pin=pin,
+            unbroken=unbroken,
+            due=times([job.due for job in jobs.values()]),
+            weight=np.array([job.weight for job in jobs.values()], float),
+            machine_calendar=indices([machine.calendar for machine in machines]),
+            worker_calendar=indices([worker.calendar for worker in workers]),
+            calendars=tuple(self._calendars),
+            crews=tuple(tuple(self._workers[name].number for name in crew) for crew in self._crews),
+            setup=setup,
+            arcs=self._arcs(blame) if any(each.after is not None for each in operations) else None,
+            opening=Boundary(
+                [job.release for job in jobs.values()],
+                [machine.available for machine in machines],
+                [min(machine.family, families) for machine in machines],
+                [worker.available for worker in workers],
+            ),
+            labels=Labels(
+                jobs=list(jobs),
+                operations=[name for job in jobs.values() for name in job.operations],
+                machines=list(self._machines),
+                workers=list(self._workers),
+                families=["", *self._families][: families + 1],
+                decimals=self._decimals,
+                origin=self._origin,
+            ),
+        )
+        arcs = None if not shop.arcs or shop.arcs.is_chains(shop.job) else shop.arcs
+        objective = self._objective or shop.objective
+        return validate(attrs.evolve(shop, arcs=arcs, objective=objective), blame)
+
+    def _options_of(self, modes: Iterable[Mode]) -> list[tuple[int, int, int, int, int]]:
+        """Spells out the modes. Of those that differ only in duration, the shortest is enough."""
+        shortest: dict[tuple[int, int, int, int], int] = {}
+        for duration, machine, worker, attended, calendar in modes:
+            duration = whole_ticks(duration, "duration")
+            attended = duration if attended is None else whole_ticks(attended, "attended")
+            if attended > duration:
+                raise InputError(f"attended is {attended}, but the duration only {duration}")
+            crew = self._crew(_names(worker, "worker")) if worker is not None else 0
+            if duration and not attended:
+                crew = 0
+            way = crew, duration - attended if crew else 0, self._calendar(calendar)
+            numbers = [
+                _resource(self._machines, name).number for name in _names(machine, "machine")
+            ]
+            for number in numbers or [NONE]:
+                shortest[number, *way] = min(shortest.get((number, *way), duration), duration)
+        return [(key[0], duration, *key[1:]) for key, duration in shortest.items()]
+
+    def _arcs(self, blame: Blame) -> Precedence:
+        names = [(job, name) for job, each in self._jobs.items() for name in each.operations]
+        number = {pair: index for index, pair in enumerate(names)}
+        lags: dict[tuple[int, int], int] = {}
+        first_option = 0
+        for index, (job, name) in enumerate(names):
+            operation = self._jobs[job].operations[name]
+            if operation.after is None and index and names[index - 1][0] == job:
+                lags[index - 1, index] = 0
+            for other, its_job, lag in operation.after or ():
+                pair = job if its_job is None else _name(its_job), _name(other)
+                if pair not in number:
+                    cause = f"operation {name!r} of job {job!r} follows an {self._unknown(*pair)}"
+                    raise blame(cause, first_option)
+                arc = number[pair], index
+                lags[arc] = max(lags.get(arc, 0), whole_ticks(lag, "lag"))
+            first_option += len(operation.options)
+        earlier, later = np.array(list(lags), np.int32).reshape(-1, 2).T
+        return Precedence(len(names), earlier, later, list(lags.values()))
+
+    def _unknown(self, job: Name, operation: Name) -> str:
+        if job not in self._jobs:
+            return unknown("job", str(job), [str(name) for name in self._jobs][:1000])
+        known = map(str, self._jobs[job].operations)
+        return unknown(f"operation of job {job!r},", str(operation), known)
+
+    def _declare(
+        self,
+        known: dict[Name, _Resource],
+        kind: str,
+        name: Name,
+        calendar: Calendar | None,
+        available: int,
+    ) -> _Resource:
+        resource = _resource(known, name)
+        if resource.declared:
+            raise InputError(f"there are two {kind}s named {name!r}")
+        resource.declared, resource.calendar = True, self._calendar(calendar)
+        resource.available = whole_ticks(available, "available")
+        return resource
+
+    def _job(self, name: Name) -> _Job:
+        return self._jobs.get(_name(name)) or self._jobs.setdefault(name, _Job())
+
+    def _family(self, name: Name | None) -> int:
+        if name is None:
+            return 0
+        return self._families.setdefault(_name(name), len(self._families) + 1)
+
+    def _calendar(self, calendar: Calendar | None) -> int:
+        if calendar is None:
+            return 0
+        if not isinstance(calendar, Calendar):
+            raise InputError(f"expected a Calendar, not {calendar!r:.40}")
+        return self._calendars.setdefault(calendar, len(self._calendars))
+
+    def _crew(self, names: Sequence[Name]) -> int:
+        crew = tuple(dict.fromkeys(names))
+        if crew not in self._crews:
+            self._crews[crew] = len(self._crews)
+            for name in crew:
+                _resource(self._workers, name)
+        return self._crews[crew]
 
 
-def tabulate(operations: Any, place: str = "operations") -> Contents:
-    if isinstance(operations, Iterator):
-        operations = list(operations)
-    if _are_routes(operations):
-        operations = list(_flatten(operations))
-    return _table(place, "operations", operations, OPERATION)
+def _resource(known: dict[Name, _Resource], name: Name) -> _Resource:
+    return known.get(_name(name)) or known.setdefault(name, _Resource(len(known)))
 
 
-def could_be_operations(given: object) -> bool:
-    if _is_frame(given):
-        titles = given.columns  # type: ignore[attr-defined]
-    elif _are_routes(given):
-        return True
-    elif isinstance(given, Mapping):
-        titles = given
-    elif _is_list(given) and isinstance(titles := _first(given), Mapping):
-        pass
-    else:
-        return _is_list(given) and _is_list(titles) and len(titles) == len(OPERATION)
-    return columns.kind_of_header(list(map(str, titles))) == "operations"
+def _name(name: Any) -> Name:
+    if type(name) is str or type(name) is int:
+        return name
+    if isinstance(name, np.integer | np.str_):
+        return _name(name.item())
+    raise InputError(f"a name is text or a whole number, not {name!r:.40}")
 
 
-def _table(place: str, kind: str, given: Any, usual: Sequence[str]) -> Contents:
-    """A row's line is its place in the list, from 1."""
-    titles, rows = _rows(place, given, usual)
-    sheet = Sheet(place, lambda: iter(()))
-    table = Table(kind, sheet, 0, [str(title).strip() for title in titles])
-    for line, row in enumerate(rows, 1):
-        if not _is_list(row) or len(row) != len(titles):
-            raise sheet.error(f"expected ({', '.join(table.titles)}), not {row!r:.80}", line)
-        if any(cells := list(map(_text, row))):
-            table.append(line, cells)
-    return [(sheet, [table])]
-
-
-def _rows(place: str, given: Any, usual: Sequence[str]) -> tuple[Sequence[Any], Iterable[Any]]:
-    if _is_frame(given):
-        given = [
-            list(given.columns),
-            *zip(*(_column(given, at) for at in range(given.shape[1])), strict=True),
-        ]
-        return given[0], given[1:]
-    if isinstance(given, Mapping) and all(map(_is_list, given.values())) and given:
-        if len(set(map(len, given.values()))) > 1:
-            raise InputError("the columns differ in length", place)
-        return list(given), zip(*given.values(), strict=True)
-    if hasattr(given, "items"):
-        given = [(*key, time) if _is_list(key) else (key, time) for key, time in given.items()]
-    if not isinstance(given, Iterable) or isinstance(given, str | bytes):
-        raise InputError(f"expected a data frame, a list or a dictionary, not {given!r:.80}", place)
-    rows = list(given)
-    if rows and all(isinstance(row, Mapping) for row in rows):
-        titles = list({title: None for row in rows for title in row})
-        return titles, ([row.get(title) for title in titles] for row in rows)
-    if rows and not _is_list(rows[0]) and len(usual) == 2:
-        return usual, enumerate(rows)
-    if rows and _is_list(rows[0]):
-        if columns.kind_of_header(list(map(str, rows[0]))):
-            return rows[0], rows[1:]
-        if usual is SETUP and len(rows[0]) == 3:
-            return usual[1:], rows
-    return usual, rows
-
-
-def _column(frame: Any, at: int) -> Any:
-    """As numpy's scalars, since a float32 would otherwise grow digits that nobody wrote."""
-    series = frame.iloc[:, at] if hasattr(frame, "iloc") else frame[frame.columns[at]]
-    values = series.to_numpy()
-    return (
-        list(values) if values.dtype == np.float32 or values.dtype.kind in "mM" else values.tolist()
-    )
-
-
-def _text(value: Any) -> str:
-    text = cell_text(value)
-    return "" if text in ("nan", "<NA>", "NaT") and not isinstance(value, str) else text
-
-
-def _are_routes(given: Any) -> bool:
-    if not isinstance(given, Mapping) and not _is_list(given):
-        return False
-    route = _first(given.values() if isinstance(given, Mapping) else given)
-    return _is_list(route) and (_is_list(step := _first(route)) or isinstance(step, Mapping))
-
-
-def _flatten(routes: Any) -> Iterator[tuple[Any, ...]]:
-    for job, route in routes.items() if isinstance(routes, Mapping) else enumerate(routes):
-        if not _is_list(route) or not len(route):
-            raise InputError(f"job {job!r} needs a list of operations, not {route!r:.80}")
-        for operation, step in enumerate(route):
-            if isinstance(step, Mapping):
-                step = list(step.items())
-            options = step if _is_list(step) and _is_list(_first(step)) else [step]
-            for option in options:
-                if not _is_list(option) or len(option) != 2:
-                    raise InputError(
-                        f"operation {operation} of job {job!r} must be (machine, duration) or"
-                        f" {{machine: duration, ...}}, not {step!r:.80}"
-                    )
-                yield job, operation, *option
-
-
-def _is_frame(given: object) -> bool:
-    return hasattr(given, "columns") and hasattr(given, "shape")
-
-
-def _is_list(given: object) -> bool:
-    return isinstance(given, list | tuple | range) or (
-        isinstance(given, np.ndarray) and given.ndim > 0
-    )
-
-
-def _first(items: Any) -> Any:
-    return next(iter(items), None)
+def _names(choice: Choice, kind: str) -> Sequence[Name]:
+    if choice is None:
+        return ()
+    if isinstance(choice, str | Mapping) or not isinstance(choice, Iterable):
+        return (_name(choice),)
+    if not (names := list(map(_name, choice))):
+        raise InputError(f"a list of {kind}s is empty: name one, or leave the {kind} out")
+    return names

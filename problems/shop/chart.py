@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from heurion.charts.saving import INK, MUTED, Spec
 from heurion.charts.specs import RED, columns, key, named, number, params, tooltip
+from heurion.problems.shop.labels import Name
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.named import Name, NamedShop
 from heurion.problems.shop.timeline import Timeline
 
 WIDTH, MAX_HEIGHT = 900, 720
@@ -32,12 +32,11 @@ LEFT, RIGHT, TOP, BOTTOM = (f"domain('{axis}')[{end}]" for axis in "xy" for end 
 
 
 def gantt(shop: Shop, schedule: Schedule) -> Spec:
-    shop = NamedShop.of(shop)
     timeline = Timeline(shop, schedule)
     path = timeline.critical_path()
-    makespan, large = shop.show(int(timeline.end.max())), shop.operations > MAX_BARS
+    makespan, large = shop.labels.show(int(timeline.end.max())), shop.operations > MAX_BARS
     steps: dict[Name, int] = {}
-    step = np.array([steps.setdefault(name, len(steps)) for name in shop.operation_names])
+    step = np.array([steps.setdefault(name, len(steps)) for name in shop.labels.operations])
     legend = [("Critical path", "square" if large else FRAME, RED)]
     legend += [("Setup", "square", SETUP_COLOUR)] * shop.has_setups
     height = min(MAX_HEIGHT, shop.machines * (26 if shop.machines <= 20 else 18))
@@ -50,11 +49,11 @@ def gantt(shop: Shop, schedule: Schedule) -> Spec:
         "width": WIDTH,
         "height": height,
         "params": params(
-            jobs=_texts(shop.job_names),
-            machines=_texts(shop.machine_names),
+            jobs=_texts(shop.labels.jobs),
+            machines=_texts(shop.labels.machines),
             steps=_texts(list(steps)),
             colours=JOB_COLOURS,
-            ticks=10**shop.decimals,
+            ticks=10**shop.labels.decimals,
         ),
         "datasets": {"tiles": _tiles(timeline, step, path)},
         "layer": [
@@ -80,7 +79,7 @@ def _texts(names: Sequence[Name]) -> list[str]:
     return list(map(str, names))
 
 
-def _frame(shop: NamedShop, makespan: float) -> Spec:
+def _frame(shop: Shop, makespan: float) -> Spec:
     """The axes, and the zoom."""
     few = shop.machines <= MAX_LANES
     every = {"values": list(range(shop.machines)), "tickCount": shop.machines + 1}
@@ -237,9 +236,12 @@ def _operation_layers() -> list[Spec]:
     ]
 
 
-def _overview(shop: NamedShop, timeline: Timeline, path: NDArray[np.intp]) -> list[Spec]:
+def _overview(shop: Shop, timeline: Timeline, path: NDArray[np.intp]) -> list[Spec]:
     bands = np.append(np.arange(0, shop.machines, -(-shop.machines // BANDS)), shop.machines)
-    shares, span = timeline.busy_shares(bands, BINS), shop.show(int(timeline.end.max())) / BINS
+    shares, span = (
+        timeline.busy_shares(bands, BINS),
+        shop.labels.show(int(timeline.end.max())) / BINS,
+    )
     rows = [
         {"top": top - 0.5, "bottom": bottom - 0.5, "bin": np.arange(BINS), "busy": busy.round(2)}
         for top, bottom, busy in zip(bands[:-1], bands[1:], shares, strict=True)
@@ -265,8 +267,8 @@ def _overview(shop: NamedShop, timeline: Timeline, path: NDArray[np.intp]) -> li
     kept = np.argsort(start - end)[:MAX_MARKS]
     blocks = columns(
         lane=timeline.machine[path[firsts]][kept],
-        start=shop.show(start[kept]),
-        end=shop.show(end[kept]),
+        start=shop.labels.show(start[kept]),
+        end=shop.labels.show(end[kept]),
     ) | {
         "mark": {"type": "rule", "color": RED, "strokeWidth": 2.5, "strokeCap": "square"}
         | {"clip": True, "aria": False},
@@ -275,9 +277,9 @@ def _overview(shop: NamedShop, timeline: Timeline, path: NDArray[np.intp]) -> li
     return [cells, blocks]
 
 
-def _job_key(shop: NamedShop) -> list[Spec]:
+def _job_key(shop: Shop) -> list[Spec]:
     """A name may be too long for all of its bars, and a picture has no tooltips."""
-    if shop.jobs > len(JOB_COLOURS) or all(len(str(name)) < 3 for name in shop.job_names):
+    if shop.jobs > len(JOB_COLOURS) or all(len(str(name)) < 3 for name in shop.labels.jobs):
         return []
     legend = named("jobs") | {"orient": "bottom", "columns": 5, "labelLimit": 130}
     scale = {"domain": list(range(shop.jobs)), "range": JOB_COLOURS}
@@ -286,11 +288,11 @@ def _job_key(shop: NamedShop) -> list[Spec]:
     return [{"data": {"values": []}, "mark": mark, "encoding": {"color": colour}}]
 
 
-def _frozen(shop: NamedShop) -> list[Spec]:
-    if not shop.frozen_until:
+def _frozen(shop: Shop) -> list[Spec]:
+    if not shop.labels.frozen_until:
         return []
     at = {
-        "data": {"values": [{"time": shop.show(shop.frozen_until)}]},
+        "data": {"values": [{"time": shop.labels.show(shop.labels.frozen_until)}]},
         "transform": [{"filter": "inrange(datum.time, domain('x'))"}],
         "encoding": {"x": number("time")},
     }

@@ -5,6 +5,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
+from heurion.problems.shop.arrays import indices
 from heurion.problems.shop.model import Shop
 
 Routing = Literal["random", "two-stage"]
@@ -43,7 +44,7 @@ def random_shop(
     shop = Shop(
         first_operation=np.arange(jobs + 1) * machines,
         first_option=np.append(0, counts.cumsum()),
-        machine=machine,
+        machine=indices(machine),
         duration=rng.integers(1, longest, len(machine), endpoint=True),
         machines=machines,
     )
@@ -51,4 +52,9 @@ def random_shop(
         return shop
     setup = rng.integers(0, longest_setup, (machines, jobs, jobs), endpoint=True)
     setup[:, np.arange(jobs), np.arange(jobs)] = 0
-    return attrs.evolve(shop, family=shop.job + 1, setup=np.pad(setup, ((0, 0), (1, 0), (1, 0))))
+    return attrs.evolve(
+        shop,
+        family=shop.job + 1,
+        setup=np.pad(setup, ((0, 0), (1, 0), (1, 0))),
+        labels=attrs.evolve(shop.labels, families=["", *range(jobs)]),
+    )

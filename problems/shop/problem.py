@@ -1,4 +1,4 @@
-"""JSP, FJSP and FJSP-SDST as plugins. Each accepts the shops of those before it."""
+"""The shop problems as plugins. Each accepts the shops of those before it."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,27 +9,30 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.contracts import Match, Problem, option
+from heurion.contracts import Match, Objective, Problem, option
 from heurion.errors import InputError
 from heurion.io.files import Source
-from heurion.problems.shop import records
-from heurion.problems.shop.bound import lower_bound
-from heurion.problems.shop.builder import could_be_operations
-from heurion.problems.shop.checker import makespan
+from heurion.problems.shop import checker, document, factories, objectives, records
+from heurion.problems.shop.bound import bounds
 from heurion.problems.shop.formats import benchmarks, planner, plans
+from heurion.problems.shop.formats.frames import could_be_operations
 from heurion.problems.shop.generator import Routing, random_shop
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.named import NamedShop
-from heurion.problems.shop.records import FinerSchedule
-from heurion.problems.shop.replanning import Remainder, resume
+from heurion.problems.shop.replanning import resume
+from heurion.problems.shop.summary import summarize
 from heurion.problems.shop.taillard import taillard
 from heurion.problems.shop.validation import oversize, validate
 
-KINDS = ("jsp", "fjsp", "fjsp-sdst")
+KINDS = ("jsp", "fjsp", "fjsp-sdst", "shop")
 
 
 def kind(shop: Shop) -> str:
-    return KINDS[2 if shop.has_setups else shop.flexible]
+    """Returns the name of the narrowest problem that takes this shop."""
+    if shop.extras:
+        return "shop"
+    if shop.has_setups:
+        return "fjsp-sdst"
+    return "fjsp" if shop.flexible else "jsp"
 
 
 @attrs.frozen
@@ -38,8 +41,16 @@ class JobShop(Problem[Shop, Schedule]):
     time. A machine does one operation at a time, without a break. Minimise the makespan."""
 
     name: ClassVar[str] = "jsp"
-    defaults: ClassVar[Mapping[str, Any]] = {"solver.name": "memetic"}
+    defaults: ClassVar[Mapping[str, Any]] = {
+        "solver.name": "memetic",
+        "breed.solver.name": "dispatch",
+        "breed.evolve.slots": "dispatch",
+        "breed.budget.iterations": 1,
+    }
 
+    objective: tuple[str | Mapping[str, float], ...] = option(
+        (), "What to minimise instead, the most important first: measures, or tables of weights."
+    )
     jobs: Path | None = option(None, "A table of jobs with their release times or families.")
     machines: Path | None = option(None, "A table of machines and when each is available.")
     ignore: tuple[str, ...] = option((), "Columns and sheets to plan without, such as due dates.")
@@ -60,26 +71,32 @@ class JobShop(Problem[Shop, Schedule]):
             raise ValueError("sizes must not be empty")
         for size in self.sizes:
             _parse_size(size)
+        if self.objective:
+            objectives.Objective.parse(self.objective)
 
     @classmethod
-    def recognize(cls, given: Source | object) -> Match:
-        if isinstance(given, Source):
-            try:
-                layout = planner if planner.holds_tables(given) else benchmarks
-            except InputError:  # it is no text, and `read` will say why
-                return Match.POSSIBLE if cls.name == "jsp" else Match.NO
-            matches: dict[str, Match] = layout.recognize(given)
-        elif isinstance(given, Shop):
-            matches = {kind(given): Match.CERTAIN}
-        else:
-            matches = planner.recognize(given) if could_be_operations(given) else {}
-        return matches.get(cls.name, Match.NO)
+    def recognize(cls, given: Source | object) -> Mapping[str, Match]:
+        if isinstance(given, Shop):
+            return {kind(given): Match.CERTAIN}
+        try:
+            if document.is_document(given):
+                return {"shop": Match.CERTAIN}
+            if not isinstance(given, Source):
+                return planner.recognize(given) if could_be_operations(given) else {}
+            layout = planner if planner.holds_tables(given) else benchmarks
+        except InputError:  # it is no text, and `read` will say why
+            return {"jsp": Match.POSSIBLE}
+        matches: dict[str, Match] = layout.recognize(given)
+        return matches
 
     @classmethod
     def builtin(cls, name: str) -> Source | None:
         return taillard(name)
 
     def read(self, source: Source) -> Shop:
+        if document.is_document(source):
+            self._require_no_tables()
+            return self._admit(document.read(source), source.name)
         if planner.holds_tables(source) or source.suffix in planner.SUFFIXES:
             if self.pick is not None:
                 raise source.error("a table holds one shop, so problem.pick does not apply")
@@ -88,9 +105,10 @@ class JobShop(Problem[Shop, Schedule]):
         return self._admit(benchmarks.read(source, self.pick, self.name != "jsp"), source.name)
 
     def adopt(self, given: Any) -> Shop:
-        if isinstance(given, Shop):
+        if isinstance(given, Shop) or document.is_document(given):
             self._require_no_tables()
-            return self._admit(validate(given), None)
+            shop = validate(given) if isinstance(given, Shop) else document.read(given)
+            return self._admit(shop, None)
         return self._admit(planner.read(given, self._more_tables(), self.ignore), None)
 
     def _more_tables(self) -> list[Source]:
@@ -101,48 +119,71 @@ class JobShop(Problem[Shop, Schedule]):
         for table in self._more_tables():
             raise table.error("this table can only go with a table of operations")
 
-    def _admit(self, shop: NamedShop, file: str | None) -> Shop:
+    def _admit(self, shop: Shop, file: str | None) -> Shop:
+        """Refuses a shop that needs a wider problem, and gives the others the chosen objective."""
         if KINDS.index(kind(shop)) > KINDS.index(self.name):
             has = "setup times" if shop.has_setups else "a choice of machines"
+            has = " and ".join(shop.extras) or has
             raise InputError(f"this shop has {has}, so it is {kind(shop)}, not {self.name}", file)
-        return shop
+        return self._with_objective(shop)
+
+    def _with_objective(self, shop: Shop) -> Shop:
+        if not self.objective:
+            return shop
+        return attrs.evolve(shop, objective=objectives.Objective.parse(self.objective))
 
     def summarize(self, instance: Shop) -> str:
-        return _named(instance).summary()
+        return summarize(instance)
 
-    def check(self, instance: Shop, solution: Schedule) -> float:
-        if isinstance(instance, Remainder):
-            makespan(instance, solution)  # which also holds the rest to the time of the freeze
-            return makespan(instance.whole, instance.complete(solution))
-        if isinstance(solution, FinerSchedule):
-            finer = solution.shop.decimals - _named(instance).decimals
-            return float(makespan(solution.shop, solution) / 10**finer)
-        return makespan(instance, solution)
+    def check(self, instance: Shop, solution: Schedule) -> Objective:
+        if not instance.frozen and solution.decimals > instance.labels.decimals:
+            finer = 10 ** (solution.decimals - instance.labels.decimals)
+            levels = tuple(each / finer for each in _checked(*instance.whole(solution)))
+        else:
+            levels = _checked(instance, solution)
+        return _simplest(levels)
 
-    def bound(self, instance: Shop) -> int:
-        return lower_bound(instance)
+    def bound(self, instance: Shop) -> Objective:
+        return _simplest(bounds(instance))
+
+    def gap_scale(self, instance: Shop) -> float:
+        """Sums of tardiness can be near zero, so their gaps count from a hundredth of all work."""
+        first = instance.objective.levels[0]
+        if "makespan" in first or "flow_time" in first:
+            return 0
+        if first.keys() <= set(objectives.COUNTS):
+            return 1
+        return float(instance.labels.show(instance.shortest.sum()) / 100)
+
+    def measures(self, instance: Shop, solution: Schedule) -> Mapping[str, float]:
+        shop, schedule = instance.whole(solution)
+        if self.name != "shop" and not shop.extras:
+            return {}
+        return {
+            name: value if name in objectives.COUNTS else self.display(shop, value)
+            for name, value in objectives.measure(shop, schedule).items()
+        }
 
     def display(self, instance: Shop, objective: float) -> float:
-        shop = instance.whole if isinstance(instance, Remainder) else instance
-        if not isinstance(shop, NamedShop) or not shop.decimals:
+        if not instance.labels.decimals:
             return objective
-        return float(f"{shop.show(objective):.15g}")  # a `FinerSchedule`'s is divided twice
+        return float(f"{instance.labels.show(objective):.15g}")  # it may be divided twice
 
     def dump(self, instance: Shop, solution: Schedule) -> Any:
-        return records.dump(*_whole(instance, solution))
+        return records.dump(*instance.whole(solution), with_workers=self.name == "shop")
 
     def load(self, instance: Shop, data: Any) -> Schedule:
-        return records.load(NamedShop.of(instance), _records(data))
+        return records.load(instance, _records(instance, data))
 
     def start_needed_by(self) -> str | None:
         return None if self.freeze is None else "freeze"
 
     def resume(self, instance: Shop, earlier: Source | Any) -> tuple[Shop, Schedule]:
-        return resume(NamedShop.of(instance), _records(earlier), self.freeze)
+        return resume(instance, _records(instance, earlier), self.freeze)
 
     def exporter(self, path: Path) -> Callable[[Shop, Schedule], bytes] | None:
         if write := plans.WRITERS.get(path.suffix.lower()):
-            return lambda instance, solution: write(*_whole(instance, solution))
+            return lambda instance, solution: write(*instance.whole(solution))
         if path.suffix.lower() in (".xls", ".xlsm", ".ods", ".tsv"):
             raise InputError("a plan is written as .xlsx or .csv", path)
         return None
@@ -150,7 +191,7 @@ class JobShop(Problem[Shop, Schedule]):
     def chart(self, instance: Shop, solution: Schedule) -> dict[str, Any]:
         from heurion.problems.shop.chart import gantt
 
-        return gantt(*_whole(instance, solution))
+        return gantt(*instance.whole(solution))
 
     def parts(self, instance: Shop, solution: Schedule) -> NDArray[np.int64]:
         """The pairs of operations that follow each other on a machine."""
@@ -167,7 +208,7 @@ class JobShop(Problem[Shop, Schedule]):
         if cause := oversize(options=options, machines=machines, families=families):
             raise InputError(f"problem.sizes: {cause}")
         either: tuple[Routing, ...] = ("random", "two-stage")
-        return random_shop(
+        shop = random_shop(
             rng,
             jobs,
             machines,
@@ -176,6 +217,7 @@ class JobShop(Problem[Shop, Schedule]):
             flexibility=flexibility,
             longest_setup=setup,
         )
+        return self._with_objective(shop)
 
 
 @attrs.frozen
@@ -214,19 +256,58 @@ class SetupJobShop(FlexibleJobShop):
         return self._generate(rng, int(rng.choice(self.flexibility)), self.longest_setup)
 
 
-def _named(shop: Shop) -> NamedShop:
-    return shop.whole if isinstance(shop, Remainder) else NamedShop.of(shop)
+@attrs.frozen
+class GeneralShop(SetupJobShop):
+    """Scheduling a factory: each job is an order with a due date and a weight, whose operations
+    form a chain or feed an assembly. An operation takes one of several machines and perhaps a
+    worker, or is outside work. Work pauses while a machine's or a worker's calendar is closed, and
+    machines need setups between families. With due dates, minimise the weighted tardiness."""
+
+    name: ClassVar[str] = "shop"
+
+    shapes: tuple[Literal["factory", "crews", "tardiness", "assembly", "workers"], ...] = option(
+        ("factory", "crews"),
+        "Kinds of generated instances; each draws one. A factory has shifts, setups and assemblies,"
+        " and with crews also operators. The others add due dates, trees or workers to `sizes`.",
+    )
+    orders: tuple[int, ...] = option(
+        (60,), "Orders of a generated factory; each draws one of these."
+    )
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if not self.shapes:
+            raise ValueError("shapes must not be empty")
+        if not self.orders or not all(1 <= count <= 100_000 for count in self.orders):
+            raise ValueError("orders must be one or more numbers from 1 to 100,000")
+
+    def generate(self, rng: np.random.Generator) -> Shop:
+        shape = self.shapes[rng.integers(len(self.shapes))]
+        if shape in ("factory", "crews"):
+            orders, load = int(rng.choice(self.orders)), rng.uniform(0.7, 1)
+            shop = factories.random_factory(rng, orders, load=load, crews=shape == "crews")
+        elif shape == "tardiness":
+            shop = factories.with_due_dates(rng, self._generate(rng), rng.uniform(1.3, 1.6))
+        else:
+            shop = self._generate(rng, int(rng.choice(self.flexibility)))
+            if shape == "assembly":
+                shop = factories.with_assemblies(rng, shop)
+            else:
+                shop = factories.with_workers(rng, shop, shop.machines * 3 // 2)
+        return self._with_objective(shop)
 
 
-def _whole(shop: Shop, schedule: Schedule) -> tuple[NamedShop, Schedule]:
-    """The plan as its user sees it."""
-    if isinstance(shop, Remainder):
-        return shop.whole, shop.complete(schedule)
-    return schedule.shop if isinstance(schedule, FinerSchedule) else NamedShop.of(shop), schedule
+def _simplest(levels: tuple[float, ...]) -> Objective:
+    return levels if len(levels) > 1 else levels[0]
 
 
-def _records(given: Source | Any) -> list[records.Record]:
-    return plans.read(given) if isinstance(given, Source) else records.parse(given)
+def _checked(shop: Shop, schedule: Schedule) -> tuple[float, ...]:
+    checker.check(shop, schedule)
+    return objectives.evaluate(shop, schedule)
+
+
+def _records(shop: Shop, given: Source | Any) -> list[records.Record]:
+    return plans.read(given) if isinstance(given, Source) else records.parse(given, shop.labels)
 
 
 def _parse_size(size: str) -> tuple[int, int]:

@@ -1,165 +1,203 @@
 """A schedule as records of job, operation, machine, start and end, in the user's terms."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
-import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from heurion.errors import InvalidSolution
-from heurion.problems.shop.model import MAX_HORIZON, Boundary, Indices, Schedule, Times
-from heurion.problems.shop.named import Name, NamedShop
+from heurion.problems.shop._timing import Timing
+from heurion.problems.shop.arrays import MAX_HORIZON, NONE, Indices, Times, indices, runs
+from heurion.problems.shop.labels import Labels, Name
+from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.validation import horizon
 
-FIELDS = ("job", "operation", "machine", "start", "end")
-Record = tuple[Name, Name, Name, float, float | None]
+FIELDS = ("job", "operation", "machine", "start", "end", "worker")
+Record = tuple[Name, Name, Name | None, float, float | None, Name | None]
+"""The `FIELDS`, with times in the user's unit. An end that is None follows from the start."""
+
+MAX_LISTED = 1000
 
 
 def by_start(schedule: Schedule) -> Indices:
-    """The operations by start, and in processing order within an instant."""
+    """Returns the operations by start, and in processing order within an instant."""
     return schedule.order[np.argsort(schedule.start[schedule.order], kind="stable")]
 
 
-def listed(shop: NamedShop, schedule: Schedule) -> Iterator[Record]:
-    order = by_start(schedule)
-    option, start = schedule.option[order], schedule.start[order]
+def listed(shop: Shop, schedule: Schedule) -> Iterator[tuple[Any, ...]]:
+    """Yields the `FIELDS` of each operation by start, with times as results show them."""
+    order, labels = by_start(schedule), shop.labels
 
     def names(of: Sequence[Name], chosen: Indices) -> Any:
-        return np.array(of, dtype=object)[chosen]
+        return np.array([*of, None], dtype=object)[chosen]
 
     return zip(
-        names(shop.job_names, shop.job[order]),
-        names(shop.operation_names, order),
-        names(shop.machine_names, shop.machine[option]),
-        shop.show(start).tolist(),
-        shop.show(start + shop.duration[option]).tolist(),
+        names(labels.jobs, shop.job[order]),
+        names(labels.operations, order),
+        names(labels.machines, shop.machine[schedule.option[order]]),
+        labels.moment(schedule.start[order]).tolist(),
+        labels.moment(schedule.end[order]).tolist(),
+        names(labels.workers, schedule.worker[order]),
         strict=True,
     )
 
 
-def dump(shop: NamedShop, schedule: Schedule) -> dict[str, Any]:
-    return {
-        "operations": [
-            {"job": job, "operation": operation, "machine": machine, "start": start, "end": end}
-            for job, operation, machine, start, end in listed(shop, schedule)
+def dump(shop: Shop, schedule: Schedule, with_workers: bool = False) -> dict[str, Any]:
+    """Returns the solution of a result file. A row that has a worker has all its names as text."""
+    rows = listed(shop, schedule)
+    if with_workers:
+        operations = [
+            {
+                "job": str(job),
+                "operation": str(operation),
+                "machine": None if machine is None else str(machine),
+                "worker": None if worker is None else str(worker),
+                "start": start,
+                "end": end,
+            }
+            for job, operation, machine, start, end, worker in rows
         ]
-    }
+    else:
+        operations = [
+            {"job": job, "operation": operation, "machine": machine, "start": start, "end": end}
+            for job, operation, machine, start, end, _ in rows
+        ]
+    return {"operations": operations}
 
 
-def parse(data: Any) -> list[Record]:
-    """The records in a result's solution, which may hold anything."""
+def parse(data: Any, labels: Labels) -> list[Record]:
+    """Returns the records in a result's solution, which may hold anything."""
+
+    def time(entry: Any, field: str) -> float:
+        value = entry[field]
+        try:
+            if labels.origin is not None:
+                return (datetime.fromisoformat(value) - labels.origin) / timedelta(minutes=1)
+            if type(value) in (int, float) and abs(value) <= 2 * MAX_HORIZON:
+                return value  # type: ignore[no-any-return]
+        except (ValueError, TypeError):
+            pass
+        raise InvalidSolution(
+            f"operation {entry['operation']!r} of job {entry['job']!r} has {value!r} for a time"
+        )
+
     try:
-        records = [
-            (entry["job"], entry["operation"], entry["machine"], entry["start"], entry["end"])
+        return [
+            (
+                entry["job"],
+                entry["operation"],
+                entry["machine"],
+                time(entry, "start"),
+                time(entry, "end"),
+                entry.get("worker"),
+            )
             for entry in data["operations"]
         ]
     except (KeyError, TypeError, IndexError):
         raise InvalidSolution(
-            f"a schedule is a list 'operations' whose entries have {', '.join(FIELDS)}"
+            f"a schedule is a list 'operations' whose entries have {', '.join(FIELDS[:5])}"
         ) from None
-    for job, operation, _, *span in records:
-        for time in span:
-            if type(time) not in (int, float) or not abs(time) <= 2 * MAX_HORIZON:
-                raise InvalidSolution(
-                    f"operation {operation!r} of job {job!r} has {time!r} for a time"
-                )
-    return records
 
 
-def identify(shop: NamedShop, records: list[Record]) -> tuple[Indices, Indices]:
-    """Each record's operation and option, or -1 where the shop has none such.
+def identify(shop: Shop, records: Sequence[Record]) -> tuple[Indices, Indices, Indices]:
+    """Returns each record's operation, option and worker, or `NONE` where the shop has none such.
 
-    Names are compared as text, since a spreadsheet does not keep 7 apart from "7". Capitals
-    count only where they tell two names apart.
+    Names are compared as text, since a spreadsheet does not keep 7 apart from "7". Capitals count
+    only where they tell two names apart.
     """
+    unknown = -2
 
     def number(names: Sequence[Name], column: int) -> tuple[Times, Times]:
         codes: dict[str, int] = {}
         ours = [codes.setdefault(str(name), len(codes)) for name in names]
         codes = {text.casefold(): code for text, code in codes.items()} | codes
-        written = [str(record[column]) for record in records]
-        found = {text: codes.get(text, codes.get(text.casefold(), -1)) for text in set(written)}
+        written = [None if record[column] is None else str(record[column]) for record in records]
+        found = {
+            text: NONE if text is None else codes.get(text, codes.get(text.casefold(), unknown))
+            for text in set(written)
+        }
         return np.array(ours, np.int64), np.array([found[text] for text in written], np.int64)
 
-    def find(major: Any, minor: Any, wanted_major: Any, wanted_minor: Any) -> Indices:
-        keys = major.astype(np.int64) << 32 | minor
-        wanted = wanted_major.astype(np.int64) << 32 | wanted_minor  # negative if either is -1
-        by_key = np.argsort(keys, kind="stable")
-        found = by_key[np.searchsorted(keys[by_key], wanted).clip(max=len(keys) - 1)]
-        return np.where(keys[found] == wanted, found, -1).astype(np.int32)
-
-    _, job = number(shop.job_names, 0)
-    steps, step = number(shop.operation_names, 1)
-    _, machine = number(shop.machine_names, 2)
-    operation = find(shop.job, steps, job, step)
-    counts = np.bincount(operation[operation >= 0], minlength=1)
+    labels = shop.labels
+    (_, job), (steps, step) = number(labels.jobs, 0), number(labels.operations, 1)
+    (_, machine), (_, worker) = number(labels.machines, 2), number(labels.workers, 5)
+    keys, wanted = shop.job.astype(np.int64) << 32 | steps, job << 32 | step
+    by_key = np.argsort(keys, kind="stable")
+    found = by_key[np.searchsorted(keys[by_key], wanted).clip(max=len(keys) - 1)]
+    operation = indices(np.where(keys[found] == wanted, found, NONE))
+    counts = np.bincount(operation[operation != NONE], minlength=1)
     if counts.max() > 1:
         raise InvalidSolution(f"{shop.mention(int(counts.argmax()))} is listed more than once")
-    return operation, find(shop.owner, shop.machine, operation, machine)
+
+    # Of the options with that machine and worker, a record gets the one that ends nearest its end.
+    known = indices(np.flatnonzero(operation != NONE))
+    options = runs(shop.first_option, operation[known])
+    row = known.repeat(np.diff(shop.first_option)[operation[known]])
+    fits = (shop.machine[options] == machine[row]) & shop.can_staff(options, worker[row])
+    options, row = options[fits], row[fits]
+    if (np.diff(row) == 0).any():
+        start, end = np.array([record[3:5] for record in records], float)[row].T
+        ticks = np.rint(start * 10**labels.decimals).astype(np.int64).clip(0)
+        due_end = Timing(shop).spans(options, indices(worker[row]), ticks)[:, 1]
+        worst_first = np.argsort(-np.abs(labels.show(due_end) - np.nan_to_num(end)), kind="stable")
+        options, row = options[worst_first], row[worst_first]
+    option = np.full(len(records), NONE, np.int32)
+    option[row] = options
+    return operation, option, indices(np.where(option == NONE, NONE, worker))
 
 
-def sequence(shop: NamedShop, operation: Indices, start: Any, end: Any) -> Indices:
-    """These operations by time, then as listed, but always in the order of their jobs."""
-    by_time = operation[np.lexsort((end, start))]
-    by_time[np.argsort(shop.job[by_time], kind="stable")] = np.sort(by_time)
-    return by_time
+def sequence(shop: Shop, operation: Indices, start: Any, end: Any) -> Indices:
+    """Returns all operations by time, then as listed, but always after their predecessors."""
+    return shop.precedence.repair(operation[np.lexsort((end, start))])
 
 
-def fit_ticks(shop: NamedShop, times: NDArray[np.float64]) -> tuple[NamedShop, Times]:
-    """The times in ticks, and the shop with ticks as fine as that takes."""
-    for decimals in range(shop.decimals, 16):
+def fit_ticks(shop: Shop, times: NDArray[np.float64]) -> tuple[Shop, Times]:
+    """Returns the shop with ticks that are fine enough for these times, and the times in ticks."""
+    coarsest = shop.labels.decimals
+    for decimals in range(coarsest, 16 if shop.labels.origin is None else 1):
         ticks = np.rint(times * 10**decimals)
         if np.abs(ticks).max() > 2 * MAX_HORIZON:
             break
         if (ticks / 10**decimals == times).all():
-            return _refined(shop, decimals), ticks.astype(np.int64)
+            if horizon(shop) * 10 ** (decimals - coarsest) > MAX_HORIZON:
+                raise InvalidSolution(f"its times have {decimals} decimals, too many for this shop")
+            return shop.refined(decimals) if decimals > coarsest else shop, ticks.astype(np.int64)
+    if shop.labels.origin is not None:
+        raise InvalidSolution("its times must be whole minutes")
     raise InvalidSolution("its times have more than 15 digits; round them")
 
 
-def _refined(shop: NamedShop, decimals: int) -> NamedShop:
-    factor, opening = 10 ** (decimals - shop.decimals), shop.opening
-    if factor == 1:
-        return shop
-    if horizon(shop) * factor > MAX_HORIZON:
-        raise InvalidSolution(f"its times have {decimals} decimals, too many for this shop")
-    return attrs.evolve(
-        shop,
-        duration=shop.duration * factor,
-        setup=shop.setup * factor,
-        opening=Boundary(
-            opening.job_time * factor, opening.machine_time * factor, opening.machine_family
-        ),
-        decimals=decimals,
-    )
+def load(shop: Shop, records: Sequence[Record]) -> Schedule:
+    """Returns the schedule that the records state, for the checker to judge.
+
+    Raises `InvalidSolution` with every record that does not belong to the shop or is missing.
+    """
+    operation, option, worker = identify(shop, records)
+    faults = [
+        _misfit(records[row], operation[row] != NONE)
+        for row in np.flatnonzero(option == NONE)[:MAX_LISTED]
+    ]
+    missing = np.setdiff1d(np.arange(shop.operations), operation)
+    faults += [f"{shop.mention(each)} is missing" for each in missing[:MAX_LISTED]]
+    if faults:
+        raise InvalidSolution(*faults)
+
+    stated = np.array([record[3:5] for record in records], float)  # None becomes NaN
+    fine, ticks = fit_ticks(shop, np.nan_to_num(stated))
+    start, end = ticks.T.copy()
+    if (open_ended := np.isnan(stated[:, 1])).any():
+        end = np.where(open_ended, Timing(fine).spans(option, worker, start)[:, 1], end)
+    row = np.argsort(operation)
+    order = sequence(shop, operation, start, end)
+    return Schedule(order, option[row], start[row], end[row], worker[row], fine.labels.decimals)
 
 
-@attrs.frozen(eq=False)
-class FinerSchedule(Schedule):
-    """A schedule that starts an operation between two ticks, so it comes with finer ones."""
-
-    shop: NamedShop
-
-
-def load(shop: NamedShop, records: list[Record]) -> Schedule:
-    operation, option = identify(shop, records)
-    if (option < 0).any():
-        wrong = int(np.argmax(option < 0))
-        job, step, machine, _, _ = records[wrong]
-        fault = f"cannot run on machine {machine!r}" if operation[wrong] >= 0 else "does not exist"
-        raise InvalidSolution(f"operation {step!r} of job {job!r} {fault}")
-    if len(missing := np.setdiff1d(np.arange(shop.operations), operation, assume_unique=True)):
-        raise InvalidSolution(f"{shop.mention(missing[0])} is missing")
-
-    fine, start = fit_ticks(shop, np.array([record[3] for record in records], float))
-    end = start + fine.duration[option]
-    stated = np.array([record[4] for record in records], float)  # None becomes NaN
-    if len(broken := np.flatnonzero((fine.show(end) != stated) & ~np.isnan(stated))):
-        wrong = broken[0]
-        raise InvalidSolution(
-            f"{shop.mention(operation[wrong])} runs from {fine.show(start[wrong])} to"
-            f" {stated[wrong]:.15g}, but takes {shop.show(shop.duration[option[wrong]])}"
-        )
-    by_operation = np.argsort(operation)
-    parts = sequence(shop, operation, start, end), option[by_operation], start[by_operation]
-    return Schedule(*parts) if fine is shop else FinerSchedule(*parts, fine)
+def _misfit(record: Record, exists: bool) -> str:
+    job, operation, machine, _, _, worker = record
+    where = "without a machine" if machine is None else f"on machine {machine!r}"
+    if worker is not None:
+        where += f" with worker {worker!r}"
+    fault = f"cannot run {where}" if exists else "does not exist"
+    return f"operation {operation!r} of job {job!r} {fault}"

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from heurion.problems.shop import checker
 from heurion.problems.shop.model import Boundary, Shop
 
 
@@ -26,9 +27,9 @@ def odd_shop(seed, most_jobs=6, most_steps=5):
         machine,
         rng.integers(low, high, len(machine)),
         machines,
-        rng.integers(0, families, steps.sum()),
-        setup,
-        Boundary(
+        family=rng.integers(0, families, steps.sum()),
+        setup=setup,
+        opening=Boundary(
             late * rng.integers(0, high, jobs),
             late * rng.integers(0, 3 * high, machines),
             rng.integers(0, families, machines),
@@ -61,3 +62,9 @@ def optimum(shop):
             ends = earliest_starts(shop, order, option) + shop.duration[list(option)]
             best = min(best, int(ends.max()))
     return best
+
+
+def makespan(shop, schedule):
+    """The makespan of a schedule that the checker accepts."""
+    checker.check(shop, schedule)
+    return schedule.end.max()

@@ -60,7 +60,12 @@ def rows(shop):
     """(job, operation, machine, duration) for each option, in the user's terms."""
     owners = np.repeat(np.arange(shop.operations), np.diff(shop.first_option))
     return [
-        (shop.job_names[shop.job[o]], shop.operation_names[o], shop.machine_names[m], shop.show(d))
+        (
+            shop.labels.jobs[shop.job[o]],
+            shop.labels.operations[o],
+            shop.labels.machines[m],
+            shop.labels.show(d),
+        )
         for o, m, d in zip(owners, shop.machine, shop.duration.tolist(), strict=True)
     ]
 
@@ -68,9 +73,11 @@ def rows(shop):
 def setups(shop):
     """The setups that take time, by machine, family before and family after."""
     return {
-        (shop.machine_names[m], shop.family_names[a], shop.family_names[b]): shop.show(
-            int(shop.setup[m, a, b])
-        )
+        (
+            shop.labels.machines[m],
+            shop.labels.families[a],
+            shop.labels.families[b],
+        ): shop.labels.show(int(shop.setup[m, a, b]))
         for m, a, b in np.argwhere(shop.setup)
     }
 

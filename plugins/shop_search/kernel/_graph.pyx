@@ -101,7 +101,7 @@ cdef class Graph:
         operation[self.nodes] = np.arange(len(self.nodes))
         option = np.asarray(option)[self.nodes]
         start = np.asarray(end)[self.nodes] - self.shop.duration[option]
-        return Schedule(operation[order], option, start)
+        return Schedule(operation[order], option, start, np.asarray(end)[self.nodes])
 
     def tails(self):
         """Returns the longest path from each operation's start to the end of the schedule."""

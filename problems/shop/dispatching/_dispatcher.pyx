@@ -77,7 +77,8 @@ cdef class Dispatcher:
         return self.makespan
 
     def schedule(self):
-        return Schedule(np.array(self.order), np.array(self.option), np.array(self.start))
+        option, start = np.array(self.option), np.array(self.start)
+        return Schedule(np.array(self.order), option, start, start + self.shop.duration[option])
 
     cdef void begin(self) noexcept nogil:
         cdef int32_t machine, job

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,11 +11,11 @@ from heurion.contracts import Match
 from heurion.errors import InputError
 from heurion.io.files import Source
 from heurion.io.rows import Rows
+from heurion.problems.shop.arrays import Indices, Times, indices
 from heurion.problems.shop.formats._flexible import mark_counts
 from heurion.problems.shop.formats.memo import remembered
 from heurion.problems.shop.formats.sections import Section, TooLarge, names
-from heurion.problems.shop.model import Indices, Times
-from heurion.problems.shop.named import NamedShop
+from heurion.problems.shop.model import Shop
 from heurion.problems.shop.validation import oversize, validate
 
 
@@ -46,7 +47,7 @@ def recognize(source: Source) -> dict[str, Match]:
     return {kind if (flexible, section.third) > (fixed, False) else "jsp": Match.CERTAIN}
 
 
-def read(source: Source, pick: int | str | None, prefer_flexible: bool) -> NamedShop:
+def read(source: Source, pick: int | str | None, prefer_flexible: bool) -> Shop:
     """`prefer_flexible` decides only where the rows fit both layouts equally well."""
     section = Section.find(source, pick)
     section.require_complete()
@@ -73,7 +74,7 @@ def _fits(section: Section) -> tuple[int, int]:
     return int(is_pairs.sum()), int(mark_counts(values, first)[1].sum())
 
 
-def _fixed(section: Section) -> NamedShop:
+def _fixed(section: Section) -> Shop:
     """A line a job, of pairs of machine and duration, perhaps closed by `-1 -1`."""
     rows, error = section.rows, section.source.error
     _require_no_more(section, rows)
@@ -103,7 +104,7 @@ def _fixed(section: Section) -> NamedShop:
     return _assemble(section, rows, at, rows.values[at + 1], lengths, np.ones(len(at), int), 0)
 
 
-def _two_matrices(section: Section, routes: Rows) -> NamedShop:
+def _two_matrices(section: Section, routes: Rows) -> Shop:
     """Taillard's own: a matrix of durations, then one of machines."""
     for rows in (section.rows, routes):
         _require_no_more(section, rows)
@@ -114,7 +115,7 @@ def _two_matrices(section: Section, routes: Rows) -> NamedShop:
     return _assemble(section, routes, at, section.rows.values, routes.widths, np.ones_like(at), 1)
 
 
-def _flexible(section: Section) -> NamedShop:
+def _flexible(section: Section) -> Shop:
     """A line a job: its count of operations, and for each a count of pairs and the pairs."""
     rows = section.rows
     first = rows.first[: section.jobs + 1]
@@ -142,7 +143,7 @@ def _assemble(
     lengths: Times,
     options: Times,
     usual_base: int,
-) -> NamedShop:
+) -> Shop:
     """`at` has the place in `rows` of each option's machine."""
     error, machines = section.source.error, section.machines
     number = rows.values[at]
@@ -158,14 +159,16 @@ def _assemble(
     if len(rows) > section.jobs:
         family, setup = _setups(section, lengths, options, number - base)
         setups = {"family": family, "setup": setup}
-    shop = NamedShop(
-        np.append(0, lengths.cumsum()),
-        np.append(0, options.cumsum()),
-        number - base,
-        duration,
-        machines,
-        machine_names=range(base, base + machines),
+    shop = Shop(
+        first_operation=np.append(0, lengths.cumsum()),
+        first_option=np.append(0, options.cumsum()),
+        machine=indices(number - base),
+        duration=duration,
+        machines=machines,
         **setups,
+    )
+    shop = attrs.evolve(
+        shop, labels=attrs.evolve(shop.labels, machines=range(base, base + machines))
     )
 
     def blame(cause: str, option: int | None) -> InputError:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from heurion.errors import unknown
 from heurion.problems.shop.formats.tables import Column
-from heurion.problems.shop.named import Name
+from heurion.problems.shop.labels import Name
 
 ABSENT, ANY = -1, -2
 """What a cell refers to if it names something that the shop lacks, and if it is empty or `*`."""

@@ -11,12 +11,12 @@ from heurion.contracts import Match
 from heurion.errors import InputError
 from heurion.io.files import Source
 from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook
-from heurion.problems.shop.builder import tabulate
 from heurion.problems.shop.formats import columns
+from heurion.problems.shop.formats.frames import tabulate
 from heurion.problems.shop.formats.memo import remembered
 from heurion.problems.shop.formats.sheets import sheets_of, split
 from heurion.problems.shop.formats.workshop import Contents, assemble
-from heurion.problems.shop.named import NamedShop
+from heurion.problems.shop.model import Shop
 from heurion.problems.shop.validation import MAX_OPERATIONS
 
 SUFFIXES = (".csv", ".tsv")
@@ -60,7 +60,7 @@ def _classify(contents: Contents) -> str:
     return "jsp"
 
 
-def read(given: Source | Any, more: Sequence[Source], ignore: Collection[str]) -> NamedShop:
+def read(given: Source | Any, more: Sequence[Source], ignore: Collection[str]) -> Shop:
     """`given` is a file, or the operations as `build_shop` takes them."""
     return assemble([part for source in (given, *more) for part in _contents(source)], ignore)
 

@@ -14,13 +14,12 @@ from heurion.io.tables import MAX_ROWS
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.quantities import decimals_of
 from heurion.problems.shop.formats.sheets import sheets_of, split
-from heurion.problems.shop.model import Schedule
-from heurion.problems.shop.named import NamedShop
+from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.records import FIELDS, Record, by_start, listed
 from heurion.problems.shop.timeline import Timeline
 
 
-def as_csv(shop: NamedShop, schedule: Schedule) -> bytes:
+def as_csv(shop: Shop, schedule: Schedule) -> bytes:
     def cell(value: Any) -> Any:
         return cell_text(value) if isinstance(value, float) else value
 
@@ -28,7 +27,7 @@ def as_csv(shop: NamedShop, schedule: Schedule) -> bytes:
     return csv_file(chain([header], (map(cell, row) for row in rows)))
 
 
-def as_xlsx(shop: NamedShop, schedule: Schedule) -> bytes:
+def as_xlsx(shop: Shop, schedule: Schedule) -> bytes:
     import openpyxl
 
     def cell(value: Any) -> Any:
@@ -44,7 +43,7 @@ def as_xlsx(shop: NamedShop, schedule: Schedule) -> bytes:
         sheet.freeze_panes = "A2"
         last_row = min(shop.operations - done + 1, MAX_ROWS)
         sheet.auto_filter.ref = f"A1:{'ABCDEF'[len(header) - 1]}{last_row}"
-        named = (shop.job_names, shop.operation_names, shop.machine_names)
+        named = (shop.labels.jobs, shop.labels.operations, shop.labels.machines)
         for letter, names in zip("ABC", named, strict=True):
             longest = max(len(str(name)) for name in names)
             sheet.column_dimensions[letter].width = min(max(longest + 2, 12), 50)
@@ -59,14 +58,18 @@ def as_xlsx(shop: NamedShop, schedule: Schedule) -> bytes:
 WRITERS = {".csv": as_csv, ".xlsx": as_xlsx}
 
 
-def _table(shop: NamedShop, schedule: Schedule) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+def _table(shop: Shop, schedule: Schedule) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     """With setups, a last column has the time that the machine needs before each operation."""
-    records = listed(shop, schedule)
+    records = (row[:5] for row in listed(shop, schedule))
     if not shop.has_setups:
-        return list(FIELDS), records
+        return list(FIELDS[:5]), records
     timeline = Timeline(shop, schedule)
-    shown = shop.show(timeline.setup[np.argsort(timeline.operation)][by_start(schedule)]).tolist()
-    return [*FIELDS, "setup"], ((*row, setup) for row, setup in zip(records, shown, strict=True))
+    shown = shop.labels.show(
+        timeline.setup[np.argsort(timeline.operation)][by_start(schedule)]
+    ).tolist()
+    return [*FIELDS[:5], "setup"], (
+        (*row, setup) for row, setup in zip(records, shown, strict=True)
+    )
 
 
 def read(source: Source) -> list[Record]:
@@ -89,7 +92,7 @@ def read(source: Source) -> list[Record]:
         for column in (roles[role].filled().intact() for role in FIELDS[:3]):
             names = list(map(unguarded, column.texts)) if table.sheet.delimiter else column.texts
             fields.append(column.cells(names))
-        times = [roles[role] for role in FIELDS[3:] if role in roles]
+        times = [roles[role] for role in FIELDS[3:5] if role in roles]
         roles["start"].filled()
         for column in times:
             values = decimals_of(column, times)

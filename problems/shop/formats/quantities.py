@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.io.tables import mishap
+from heurion.problems.shop.arrays import MAX_HORIZON, Times
 from heurion.problems.shop.formats.columns import unit
 from heurion.problems.shop.formats.tables import Column
-from heurion.problems.shop.model import MAX_HORIZON, Times
 
 BLANK = -1
 MAX_DECIMALS = 12

@@ -7,11 +7,11 @@ from typing import Self
 import attrs
 import numpy as np
 
+from heurion.problems.shop.arrays import Times
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.names import ABSENT, ANY, Roster
 from heurion.problems.shop.formats.quantities import BLANK, settle
 from heurion.problems.shop.formats.tables import Column, Table, tidy
-from heurion.problems.shop.model import Times
 
 STAR, NAMED = slice(0, 1), slice(1, None)
 """Along each axis of the times as stated: the place of `*`, and those of the names."""

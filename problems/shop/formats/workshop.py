@@ -8,21 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.io.tables import Sheet
+from heurion.problems.shop.arrays import Times, indices
 from heurion.problems.shop.formats import columns
 from heurion.problems.shop.formats.names import ABSENT, ANY, Roster, as_name, refuse_lists
 from heurion.problems.shop.formats.quantities import BLANK, in_ticks, settle
 from heurion.problems.shop.formats.setups import Changeovers, matrices
 from heurion.problems.shop.formats.steps import steps
 from heurion.problems.shop.formats.tables import Column, Table, ignoring
-from heurion.problems.shop.model import Boundary, Times
-from heurion.problems.shop.named import NamedShop
+from heurion.problems.shop.labels import Labels
+from heurion.problems.shop.model import Boundary, Shop
 from heurion.problems.shop.validation import oversize, validate
 
 Roles = dict[str, Column]
 Contents = Sequence[tuple[Sheet, list[Table]]]
 
 
-def assemble(contents: Contents, ignore: Collection[str] = ()) -> NamedShop:
+def assemble(contents: Contents, ignore: Collection[str] = ()) -> Shop:
     """`ignore` names the columns and sheets to pass over."""
     return _Workshop(contents, ignore).shop()
 
@@ -93,7 +94,7 @@ class _Workshop:
             found[0][role].filled()
         return found[0]
 
-    def shop(self) -> NamedShop:
+    def shop(self) -> Shop:
         main, table = self._main, self._main["job"].table
         jobs, machines = Roster("job", [main["job"]]), Roster("machine", [main["machine"]])
         refuse_lists(main["machine"])
@@ -110,10 +111,10 @@ class _Workshop:
         if (np.diff(np.sort(job[leaders] * len(labels.texts) + label)) == 0).any():
             raise table.error("within a job, each step needs an operation name of its own")
         names = list(map(as_name, labels.texts))
-        shop = NamedShop(
+        shop = Shop(
             first_operation=np.searchsorted(job[leaders], np.arange(len(jobs) + 1)),
             first_option=np.append(np.flatnonzero(begins), len(rows)),
-            machine=machine[rows],
+            machine=indices(machine[rows]),
             duration=self._ticks[main["duration"]][rows],
             machines=len(machines),
             opening=Boundary(
@@ -121,17 +122,20 @@ class _Workshop:
                 self._gather(machines, "available").clip(min=0),
                 np.zeros(len(machines)),
             ),
-            job_names=jobs.names,
-            operation_names=[names[code] for code in label.tolist()],
-            machine_names=machines.names,
-            decimals=self._decimals,
+            labels=Labels(
+                jobs=jobs.names,
+                operations=[names[code] for code in label.tolist()],
+                machines=machines.names,
+                decimals=self._decimals,
+            ),
         )
         if self._setups:
             shop = self._with_setups(shop, jobs, machines, operation)
         elif self._with_families:
             self._unused.append("families, since no setup times were given")
         if unused := list(dict.fromkeys(self._unused)):
-            shop = attrs.evolve(shop, remarks=(f"not used: {', '.join(unused)}",))
+            remarks = (f"not used: {', '.join(unused)}",)
+            shop = attrs.evolve(shop, labels=attrs.evolve(shop.labels, remarks=remarks))
         return validate(
             shop, lambda cause, at: table.error(cause, None if at is None else rows[at])
         )
@@ -153,8 +157,8 @@ class _Workshop:
             self._unused.append(f"{roster.what} {', '.join(map(repr, strays[:3]))}{more}")
 
     def _with_setups(
-        self, shop: NamedShop, jobs: Roster, machines: Roster, operation: NDArray[np.intp]
-    ) -> NamedShop:
+        self, shop: Shop, jobs: Roster, machines: Roster, operation: NDArray[np.intp]
+    ) -> Shop:
         named = [roles["family"] for roles in self._with_families]
         if any("job" in roles for roles in self._with_families):
             families, hint = Roster("family", named), ""
@@ -171,21 +175,21 @@ class _Workshop:
         mounted = self._gather(machines, "family", families)
         shop = attrs.evolve(
             shop,
-            family=family + 1,
+            family=indices(family + 1),
             setup=matrices(self._setups, machines, families, self._ticks),
             opening=attrs.evolve(shop.opening, machine_family=mounted + 1),
-            family_names=["", *families.names],
+            labels=attrs.evolve(shop.labels, families=["", *families.names]),
         )
         if (option := _lacks_family(shop)) is not None:
             raise self._main["job"].table.error(
                 f"{shop.mention(shop.owner[option])} needs a family, since machine"
-                f" {shop.machine_names[shop.machine[option]]!r} has setups",
+                f" {shop.labels.machines[shop.machine[option]]!r} has setups",
                 int(np.argmax(operation == shop.owner[option])),
             )
         return shop
 
     def _families(
-        self, shop: NamedShop, jobs: Roster, families: Roster, operation: NDArray[np.intp]
+        self, shop: Shop, jobs: Roster, families: Roster, operation: NDArray[np.intp]
     ) -> Times:
         """Each operation's own family, or else its job's."""
         family = np.full(shop.operations, BLANK)
@@ -199,7 +203,7 @@ class _Workshop:
         return np.where((highest == lowest)[shop.job], highest[shop.job], family)
 
 
-def _lacks_family(shop: NamedShop) -> int | None:
+def _lacks_family(shop: Shop) -> int | None:
     """An option that would slip between two families on a machine, and so save their setup."""
     has_family = shop.family[shop.owner] > 0
     shared = np.isin(shop.machine, shop.machine[has_family])

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from support.odd_shops import earliest_starts, odd_shop
+from support.odd_shops import earliest_starts, makespan, odd_shop
 
 from heurion.problems.shop import Shop, random_shop
-from heurion.problems.shop.checker import makespan
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
 
 

@@ -1,12 +1,11 @@
 import attrs
 import numpy as np
 import pytest
-from support.odd_shops import earliest_starts, odd_shop
+from support.odd_shops import earliest_starts, makespan, odd_shop
 from support.walks import started
 
 from heurion.plugins.shop_search.kernel._graph import Graph
 from heurion.problems.shop import random_shop
-from heurion.problems.shop.checker import makespan
 
 
 @pytest.mark.parametrize("seed", range(150))

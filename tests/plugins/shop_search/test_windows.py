@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.odd_shops import odd_shop
+from support.odd_shops import makespan, odd_shop
 
 import heurion
 from heurion.plugins.shop_search.initial import random_start
@@ -9,7 +9,6 @@ from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
 from heurion.plugins.shop_search.walker import make_walker
 from heurion.plugins.shop_search.windows import Sweep
 from heurion.problems.shop import random_shop
-from heurion.problems.shop.checker import makespan
 
 RULES = {"weight_update": WEIGHT_UPDATE.builtin("none"), "tenure": TENURE.builtin("tuned")}
 

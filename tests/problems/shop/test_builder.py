@@ -28,7 +28,9 @@ FRAME = pd.DataFrame(ROWS, columns=TITLES)
 )
 def test_every_form_gives_the_same_shop(operations):
     assert rows(build_shop(operations)) == ROWS
-    assert FlexibleJobShop.recognize(operations) == Match.CERTAIN
+    assert (
+        FlexibleJobShop.recognize(operations).get(FlexibleJobShop.name, Match.NO) == Match.CERTAIN
+    )
     assert rows(FlexibleJobShop().adopt(operations)) == ROWS
 
 
@@ -47,8 +49,8 @@ def test_the_further_tables():
         available={"Mill": 8},
     )
     assert setups(shop) == {("Saw", "red", "white"): 5}
-    assert shop.show(shop.opening.job_time).tolist() == [0, 2.5]
-    assert shop.show(shop.opening.machine_time).tolist() == [0, 8, 0]
+    assert shop.labels.show(shop.opening.job_time).tolist() == [0, 2.5]
+    assert shop.labels.show(shop.opening.machine_time).tolist() == [0, 8, 0]
 
 
 @pytest.mark.parametrize(
@@ -89,4 +91,4 @@ def test_a_shop_of_raw_arrays_is_validated_too(change):
 
 @pytest.mark.parametrize("edges", [[(1, 2)], [("a", "b", 1.0)], {1: [2, 3]}, FRAME[["job"]], None])
 def test_other_objects_are_not_taken_for_shops(edges):
-    assert not FlexibleJobShop.recognize(edges)
+    assert not FlexibleJobShop.recognize(edges).get(FlexibleJobShop.name, Match.NO)

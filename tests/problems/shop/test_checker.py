@@ -3,11 +3,11 @@ from itertools import combinations, pairwise
 import attrs
 import numpy as np
 import pytest
+from support.odd_shops import makespan
 from support.planning import WORKSHOP, read, solution
 
 from heurion import InvalidSolution
 from heurion.problems.shop import Schedule, SetupJobShop, build_shop, random_shop
-from heurion.problems.shop.checker import makespan
 from heurion.problems.shop.model import Boundary
 
 PROBLEM = SetupJobShop()
@@ -36,7 +36,11 @@ def test_a_valid_plan_is_scored_in_any_listing_and_dumped_by_start():
     [
         (1, ("B", 2, "Paint", 1, 3), "operation 1 of that job ends at 1.5"),
         (3, ("C", 1, "Saw", 3.5, 5.5), "its job is released at 4"),
-        (4, ("A", 2, "Paint", 4, 7), "the setup of machine 'Paint' lasts until 4.5"),
+        (
+            4,
+            ("A", 2, "Paint", 4, 7),
+            "the setup of machine 'Paint' takes 1.0 of open time from 3.5",
+        ),
         (5, ("C", 2, "Paint", 7, 8), "is on operation 2 of job 'A' until 7.5"),
         (5, ("C", 2, "Paint", 7.5, 8), "but takes 1"),
         (5, ("C", 2, "Saw", 7.5, 8.5), "cannot run on machine 'Saw'"),
@@ -93,12 +97,11 @@ def test_the_checker_agrees_with_the_definition():
             rng.integers(0, 12, 4),
         )
         order = np.argsort(start) if rng.random() < 0.9 else rng.permutation(4)
+        schedule = Schedule(order, option, start, start + shop.duration[option])
         verdicts.append(is_feasible(shop, order, option, start))
         if verdicts[-1]:
-            assert makespan(shop, Schedule(order, option, start)) == max(
-                start + shop.duration[option]
-            )
+            assert makespan(shop, schedule) == max(start + shop.duration[option])
         else:
             with pytest.raises(InvalidSolution):
-                makespan(shop, Schedule(order, option, start))
+                makespan(shop, schedule)
     assert 10 < sum(verdicts) < 590

@@ -3,14 +3,13 @@ from xml.etree import ElementTree
 import attrs
 import numpy as np
 import pytest
+from support.odd_shops import makespan
 from support.pages import HOSTILE, browser, marks, visit  # noqa: F401
 
 from heurion.charts.saving import save_chart
 from heurion.problems.shop.chart import BINS, MAX_BARS, gantt
-from heurion.problems.shop.checker import makespan
 from heurion.problems.shop.generator import random_shop
 from heurion.problems.shop.model import Schedule
-from heurion.problems.shop.named import NamedShop
 from heurion.problems.shop.timeline import Timeline
 
 
@@ -26,7 +25,11 @@ def in_rounds(shop):
         start[operation] = max(ready.get(job, 0), free + setup)
         ready[job] = start[operation] + shop.duration[option[operation]]
         last[machine] = ready[job], shop.family[operation]
-    return Schedule(order, option, start)
+    return Schedule(order, option, start, start + shop.duration[option])
+
+
+def labelled(shop, **labels):
+    return attrs.evolve(shop, labels=attrs.evolve(shop.labels, **labels))
 
 
 def texts(path):
@@ -62,20 +65,20 @@ def test_the_overview_agrees_with_counting_ticks():
 
 
 def test_a_picture_has_the_users_names_and_unit(tmp_path):
-    shop = NamedShop.of(random_shop(1, 2, 6, longest_setup=9))
-    names = {"job_names": ["A", "<b>"], "machine_names": [name[:30] for name in HOSTILE]}
-    shop = attrs.evolve(shop, **names, decimals=1, frozen_until=50)
+    shop = random_shop(1, 2, 6, longest_setup=9)
+    names = {"jobs": ["A", "<b>"], "machines": [name[:30] for name in HOSTILE]}
+    shop = labelled(shop, **names, decimals=1, frozen_until=50)
     schedule = in_rounds(shop)
     save_chart(gantt(shop, schedule), tmp_path / "gantt.svg")
     expected = {f"Makespan {makespan(shop, schedule) / 10:g}", "Setup", "Frozen until here", "<b>"}
-    assert expected | set(names["machine_names"][:5]) <= texts(tmp_path / "gantt.svg")
+    assert expected | set(names["machines"][:5]) <= texts(tmp_path / "gantt.svg")
     clipped = ElementTree.parse(tmp_path / "gantt.svg").iterfind(".//*[@clip-path]//{*}text")
     assert "Frozen until here" not in [element.text for element in clipped]
 
 
 def test_a_picture_names_a_job_whose_bars_are_too_short(tmp_path):
     shop = attrs.evolve(random_shop(1, 2, 1), duration=[1, 1000])
-    shop = attrs.evolve(NamedShop.of(shop), job_names=["WO-2401", "WO-2402"])
+    shop = labelled(shop, jobs=["WO-2401", "WO-2402"])
     save_chart(gantt(shop, in_rounds(shop)), tmp_path / "gantt.svg")
     assert "WO-2401" in texts(tmp_path / "gantt.svg")
 
@@ -87,8 +90,8 @@ def test_a_schedule_that_takes_no_time_is_drawn(tmp_path):
 
 
 def test_pointing_at_an_operation_tells_its_names_and_times(tmp_path, visit):  # noqa: F811
-    shop = NamedShop.of(random_shop(2, 6, 3, longest_setup=9))
-    shop = attrs.evolve(shop, job_names=HOSTILE, machine_names=HOSTILE[:3], decimals=2)
+    shop = random_shop(2, 6, 3, longest_setup=9)
+    shop = labelled(shop, jobs=HOSTILE, machines=HOSTILE[:3], decimals=2)
     schedule = in_rounds(shop)
     save_chart(gantt(shop, schedule), tmp_path / "gantt.html")
     page = visit(tmp_path / "gantt.html")

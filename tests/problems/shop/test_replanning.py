@@ -4,6 +4,7 @@ from support.planning import solution
 
 from heurion import InvalidSolution
 from heurion.problems.shop import SetupJobShop, build_shop
+from heurion.problems.shop.summary import summarize
 
 ROUTES = {"A": [("M", 2), ("N", 3)], "B": [("N", 1), ("M", 4)]}
 PLAN = solution(("A", 0, "M", 0, 2), ("B", 0, "N", 0, 1), ("A", 1, "N", 2, 5), ("B", 1, "M", 2, 6))
@@ -27,12 +28,12 @@ def test_an_unchanged_shop_gets_its_plan_back():
 def test_jobs_come_and_go():
     shop, starts = resumed(build_shop({"B": ROUTES["B"], "C": [{"M": 1, "N": 2}]}))
     assert starts == {("B", 0): 0, ("B", 1): 1, ("C", 0): 1}
-    assert shop.summary().endswith("2 kept, 1 added, 2 dropped")
+    assert summarize(shop).endswith("2 kept, 1 added, 2 dropped")
 
 
 def test_an_operation_that_lost_its_machine_does_not_count_as_kept():
     shop, _ = resumed(build_shop({**ROUTES, "A": [("P", 2), ("N", 3)]}))
-    assert shop.summary().endswith("3 kept, 1 given another machine")
+    assert summarize(shop).endswith("3 kept, 1 given another machine")
 
 
 def test_frozen_operations_stay_and_the_rest_waits():
@@ -49,7 +50,7 @@ def test_only_a_setup_that_was_under_way_lies_before_the_freeze(job, start):
 
 def test_the_bound_covers_the_frozen_part():
     remainder, _ = resumed(build_shop(ROUTES), freeze=99)
-    assert (remainder.operations, SetupJobShop().bound(remainder)) == (1, 6)
+    assert (remainder.operations, SetupJobShop().bound(remainder)) == (0, 6)
 
 
 def test_a_frozen_start_keeps_decimals_that_the_shop_has_lost():

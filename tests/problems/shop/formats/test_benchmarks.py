@@ -13,7 +13,10 @@ TAILLARD = "Nb of jobs, Nb of Machines\n2 2 11 22 9 9\nTimes\n3 2\n4 0\nMachines
 
 
 def detected(given):
-    matches = {p.name: p.recognize(given) for p in (JobShop, FlexibleJobShop, SetupJobShop)}
+    matches = {
+        p.name: p.recognize(given).get(p.name, Match.NO)
+        for p in (JobShop, FlexibleJobShop, SetupJobShop)
+    }
     return {name: match for name, match in matches.items() if match}
 
 

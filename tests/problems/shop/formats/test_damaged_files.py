@@ -50,7 +50,7 @@ def exercise(data, rng):
         shop = problem.read(given)
     except InputError:
         return False
-    first = (shop.job_names[0], shop.operation_names[0], shop.machine_names[0], 0, 0)
+    first = (shop.labels.jobs[0], shop.labels.operations[0], shop.labels.machines[0], 0, 0)
     shop, schedule = problem.resume(shop, solution(first))
     makespan = problem.check(shop, schedule)
     assert problem.bound(shop) <= makespan

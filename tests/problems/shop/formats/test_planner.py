@@ -7,6 +7,7 @@ from support.planning import OPERATIONS, WORKSHOP, read, refusal, rows, setups, 
 from heurion import InputError, Match, solve
 from heurion.problems.shop import FlexibleJobShop, JobShop, SetupJobShop
 from heurion.problems.shop.formats import sheets
+from heurion.problems.shop.summary import summarize
 
 CLEAN = [
     ("Gear", 10, "Saw", 2.5),
@@ -61,13 +62,20 @@ def durations(*texts, delimiter=";"):
 )
 def test_a_table_reads_the_same_however_it_was_saved(content):
     assert rows(read(content)) == CLEAN
-    assert FlexibleJobShop.recognize(source(content)) == Match.CERTAIN
+    assert (
+        FlexibleJobShop.recognize(source(content)).get(FlexibleJobShop.name, Match.NO)
+        == Match.CERTAIN
+    )
 
 
 def test_the_problem_follows_from_the_tables():
-    assert JobShop.recognize(source(OPERATIONS.replace("Gear,20,Lathe,5.25\n", "")))
-    assert SetupJobShop.recognize(source(WORKSHOP)) == Match.CERTAIN
-    assert JobShop.recognize(source("from,to\na,b\n")) < Match.LIKELY
+    assert JobShop.recognize(source(OPERATIONS.replace("Gear,20,Lathe,5.25\n", ""))).get(
+        JobShop.name, Match.NO
+    )
+    assert (
+        SetupJobShop.recognize(source(WORKSHOP)).get(SetupJobShop.name, Match.NO) == Match.CERTAIN
+    )
+    assert JobShop.recognize(source("from,to\na,b\n")).get(JobShop.name, Match.NO) < Match.LIKELY
 
 
 @pytest.mark.parametrize(
@@ -75,12 +83,12 @@ def test_the_problem_follows_from_the_tables():
 )
 def test_operations_go_by_their_numbers(names):
     shop = read(f"{HEADER}\nA,{names[1]},M,1\nA,{names[0]},M,1\n")
-    assert tuple(map(str, shop.operation_names)) == names
+    assert tuple(map(str, shop.labels.operations)) == names
 
 
 def test_named_operations_need_a_step():
     table = "job,operation,machine,duration,step\nA,weld,M,1,2\nA,cut 8mm,M,1,1\n"
-    assert read(table).operation_names == ["cut 8mm", "weld"]
+    assert read(table).labels.operations == ["cut 8mm", "weld"]
     assert "line 2: operation 'weld' does not say where" in refusal(table.replace("step", "x"))
 
 
@@ -88,11 +96,11 @@ def test_named_operations_need_a_step():
 def test_a_code_for_the_operation_does_not_silently_overrule_the_step(codes):
     table = "job,operation,machine,duration,seq\nA,{},M,1,1\nA,{},N,1,2\n"
     assert "'operation' and 'seq' order this job differently" in refusal(table.format(*codes))
-    assert read(table.format(10, 20)).operation_names == [10, 20]
+    assert read(table.format(10, 20)).labels.operations == [10, 20]
 
 
 def test_names_stay_as_written():
-    assert read(f"{HEADER}\n007,1,M10,1\n7,1,M2,1\n").job_names == ["007", 7]
+    assert read(f"{HEADER}\n007,1,M10,1\n7,1,M2,1\n").labels.jobs == ["007", 7]
 
 
 @pytest.mark.parametrize(
@@ -109,20 +117,20 @@ def test_names_stay_as_written():
 )
 def test_decimals_are_exact(texts, delimiter, ticks, decimals):
     shop = read(durations(*texts, delimiter=delimiter))
-    assert (shop.duration.tolist(), shop.decimals) == (ticks, decimals)
+    assert (shop.duration.tolist(), shop.labels.decimals) == (ticks, decimals)
 
 
 def test_releases_availability_and_setups():
     shop = read(WORKSHOP)
-    assert shop.show(shop.opening.job_time).tolist() == [0, 0, 4]
-    assert shop.machine_names == ["Dip", "Paint", "Saw"]
-    assert shop.show(shop.opening.machine_time).tolist() == [0, 1, 0]
-    assert [shop.family_names[f] for f in shop.opening.machine_family] == ["", "white", ""]
+    assert shop.labels.show(shop.opening.job_time).tolist() == [0, 0, 4]
+    assert shop.labels.machines == ["Dip", "Paint", "Saw"]
+    assert shop.labels.show(shop.opening.machine_time).tolist() == [0, 1, 0]
+    assert [shop.labels.families[f] for f in shop.opening.machine_family] == ["", "white", ""]
     times = setups(shop)
     assert (times["Paint", "red", "white"], times["Paint", "white", "red"]) == (4, 1)
     assert times["Saw", "steel", "brass"] == 0.5
     assert ("Saw", "steel", "steel") not in times
-    assert shop.summary() == (
+    assert summarize(shop) == (
         "3 jobs, 3 machines, 6 operations, 7 machine options, setups for 4 families,"
         " 1 release time, 1 machine available later"
     )
@@ -135,7 +143,10 @@ def test_further_tables_may_be_sheets_or_files(tmp_path):
         (tmp_path / name).write_text(table)
     sheets = {k: [r.split(",") for r in v.splitlines()] for k, v in {**files, "main": main}.items()}
     for shop in (read(main, **{k: tmp_path / k for k in files}), read(workbook(**sheets))):
-        assert (shop.summary(), setups(shop)) == (read(WORKSHOP).summary(), setups(read(WORKSHOP)))
+        assert (summarize(shop), setups(shop)) == (
+            summarize(read(WORKSHOP)),
+            setups(read(WORKSHOP)),
+        )
 
 
 def test_a_release_or_a_family_need_only_be_written_once():
@@ -152,13 +163,13 @@ def test_without_families_setups_go_by_job_and_may_be_a_grid():
 def test_a_grid_may_have_a_column_of_notes():
     shop = read(OPERATIONS + "from,Gear,Shaft,Note\nGear,0,2,checked\nShaft,3,0,")
     assert setups(shop)["Saw", "Shaft", "Gear"] == 3
-    assert shop.summary().endswith("not used: 'Note'")
+    assert summarize(shop).endswith("not used: 'Note'")
 
 
 def test_a_machine_may_be_set_up_for_a_job_that_is_done():
     shop = read(OPERATIONS + "machine,family\nSaw,Pin\n\nfrom,to,setup\nPin,Gear,2\nGear,Shaft,1")
-    assert shop.family_names[shop.opening.machine_family[-1]] == "Pin"
-    assert [shop.family_names[family] for family in shop.family] == ["Gear"] * 2 + ["Shaft"] * 2
+    assert shop.labels.families[shop.opening.machine_family[-1]] == "Pin"
+    assert [shop.labels.families[family] for family in shop.family] == ["Gear"] * 2 + ["Shaft"] * 2
     assert setups(shop)["Saw", "Pin", "Gear"] == 2
 
 
@@ -196,7 +207,7 @@ def test_a_constraint_is_refused_until_the_user_waives_it(title):
     assert repr(title) in message
     shop = read(table, ignore=(message.rpartition("=")[2],))
     assert rows(shop) == CLEAN
-    assert repr(title) in shop.summary()
+    assert repr(title) in summarize(shop)
 
 
 def test_one_message_waives_all_constraints():
@@ -207,9 +218,9 @@ def test_one_message_waives_all_constraints():
 
 
 def test_what_is_passed_over_is_in_the_summary():
-    assert read(with_column("Customer", "ACME")).summary().endswith("not used: 'Customer'")
+    assert summarize(read(with_column("Customer", "ACME"))).endswith("not used: 'Customer'")
     standing = OPERATIONS + "job,release\nGear,1\nShaft,2\nFlange,3\n"
-    assert read(standing).summary().endswith("not used: job 'Flange'")
+    assert summarize(read(standing)).endswith("not used: job 'Flange'")
 
 
 def test_sheets_are_told_apart_in_any_script():

@@ -28,7 +28,7 @@ NAMES = [
 
 
 def written(shop, suffix):
-    first = (shop.job_names[0], shop.operation_names[0], shop.machine_names[0], 0, 0)
+    first = (shop.labels.jobs[0], shop.labels.operations[0], shop.labels.machines[0], 0, 0)
     _, schedule = PROBLEM.resume(shop, solution(first))
     return schedule, PROBLEM.exporter(Path(f"plan{suffix}"))(shop, schedule)
 

@@ -1,0 +1,6 @@
+from heurion.problems.shop.arrays import Indices, Times
+from heurion.problems.shop.model import Shop
+
+class Timing:
+    def __init__(self, shop: Shop) -> None: ...
+    def spans(self, option: Indices, worker: Indices, ready: Times) -> Times: ...
