@@ -48,6 +48,10 @@ class Problem(
         """
         return None
 
+    def default_rules(self, instance: Instance) -> Mapping[str, str]:
+        """Names the built-in rules that suit this instance, for slots that the user leaves unset."""
+        return {}
+
     def prepare(self, instance: Instance) -> None:
         """Does work that the time limit leaves out, such as compiling. Each run calls it first."""
 

@@ -30,6 +30,8 @@ class Pipeline:
     llm: LLMBackend | None
     rules: Mapping[str, Rule]
     budget: Budget
+    fallbacks: Mapping[str, Rule] = attrs.field(factory=dict)
+    """Those of `rules` that are only their slots' defaults, since no setting chose them."""
 
     @classmethod
     def resolve(cls, settings: Settings, registry: Registry) -> Self:
@@ -52,7 +54,17 @@ class Pipeline:
         if problem.score_slot and not (advisor and advisor.uses_score):
             rules.pop(problem.score_slot.name, None)  # its default, which nothing would apply
         budget = configure(Budget, "budget", settings.table("budget"))
-        return cls(problem, solver, decoder, advisor, llm, rules, budget)
+        fallbacks = {slot: rule for slot, rule in rules.items() if f"rules.{slot}" not in settings}
+        return cls(problem, solver, decoder, advisor, llm, rules, budget, fallbacks)
+
+    def suited_to(self, instance: Any) -> Self:
+        """Returns the pipeline with the problem's rules for this instance where none was chosen."""
+        suited = {
+            slot: self.slots[slot].builtin(name)
+            for slot, name in self.problem.default_rules(instance).items()
+            if slot in self.fallbacks and self.rules.get(slot) is self.fallbacks[slot]
+        }
+        return attrs.evolve(self, rules={**self.rules, **suited})
 
     @property
     def plugins(self) -> dict[str, Plugin]:

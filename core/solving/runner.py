@@ -69,6 +69,7 @@ def run_search(
     `bound` is the problem's bound and `advised` the outcome of `consult`, for a caller that has
     them already. `watch` is handed the search before it begins. Nothing is checked: see `verify`.
     """
+    pipeline = pipeline.suited_to(instance)
     problem, solver = pipeline.problem, pipeline.solver
     if start is None and (key := problem.start_needed_by()):
         raise InputError(f"problem.{key} needs an earlier plan: pass --start")
@@ -86,7 +87,8 @@ def run_search(
     search.tighten(problem.bound(instance) if bound is None else bound)
     if start is not None:
         search.offer(problem.check(instance, start), start)
-    solver.solve(search)
+    if not search.proved:
+        solver.solve(search)
     return search
 
 
@@ -105,6 +107,7 @@ def execute(
     `about` describes the instance in the result. `keep` is handed the result, the instance and the
     solution, also after Ctrl-C.
     """
+    pipeline = pipeline.suited_to(instance)
     searches: list[Search] = []
 
     def follow(search: Search) -> None:

@@ -141,3 +141,17 @@ def test_preparation_is_outside_the_time_limit(monkeypatch):
     monkeypatch.setattr("heurion.contracts.clock.perf_counter", lambda: now[0])
     monkeypatch.setattr(Pick, "prepare", lambda *_: now.insert(0, 60.0))
     assert (solve([1])[1].seconds, now[0]) == (0, 60)
+
+
+def test_a_start_that_meets_the_bound_needs_no_solver():
+    _, first = solve([2, 1], bound=1)
+    _, second = solve([2, 1], bound=1, start=first)
+    assert (second.solution, second.status, second.notes) == (1, "optimal", {})
+
+
+@pytest.mark.parametrize(("chosen", "used"), [(None, "spt"), ("fdd-wkr", "fdd-wkr")])
+def test_the_problems_rule_for_an_instance_yields_to_the_users(chosen, used, monkeypatch):
+    monkeypatch.setattr(REGISTRY["problem"]["jsp"], "default_rules", lambda *_: {"dispatch": "spt"})
+    result = heurion.solve("ta01", settings={"solver.name": "dispatch", "rules.dispatch": chosen})
+    named = heurion.solve("ta01", settings={"solver.name": "dispatch", "rules.dispatch": used})
+    assert (result.pipeline["rules"]["dispatch"], result.objective) == (used, named.objective)
