@@ -18,22 +18,23 @@ Vector = NDArray[np.float64]
 class Decoder(Plugin):
     """Turns random keys in [0, 1], and an optional prior, into a solution.
 
-    The prior has one entry an item of the problem. A decoder may rewrite the keys that it is given,
+    The prior has one entry per item. A decoder may rewrite the keys that it is given,
     to pass on what a local search has found, but must not keep them: their memory is reused.
     """
 
     problems: ClassVar[tuple[str, ...]]
+    """The names of the problems that it decodes."""
 
     def size(self, search: "Search") -> int:
-        """The number of keys: one an item, unless overridden."""
+        """Returns the number of keys, which by default is one per item."""
         return len(search.problem.labels(search.instance))
 
     @abstractmethod
     def decode(self, search: "Search", keys: Vector, prior: Vector | None) -> Any:
-        """The solution that the keys stand for, or None if they stand for none."""
+        """Returns the solution that the keys stand for, or None if they stand for none."""
 
     def encode(self, search: "Search", solution: Any) -> Vector | None:
-        """Keys that decode to this solution or one like it, so that `--start` can breed from it."""
+        """Returns keys for this solution or a similar one, so that `--start` can begin there."""
         return None
 
 
@@ -42,17 +43,17 @@ class BatchDecoder(Decoder):
 
     @abstractmethod
     def evaluate(self, search: "Search", keys: Vector, prior: Vector | None) -> Vector:
-        """The objective for each row of keys, or NaN where a row stands for no solution."""
+        """Returns the objective of each row of keys, or NaN where it stands for no solution."""
 
 
 class Kernel(Protocol):
     """One thread's state of a compiled decoder: usually a `cdef` class of the plugin's own."""
 
     def capsule(self) -> object:
-        """What `export_decoder` of `heurion.abi` returns for its function and state."""
+        """Returns the capsule that `export_decoder` of `heurion.abi` makes of the function."""
 
     def solution(self) -> Any:
-        """A copy of the solution that the last call of that function built."""
+        """Returns a copy of the solution that the last call of that function built."""
 
 
 class CompiledDecoder(Decoder):
@@ -60,7 +61,7 @@ class CompiledDecoder(Decoder):
 
     @abstractmethod
     def kernel(self, search: "Search") -> Kernel:
-        """A fresh state. It is called once for each thread, and never on two threads at once."""
+        """Returns a fresh state. It is called once per thread, never on two threads at once."""
 
     def decode(self, search: "Search", keys: Vector, prior: Vector | None) -> Any:
         if len(keys) != self.size(search):

@@ -10,4 +10,5 @@ from heurion.plugins.advisors.score import Score
 
 @hookimpl
 def register_advisors() -> list[type[LLMAdvisor]]:
+    """Registers the advisor that asks a model, its controls, and those that read a prior."""
     return [Llm, Random, Fixed, Tuned, File, Score]

@@ -1,4 +1,4 @@
-"""The paper's controls: alphas and betas that no model is asked for."""
+"""The paper's controls: advisors that choose alphas and betas without asking a model."""
 
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from heurion.plugins.advisors.weights import Formula, Weights, WeightsAdvisor
 
 @attrs.frozen
 class Random(WeightsAdvisor):
-    """Draws alphas and betas at random: what advice has to beat."""
+    """Draws alphas and betas at random, as the control that a model's advice has to beat."""
 
     name = "random"
 
@@ -39,8 +39,8 @@ class Fixed(WeightsAdvisor):
 
     name = "fixed"
 
-    alphas: tuple[float, ...] = option((), "One weight a feature; rescaled to sum to 1.")
-    betas: tuple[float, ...] = option((), "One value a feature, or none.")
+    alphas: tuple[float, ...] = option((), "One weight per feature; rescaled to sum to 1.")
+    betas: tuple[float, ...] = option((), "One value per feature, or none.")
     reply: Path | None = option(None, "A model's reply, as text or as a chat completion in JSON.")
 
     def __attrs_post_init__(self) -> None:

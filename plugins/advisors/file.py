@@ -1,18 +1,20 @@
 """A prior from an outside model."""
 
 import numbers
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path
-from unicodedata import normalize
 
 import attrs
 import numpy as np
 
 from heurion.contracts import Advice, Consultation, LLMAdvisor, option
 from heurion.contracts.decoder import Vector
+from heurion.io.cells import tidy
+from heurion.io.columns import Table
 from heurion.io.files import Source
-from heurion.io.tables import Row, Sheet, first_lines, is_workbook, sheets
+from heurion.io.numbers import Numbers, is_number
+from heurion.io.tables import sheets
 
 
 @attrs.frozen
@@ -20,7 +22,7 @@ class File(LLMAdvisor):
     """Reads each item's probability from a file, such as the output of a neural network.
 
     A row holds a label and a probability. Where labels are whole numbers, the file may hold only
-    the probabilities, one a line, in ascending order of label.
+    the probabilities, one per line, in ascending order of label.
     """
 
     name = "file"
@@ -35,67 +37,64 @@ class File(LLMAdvisor):
 
 
 def read_prior(source: Source, labels: Sequence[object], item: str) -> Vector:
-    sheet = _sheet(source)
-    rows = ((line, filled) for line, cells in sheet.rows() if (filled := list(filter(None, cells))))
-    # Titles, comments and the header are the lines before the first that ends in a number.
-    body = list(dropwhile(lambda row: _number(row[1][-1]) is None, rows))
-    if not body:
-        raise sheet.error(f"found no probabilities; a row holds a {item}, then its probability")
-    width, values = min(len(body[0][1]), 2), np.empty(len(body))
-    for index, (line, cells) in enumerate(body):
-        if len(cells) != width:
-            wanted = f"a {item} and its probability" if width == 2 else "one probability"
-            raise sheet.error(f"expected {wanted}, found {len(cells)} values", line)
-        value = _number(cells[-1])
-        if value is None or not 0 <= value <= 1:
-            raise sheet.error(f"{cells[-1][:40]!r} is not a probability from 0 to 1", line)
-        values[index] = value
-    if not values.any():
-        raise sheet.error("every probability is 0")
+    """Returns the file's probabilities in the order of `labels`. `item` is a word for messages."""
+    table = _table(source, item)
+    values = table.columns[-1].read(_probability)
+    if not any(values):
+        raise table.sheet.error("every probability is 0")
     prior = np.empty(len(labels))
-    prior[(_by_label if width == 2 else _by_position)(sheet, body, labels, item)] = values
+    prior[(_by_label if len(table.titles) == 2 else _by_position)(table, labels, item)] = values
     return prior
 
 
-def _sheet(source: Source) -> Sheet:
-    """A single column has no delimiter to find, and its commas are decimal."""
-    if is_workbook(source):
-        return sheets(source)[0]
-    sample = [_number(line) for line in first_lines(source) if line.strip()]
-    if sample and 2 * sum(value is not None and value <= 1 for value in sample) < len(sample):
-        return sheets(source)[0]
-
-    def rows() -> Iterator[Row]:
-        return ((n, [line.strip(' \t"')]) for n, line in enumerate(source.text.split("\n"), 1))
-
-    return Sheet(source.name, rows)
-
-
-def _by_label(sheet: Sheet, body: list[Row], labels: Sequence[object], item: str) -> list[int]:
-    # Programs differ in whether an accent is a character of its own.
-    known = {normalize("NFC", str(label)): index for index, label in enumerate(labels)}
-    waiting, places = dict(known), []
+def _table(source: Source, item: str) -> Table:
+    """Returns the rows from the first that ends in a number, which leaves out titles and header."""
+    sheet = sheets(source, is_number)[0]
+    rows = [(line, list(filter(None, cells))) for line, cells in sheet.rows()]
+    body = list(dropwhile(lambda row: not is_number(row[1][-1]), rows))
+    if not body:
+        raise sheet.error(f"found no probabilities; a row holds a {item}, then its probability")
+    # Unless each row has a label of its own, commas between digits are decimal.
+    has_labels = len({cells[0] for _, cells in body if len(cells) > 1}) == len(body)
+    joined = [(line, [(sheet.delimiter or " ").join(cells)]) for line, cells in body]
+    if not has_labels and all(is_number(text) for _, [text] in joined):
+        body = joined
+    table = Table(sheet, 0, [item, "probability"][-len(body[0][1]) :])
     for line, cells in body:
-        if (label := normalize("NFC", cells[0])) not in waiting:
+        if len(cells) != len(table.titles):
+            wanted = " and its ".join(table.titles)
+            raise sheet.error(f"expected a {wanted}, found {len(cells)} values", line)
+        table.append(line, cells)
+    return table
+
+
+def _probability(text: str) -> float:
+    # No probability has thousands, so either mark is decimal.
+    value = Numbers().read(text.replace(",", "."))
+    if value is None or not 0 <= value <= 1:
+        raise ValueError("is not between 0 and 1")
+    return float(value)
+
+
+def _by_label(table: Table, labels: Sequence[object], item: str) -> list[int]:
+    """Returns the item of each row, and raises unless every item has exactly one."""
+    known = {tidy(str(label)): index for index, label in enumerate(labels)}
+    waiting, places = dict(known), []
+    for row, label in enumerate(table.columns[0].read()):
+        if label not in waiting:
             cause = "has a probability already" if label in known else "is not in the instance"
-            raise sheet.error(f"{item} {label[:40]!r} {cause}", line)
+            raise table.error(f"{item} {label[:40]!r} {cause}", row)
         places.append(waiting.pop(label))
     if len(places) < len(labels):
         example = f", such as {next(iter(waiting))!r}" if waiting else ""
-        raise sheet.error(f"no probability for {len(labels) - len(places)} {item}s{example}")
+        raise table.error(f"no probability for {len(labels) - len(places)} {item}s{example}")
     return places
 
 
-def _by_position(sheet: Sheet, body: list[Row], labels: Sequence[object], item: str) -> list[int]:
+def _by_position(table: Table, labels: Sequence[object], item: str) -> list[int]:
+    """Returns the item of each row, for a file that lists them in ascending order of label."""
     if not all(isinstance(label, numbers.Integral) for label in labels):
-        raise sheet.error(f"the {item}s have names, so each row needs one before its probability")
-    if len(body) != len(labels):
-        raise sheet.error(f"found {len(body)} probabilities for {len(labels)} {item}s")
+        raise table.error(f"the {item}s have names, so each row needs one before its probability")
+    if len(table) != len(labels):
+        raise table.error(f"found {len(table)} probabilities for {len(labels)} {item}s")
     return list(np.argsort(np.array(labels)))
-
-
-def _number(text: str) -> float | None:
-    try:
-        return float(text.strip(' \t"').replace(",", "."))
-    except ValueError:
-        return None

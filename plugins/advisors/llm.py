@@ -32,9 +32,9 @@ class Llm(WeightsAdvisor):
         client = consultation.client
         assert client is not None
         formula = self.formula(consultation)
-        prompt, complaint = str(self.compose(consultation, formula)), ""
+        prompt, correction = str(self._prompt(consultation, formula)), ""
         for attempt in range(1, self.attempts + 1):
-            request = Request(prompt + complaint, temperature=0, max_tokens=1000, label="advice")
+            request = Request(prompt + correction, temperature=0, max_tokens=1000, label="advice")
             [reply] = client.ask_each([request])
             if isinstance(reply, TruncatedPrompt):
                 raise reply
@@ -47,7 +47,7 @@ class Llm(WeightsAdvisor):
             else:
                 return formula.advice(weights, reply=reply.text, attempts=attempt)
             # At temperature 0 the same words would bring the same reply, so each attempt differs.
-            complaint = (
+            correction = (
                 f"\n\nYour reply number {attempt} could not be used: {reason[:200]}."
                 " Write only the lines that the rules ask for, each with its number."
             )
@@ -55,7 +55,7 @@ class Llm(WeightsAdvisor):
             f"the model gave no usable advice in {self.attempts} attempts; at the last, {reason}"
         )
 
-    def compose(self, consultation: Consultation, formula: Formula) -> Prompt:
+    def _prompt(self, consultation: Consultation, formula: Formula) -> Prompt:
         problem = consultation.problem
         meanings = problem.score_slot.inputs if problem.score_slot else {}
         return Prompt(

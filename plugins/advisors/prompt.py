@@ -14,26 +14,29 @@ from heurion.plugins.advisors.replies import answer_names
 from heurion.plugins.advisors.weights import one_digit
 
 TABLE_CHARACTERS = 2600
-"""What the samples of a bounded prompt may take. At worst, a character is a token."""
-MOST_ROWS = 50
+"""The room for all samples in a bounded prompt. At worst, each character is a token."""
+MAX_ROWS = 50
 QUANTILES = {"min": 0, "25%": 0.25, "median": 0.5, "75%": 0.75, "90%": 0.9, "99%": 0.99, "max": 1}
 
 
 @attrs.frozen(eq=False)
 class Example:
+    """A solved instance: its features (a row per feature), and the items of its solution."""
+
     values: Vector
     picked: NDArray[np.intp]
 
 
 @attrs.frozen(eq=False)
 class Prompt:
-    """Values have a row a feature, and a column an item."""
+    """The parts of a prompt, whose text is `str(prompt)`."""
 
     problem: str
     item: str
     features: Mapping[str, str]
     """What each feature means, or an empty string."""
     values: Vector
+    """A row per feature, and a column per item."""
     example: Example | None
     full: bool
     betas: bool
@@ -51,7 +54,7 @@ class Prompt:
     def _problem(self) -> str:
         lines = [self.problem, "", f"Each {self.item} has these features, scaled from 0 to 1:"]
         for number, (name, meaning) in enumerate(self.features.items(), 1):
-            lines.append(f"m_{number} = {name}{': ' * bool(meaning)}{meaning}")
+            lines.append(f"m_{number} = {name}" + (f": {meaning}" if meaning else ""))
         return "\n".join(lines)
 
     def _whole(self, values: Vector) -> str:
@@ -59,7 +62,7 @@ class Prompt:
             ",".join([str(index), *(f"{value:.0e}" if value else "0" for value in column)])
             for index, column in enumerate(values.T.tolist())
         )
-        return _tagged("DATA", "\n".join([",".join([self.item, *self.features]), *rows]))
+        return self._table(self.item, rows)
 
     def _whole_example(self, example: Example) -> str:
         answer = ",".join(map(str, example.picked))
@@ -75,7 +78,7 @@ class Prompt:
         for label, values in groups.items():
             if values.size:
                 means.append(_row(label, values.mean(axis=1), digits=2))
-                samples += _strata(values, TABLE_CHARACTERS // 5, label)
+                samples += _sample_rows(values, TABLE_CHARACTERS // 5, label)
         return (
             f"A very good solution of a small instance picks {chosen.sum()} of its {len(chosen)}"
             f" {self.item}s. The means of those that it picks, and of the others:\n"
@@ -91,7 +94,7 @@ class Prompt:
             f"The instance to solve has {self.values.shape[1]} {self.item}s. Their quantiles:\n"
             f"{self._table('quantile', summary)}\n"
             "A sample, by rank in the sum of all features. It is densest at the top:\n"
-            + self._table("rank", _strata(self.values, room))
+            + self._table("rank", _sample_rows(self.values, room))
         )
 
     def _table(self, key: str, rows: Iterable[str]) -> str:
@@ -122,11 +125,14 @@ class Prompt:
         return "\n".join(lines)
 
 
-def _strata(values: Vector, characters: int, label: str | None = None) -> list[str]:
-    """As many rows as fit, in order of their sums: evenly under a label, else geometrically."""
+def _sample_rows(values: Vector, characters: int, label: str | None = None) -> list[str]:
+    """Returns as many rows as fit, sampled by their rank in the sum of all features.
+
+    Rows with a label are spaced evenly. Others show their rank, and are densest at the top.
+    """
     order = np.argsort(-values.sum(axis=0), kind="stable")
     spread = np.linspace if label else np.geomspace
-    count = MOST_ROWS
+    count = MAX_ROWS
     while True:
         ranks = np.unique(spread(1, len(order), count).round().astype(int))
         rows = [_row(label or rank, one_digit(values[:, order[rank - 1]])) for rank in ranks]

@@ -21,10 +21,11 @@ _GREEK = {"\u03b1": "alpha", "\u03b2": "beta"}
 
 
 def parse(reply: str, count: int, *, betas: bool | None = True) -> Weights:
-    """Raises `ValueError`, with a reason that the model can be told. With `betas=None`, a reply
-    may give all betas or none.
+    """Returns the weights that a reply gives for `count` features.
 
-    Models repeat and revise values. The last one counts, and a line of its own beats prose.
+    Models repeat and revise values, so the last one counts, and one on a line of its own counts
+    before one in prose. With `betas=None`, a reply may give all betas or none. Raises a
+    `ValueError` with a reason that the model can be told.
     """
     in_prose, alone = {}, {}
     for line in _MARKUP.sub("", reply).splitlines():
@@ -48,12 +49,13 @@ def parse(reply: str, count: int, *, betas: bool | None = True) -> Weights:
 
 
 def answer_names(count: int, betas: bool) -> list[str]:
+    """Returns the names that a reply must give values to, such as `alpha_1`."""
     kinds = ("alpha", "beta") if betas else ("alpha",)
     return [f"{kind}_{number}" for kind in kinds for number in range(1, count + 1)]
 
 
 def recorded_text(source: Source) -> str:
-    """A reply that was saved as text, or as the JSON body of a chat completion."""
+    """Returns a reply that was saved as text, or as the JSON body of a chat completion."""
     try:
         body = json.loads(source.text)
     except (ValueError, RecursionError):

@@ -13,7 +13,7 @@ from heurion.errors import HeurionError
 
 @attrs.frozen
 class Weights:
-    """One alpha and one beta a feature. Without betas, a feature simply counts with its alpha."""
+    """One alpha and one beta per feature. Without betas, the alphas weigh the features directly."""
 
     alphas: tuple[float, ...]
     betas: tuple[float, ...] = ()
@@ -28,6 +28,7 @@ class Weights:
 
     @classmethod
     def draw(cls, count: int, rng: np.random.Generator) -> Self:
+        """Returns uniformly random weights for `count` features."""
         alphas, betas = (1 - rng.random((2, count))).tolist()
         return cls(tuple(alphas), tuple(betas))
 
@@ -39,18 +40,20 @@ class Weights:
 
 @attrs.frozen(eq=False)
 class Formula:
-    """Eq. 9 on one instance."""
+    """Eq. 9, bound to the features of one instance."""
 
     features: Features
     values: Vector
-    """The features as Eq. 9 takes them: a row a feature, and a column an item."""
+    """The features as Eq. 9 takes them: a row per feature, and a column per item."""
     form: str
 
     @property
     def names(self) -> list[str]:
+        """The features' names, in the order of the alphas."""
         return list(self.features)
 
     def prior(self, weights: Weights) -> Vector:
+        """Returns each item's prior under these weights."""
         if weights.betas:
             below = np.array(weights.betas)[:, None] - self.values
             terms = 1 - (np.abs(below) if self.form == "distance" else below)
@@ -60,6 +63,7 @@ class Formula:
         return prior
 
     def advice(self, weights: Weights, **more: Any) -> Advice:
+        """Returns the prior with a record of the weights, to which `more` adds entries."""
         record = {"features": self.names, "form": self.form, "alpha": weights.shares.tolist()}
         if weights.betas:
             record["beta"] = list(weights.betas)
@@ -68,7 +72,7 @@ class Formula:
 
 @attrs.frozen
 class WeightsAdvisor(LLMAdvisor):
-    """What the advisors that arrive at alphas and betas have in common."""
+    """The base of the advisors that choose alphas and betas."""
 
     form: Literal["linear", "distance"] = option(
         "linear",
@@ -78,6 +82,7 @@ class WeightsAdvisor(LLMAdvisor):
     rounded: bool = option(True, "Applies Eq. 9 to one significant digit, as the paper does.")
 
     def formula(self, consultation: Consultation) -> Formula:
+        """Returns Eq. 9 for the consultation's instance."""
         features = consultation.problem.features_within(consultation.instance, consultation.seconds)
         values = as_table(features)
         exact = dict(zip(features, values, strict=True))
@@ -85,6 +90,7 @@ class WeightsAdvisor(LLMAdvisor):
 
 
 def as_table(features: Features) -> Vector:
+    """Returns the features with a row for each, after checking that they lie from 0 to 1."""
     values = np.array(list(features.values()), dtype=float)
     for name, row in zip(features, values, strict=True):
         if not np.all((row >= 0) & (row <= 1)):
@@ -100,7 +106,7 @@ def one_digit(values: Vector) -> Vector:
 
 @cache
 def _levels() -> tuple[Vector, Vector]:
-    """All numbers of one digit, and the least value that rounds to each."""
+    """Returns all numbers of one significant digit, and the least value that rounds to each."""
     digits = [(digit, power) for power in range(-15, 0) for digit in range(1, 10)]
     halves = [float(f"{digit}.5e{power}") for digit, power in digits]
     # A half is seldom exact in binary, so ask the format which way it goes.

@@ -11,4 +11,5 @@ __all__ = ["Brkga", "Direct", "DiverseBrkga", "Generations", "Parameters"]
 
 @hookimpl
 def register_metaheuristics() -> list[type[Metaheuristic]]:
+    """Registers the solvers that work through a decoder."""
     return [Brkga, DiverseBrkga, Direct]

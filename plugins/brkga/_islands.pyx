@@ -18,42 +18,38 @@ cdef double SLICE_SECONDS = 0.02
 
 @cython.final
 cdef class Islands:
-    def __init__(
-        self, *, count, length, size, elite, mutants, elite_parents, shares, distinct, maximize,
-        seed,
-    ):
-        parents = len(shares)
-        if not (0 < elite_parents <= elite and 0 <= parents - elite_parents <= size - elite):
-            raise ValueError("the population cannot supply the parents")
-        if parents > MAX_PARENTS or count < 1 or elite >= size:
-            raise ValueError("too many parents, no island or no room for newcomers")
-        rows = 2 * size - elite
+    """The populations, with `length` keys per individual. `Parameters` has checked the sizes."""
+
+    def __init__(self, parameters, length, maximize, seed):
+        self.size, self.elite = parameters.population, parameters.elite_count
+        self.mutants, self.distinct = parameters.mutant_count, parameters.distinct
+        self.parents, self.elite_parents = parameters.parents, parameters.elite_parents
+        count, rows = parameters.islands, 2 * self.size - self.elite
         self.keys = np.empty((count * rows, length))
         self.costs = np.full(count * rows, np.inf)
         self.order = np.arange(count * rows, dtype=np.int32).reshape(count, rows)
-        self.size, self.elite, self.mutants = size, elite, mutants
-        self.parents, self.elite_parents = parents, elite_parents
-        self.donor = np.searchsorted(np.cumsum(shares)[:parents - 1], (np.arange(256) + 0.5) / 256)
-        self.distinct = distinct
+        limits = np.cumsum(parameters.shares)[:self.parents - 1]
+        self.donor = np.searchsorted(limits, (np.arange(256) + 0.5) / 256)
         self.sign = -1 if maximize else 1
         self.seed = seed
 
     @property
     def rows(self):
+        """The keys of all individuals, as an array that can be written to."""
         return np.asarray(self.keys)
 
-    def found(self, starts):
-        """GenerateInitialPopulation: announces new populations, random but for the given keys."""
-        self.founding, self.pending = True, self.order.shape[0] * self.size
+    def start_populations(self, starts):
+        """Begins new populations, random but for the given keys (GenerateInitialPopulation)."""
+        self.is_initial, self.pending = True, self.order.shape[0] * self.size
         self.given = min(len(starts), self.pending)
         self.seed = random_bits(&self.seed)
         for newcomer in range(self.given):
             self.rows[self.row_of(newcomer)] = starts[newcomer]
 
-    def renew(self):
-        """Announces the mutants and the children of the next generation."""
-        self.founding, self.pending = False, self.order.shape[0] * (self.size - self.elite)
-        self.given = 0
+    def start_generation(self):
+        """Begins the next generation, whose newcomers are the mutants and the children."""
+        self.is_initial, self.given = False, 0
+        self.pending = self.order.shape[0] * (self.size - self.elite)
         self.seed = random_bits(&self.seed)
 
     def decode(
@@ -62,11 +58,11 @@ cdef class Islands:
         const double[::1] prior,
         int32_t newcomer,
         int32_t stride,
-        double record,
+        double best_cost,
     ):
         """Breeds and decodes every `stride`-th newcomer, while its keys are still in the cache.
 
-        Stops after a slice of time, or at a cost below `record`, whose solution the decoder then
+        Stops after a slice of time, or at a cost below `best_cost`, whose solution the decoder then
         still holds. Returns the next newcomer and the last cost.
         """
         cdef const double* weights = &prior[0] if prior is not None and len(prior) else NULL
@@ -79,12 +75,12 @@ cdef class Islands:
                 cost = self.sign * decoder.decode(decoder.state, keys_of(self, row), weights)
                 self.costs[row] = INFINITY if isnan(cost) else cost
                 newcomer += stride
-                if cost < record or perf_counter() > deadline:
+                if cost < best_cost or perf_counter() > deadline:
                     break
         return newcomer, cost
 
     def breed_all(self):
-        """For a decoder in Python: breeds the newcomers, and returns their rows."""
+        """Breeds all newcomers for a decoder in Python, and returns their rows."""
         cdef int32_t newcomer
         cdef Py_ssize_t[::1] rows = np.empty(self.pending, np.intp)
         with nogil:
@@ -93,8 +89,8 @@ cdef class Islands:
                 rows[newcomer] = self.row_of(newcomer)
         return np.asarray(rows)
 
-    def assess(self, const double[::1] objectives not None):
-        """Takes the objectives of the rows that `breed_all` returned."""
+    def set_objectives(self, const double[::1] objectives not None):
+        """Stores the objectives of the rows that `breed_all` returned."""
         cdef int32_t newcomer
         cdef double cost
         if len(objectives) != self.pending:
@@ -104,23 +100,23 @@ cdef class Islands:
             self.costs[self.row_of(newcomer)] = INFINITY if isnan(cost) else cost
 
     def select(self):
-        """P <- Pe + Pm + Pc, and EliteSolutions. Returns the lowest cost."""
+        """Ends a generation (P <- Pe + Pm + Pc, then EliteSolutions). Returns the lowest cost."""
         cdef int32_t island, place, spare
         cdef double lowest = INFINITY
         for island in range(self.order.shape[0]):
-            if not self.founding:
+            if not self.is_initial:
                 for place in range(self.elite, self.size):
                     spare = place + self.size - self.elite
                     self.order[island, place], self.order[island, spare] = (
                         self.order[island, spare], self.order[island, place]
                     )
-            self.rank(island, 1 if self.founding else self.elite)
+            self.update_elite(island, 1 if self.is_initial else self.elite)
             lowest = min(lowest, self.costs[self.order[island, 0]])
         self.pending = 0
         return lowest
 
     def exchange(self, int32_t migrants):
-        """Around a ring, copies each island's best over members outside the next one's elite."""
+        """Copies each island's best over members outside the elite of the next, around a ring."""
         cdef int32_t island, place, source, target, count = self.order.shape[0]
         migrants = min(migrants, self.elite, self.size - self.elite)
         for island in range(count):
@@ -130,19 +126,20 @@ cdef class Islands:
                 self.keys[target, :] = self.keys[source, :]
                 self.costs[target] = self.costs[source]
         for island in range(count):
-            self.rank(island, self.size - migrants)
+            self.update_elite(island, self.size - migrants)
 
     def members(self, int32_t island):
-        """Copies of an island's keys and objectives. The elite comes first, in order."""
+        """Returns copies of an island's keys and objectives, with the elite first and in order."""
         rows = np.asarray(self.order)[island, :self.size]
         return self.rows[rows], self.sign * np.asarray(self.costs)[rows]
 
     cdef int32_t row_of(self, int32_t newcomer) noexcept nogil:
         cdef int32_t count = self.order.shape[0]
-        return self.order[newcomer % count, newcomer // count + (0 if self.founding else self.size)]
+        cdef int32_t first_place = 0 if self.is_initial else self.size
+        return self.order[newcomer % count, first_place + newcomer // count]
 
     cdef void breed(self, int32_t newcomer) noexcept nogil:
-        """Mutants and Crossover."""
+        """Mutants and Crossover in Algorithm 1."""
         cdef int32_t count = self.order.shape[0], row = self.row_of(newcomer)
         cdef Py_ssize_t key
         # With a stream for each newcomer, it does not matter which thread breeds it.
@@ -150,7 +147,7 @@ cdef class Islands:
         cdef uint64_t rng = random_bits(&stream)
         if newcomer < self.given:
             return
-        if self.founding or newcomer // count < self.mutants:
+        if self.is_initial or newcomer // count < self.mutants:
             for key in range(self.keys.shape[1]):
                 self.keys[row, key] = random_unit(&rng)
         else:
@@ -188,11 +185,8 @@ cdef class Islands:
         for key in range(key, length):
             keys[key] = parents[self.donor[<uint8_t>random_bits(&state)]][key]
 
-    cdef void rank(self, int32_t island, int32_t first) noexcept nogil:
-        """Lets the members from place `first` on into the elite, where they are good enough.
-
-        The later one wins a tie, so that the elite drifts across a plateau.
-        """
+    cdef void update_elite(self, int32_t island, int32_t first) noexcept nogil:
+        # The later member wins a tie, so that the elite drifts across a plateau.
         cdef int32_t place, at, row
         for place in range(first, self.size):
             row = self.order[island, place]
@@ -202,15 +196,14 @@ cdef class Islands:
                 if self.costs[row] > cost_at(self, island, at):
                     continue
                 if self.distinct:
-                    at = self.rival(island, self.costs[row])
+                    at = self.place_to_replace(island, self.costs[row])
                 self.order[island, place] = self.order[island, at]
             while at and self.costs[row] <= cost_at(self, island, at - 1):
                 self.order[island, at] = self.order[island, at - 1]
                 at -= 1
             self.order[island, at] = row
 
-    cdef int32_t rival(self, int32_t island, double cost) noexcept nogil:
-        """The place of an elite member with this very cost, or else of the worst."""
+    cdef int32_t place_to_replace(self, int32_t island, double cost) noexcept nogil:
         cdef int32_t place = self.elite - 1
         while place and cost_at(self, island, place) > cost:
             place -= 1

@@ -7,39 +7,28 @@ from typing import Self
 import numpy as np
 
 from heurion.contracts import Advice, Decoder
+from heurion.contracts.advisor import checked_prior
 from heurion.contracts.decoder import Vector
 from heurion.contracts.search import Search
-from heurion.errors import HeurionError, InputError
+from heurion.errors import InputError
 from heurion.plugins.brkga._islands import Islands
-from heurion.plugins.brkga.decoding import decoding_for
+from heurion.plugins.brkga.evaluation import evaluation_for
 from heurion.plugins.brkga.parameters import Parameters
 
 MAX_KEYS = 2**30
 
 
-def empty_islands(parameters: Parameters, length: int, maximize: bool, seed: int) -> Islands:
-    return Islands(
-        count=parameters.islands,
-        length=length,
-        size=parameters.population,
-        elite=parameters.elite_count,
-        mutants=parameters.mutant_count,
-        elite_parents=parameters.elite_parents,
-        shares=parameters.shares,
-        distinct=parameters.distinct,
-        maximize=maximize,
-        seed=seed,
-    )
-
-
 class Generations:
-    """One BRKGA at work on a search. Other solvers can run several, between steps of their own.
+    """A running BRKGA, which offers each new best solution to the search.
 
+    Another solver can hold several, and do work of its own between their steps.
     `starts` are keys for the first population. Use it in a `with`, which ends its threads.
     """
 
     _age: int
+    """The generations since the last start or restart."""
     _last_gain: int
+    """The age at which `_lowest`, the lowest cost since then, was reached."""
     _lowest: float
 
     def __init__(
@@ -57,32 +46,32 @@ class Generations:
                 " lower solver.population or solver.islands"
             )
         seed = int(search.rng.integers(2**63))
-        self.islands = empty_islands(parameters, length, search.problem.maximize, seed)
+        self.islands = Islands(parameters, length, search.problem.maximize, seed)
         self.decodes = self.restarts = 0
         self._parameters = parameters
         self._rng = search.rng.spawn(1)[0]
         self._items = len(search.problem.labels(search.instance)) if advice else 0
-        self._prior = vetted(advice.prior, self._items) if advice else None
+        self._prior = checked_prior(advice.prior, self._items) if advice else None
         self._redraw = advice.redraw if advice else None
-        self._decoding = decoding_for(search, decoder)
-        self._found([*starts, np.full(length, 0.5)] if parameters.seed else starts)
+        self._evaluation = evaluation_for(search, decoder)
+        self._start_populations([*starts, np.full(length, 0.5)] if parameters.seed else starts)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._decoding.close()
+        self._evaluation.pool.shutdown()
 
     @property
     def objective(self) -> float | None:
-        """The best of all generations so far."""
-        record = self._decoding.record
-        return None if record == math.inf else self._decoding.sign * record
+        """The best fitness of all generations so far, or None if no keys have given a solution."""
+        best_cost = self._evaluation.best_cost
+        return None if best_cost == math.inf else self._evaluation.sign * best_cost
 
     def step(self) -> None:
-        """Makes one generation, of which the first is the initial population."""
+        """Makes one generation. The first call evaluates the initial population."""
         islands, parameters = self.islands, self._parameters
-        if not self._decoding.evaluate(islands, self._prior):
+        if not self._evaluation.evaluate(islands, self._prior):
             return
         self.decodes += islands.pending
         lowest = islands.select()
@@ -92,22 +81,14 @@ class Generations:
         if parameters.islands > 1 and parameters.exchange and self._age % parameters.exchange == 0:
             islands.exchange(parameters.migrants)
         if self._redraw:
-            self._prior = vetted(self._redraw(self._rng), self._items)
+            self._prior = checked_prior(self._redraw(self._rng), self._items)
         if 0 < parameters.restart <= self._age - self._last_gain:
             self.restarts += 1
-            self._found(())
+            self._start_populations(())
         else:
-            islands.renew()
+            islands.start_generation()
 
-    def _found(self, starts: Sequence[Vector]) -> None:
-        self.islands.found(starts)
+    def _start_populations(self, starts: Sequence[Vector]) -> None:
+        self.islands.start_populations(starts)
         self._age = self._last_gain = 0
         self._lowest = math.inf
-
-
-def vetted(prior: Vector, items: int) -> Vector:
-    """A compiled decoder reads the prior unchecked."""
-    prior = np.ascontiguousarray(prior, dtype=float)
-    if prior.shape != (items,) or not 0 <= prior.min(initial=0) <= prior.max(initial=0) < math.inf:
-        raise HeurionError(f"a prior must be {items} finite numbers, none of them negative")
-    return prior

@@ -12,6 +12,8 @@ from heurion.plugins.brkga._islands import MAX_PARENTS
 
 @attrs.frozen(slots=False)
 class Parameters:
+    """The sizes and rates of a BRKGA. The paper's symbols are in parentheses."""
+
     population: int = option(30, "Individuals on each island (p_size).", low=3, high=10_000)
     elite: float = option(0.15, "The share that survives a generation (p_e).", low=0, high=1)
     mutants: float = option(0.2, "The share that is drawn anew (p_m).", low=0, high=1)
@@ -54,10 +56,12 @@ class Parameters:
 
     @property
     def elite_count(self) -> int:
+        """The number of individuals on each island that survive a generation."""
         return self._count(self.elite)
 
     @property
     def mutant_count(self) -> int:
+        """The number of individuals on each island that are drawn anew in each generation."""
         return self._count(self.mutants)
 
     @property

@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from heurion.contracts import Metaheuristic
+from heurion.contracts.advisor import checked_prior
 from heurion.contracts.search import Search
-from heurion.plugins.brkga.generations import Generations, vetted
+from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
 
 
@@ -37,6 +38,7 @@ class Brkga(Parameters, Metaheuristic):
 
 
 def _with_default(name: str, default: object) -> Any:
+    """Returns an option of `Parameters` with another default."""
     field = attrs.fields_dict(Parameters)[name]
     return attrs.field(
         default=default, kw_only=True, validator=field.validator, metadata=field.metadata
@@ -69,7 +71,7 @@ class Direct(Metaheuristic):
         decoder = search.decoder
         assert decoder is not None
         advice, labels = search.advice, search.problem.labels
-        prior = vetted(advice.prior, len(labels(search.instance))) if advice else None
+        prior = checked_prior(advice.prior, len(labels(search.instance))) if advice else None
         solution = decoder.decode(search, np.full(decoder.size(search), 0.5), prior)
         search.spend()
         if solution is not None:

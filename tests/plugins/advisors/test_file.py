@@ -15,6 +15,7 @@ def read(text, labels, encoding="utf-8"):
     [
         "0.5\n1\n0.25\n",
         "\ufeffprobability\r\n0,5\r\n\r\n 1 \r\n0,25",
+        "0,500\n1,000\n0,250\n",
         "0,0.5\n1,1\n30,0.25\n",
         "30 2.5e-1\n1 1.0\n0 .5\n",
         "Scores of 2 May\n\nnode;p\n1;1\n;\n0;0,5\n30;0,25\n",
@@ -40,8 +41,8 @@ def test_an_accent_may_be_a_character_of_its_own():
         ("0.1\n0.2\n", NUMBERS, "2 probabilities for 3 nodes"),
         ("0.1\n0.2\n0.3\n", NAMES, "have names"),
         ("0\n0\n0\n", NUMBERS, "every probability is 0"),
-        ("0.1\n2\n0.3\n", NUMBERS, "line 2: '2' is not a probability"),
-        ("0,0.1\n1,nan\n30,0.3\n", NUMBERS, "line 2: 'nan' is not a probability"),
+        ("0.1\n2\n0.3\n", NUMBERS, "line 2: probability '2' is not between"),
+        ("0,0.1\n1,nan\n30,0.3\n", NUMBERS, "line 2: probability 'nan' is not"),
         ("0,0.1\n1,0.2\n", NUMBERS, "no probability for 1 nodes, such as '30'"),
         ("0,0.1\n1,0.2\n1,0.3\n", NUMBERS, "line 3: node '1' has a probability already"),
         ("0,0.1\n1,0.2\n2,0.3\n", NUMBERS, "line 3: node '2' is not in the instance"),

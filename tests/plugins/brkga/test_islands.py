@@ -6,21 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from heurion.plugins.brkga import Parameters
-from heurion.plugins.brkga.generations import empty_islands
+from heurion.plugins.brkga._islands import Islands
 
 
 def make(length=5, seed=0, maximize=False, starts=(), **options):
     parameters = Parameters(**{"population": 20, "elite": 0.15, "mutants": 0.2} | options)
-    islands = empty_islands(parameters, length, maximize, seed)
-    islands.found(starts)
+    islands = Islands(parameters, length, maximize, seed)
+    islands.start_populations(starts)
     return islands, parameters
 
 
 def generation(islands, objective=lambda keys: keys.sum(axis=1)):
     newcomers = islands.rows[islands.breed_all()]
-    islands.assess(objective(newcomers))
+    islands.set_objectives(objective(newcomers))
     islands.select()
-    islands.renew()
+    islands.start_generation()
     return newcomers
 
 
@@ -78,7 +78,7 @@ def test_many_parents_give_keys_by_their_rank():
         assert ranked[ranked > 0] == pytest.approx(np.array([8, 4, 2, 1]) / 15, abs=0.025)
 
 
-def test_founders_are_the_given_keys_and_uniform_ones():
+def test_the_initial_population_is_the_given_keys_and_uniform_ones():
     islands, _ = make(length=1000, starts=[np.full(1000, 0.5)])
     given, *others = generation(islands)
     assert np.all(given == 0.5)

@@ -10,7 +10,7 @@ import heurion
 from heurion.contracts import CompiledDecoder
 from heurion.contracts.clock import Clock
 from heurion.pipeline import Pipeline, Settings
-from heurion.plugins.brkga import Generations, Parameters, decoding
+from heurion.plugins.brkga import Generations, Parameters, evaluation
 
 GRAPH = nx.gnp_random_graph(150, 0.03, seed=1, directed=True)
 
@@ -62,7 +62,7 @@ def test_a_seed_decides_the_search_however_it_is_decoded():
 
 
 def test_threads_leave_the_populations_as_they_are(monkeypatch):
-    monkeypatch.setattr(decoding, "SECONDS_WORTH_A_THREAD", 1e-12)
+    monkeypatch.setattr(evaluation, "MIN_SECONDS_PER_THREAD", 1e-12)
     populations = []
     for threads in (1, 3):
         search = graph_search(threads)
