@@ -68,3 +68,30 @@ class CompiledDecoder(Decoder):
             raise ValueError(f"{self.name} takes {self.size(search)} keys, not {len(keys)}")
         bound = Binding(self.kernel(search), self.name)
         return None if np.isnan(bound(keys, prior)) else bound.kernel.solution()
+
+
+def decode_and_offer(
+    search: "Search", decoder: Decoder, keys: Vector, prior: Vector | None
+) -> float:
+    """Decodes the keys, checks the solution, and offers it to the search if it is a new best.
+
+    Returns its fitness, which is the first level of its objective, or NaN if there is none.
+    """
+    solution = decoder.decode(search, keys, prior)
+    if solution is None:
+        return np.nan
+    objective = search.problem.check(search.instance, solution)
+    if search.improves(objective):
+        # A view of the keys would change when their memory is reused.
+        is_view = isinstance(solution, np.ndarray) and np.may_share_memory(solution, keys)
+        search.offer(objective, solution.copy() if is_view else solution)
+    return objective[0] if isinstance(objective, tuple) else objective
+
+
+def offer_decoded(search: "Search", kernel: Kernel, fitness: float) -> None:
+    """Offers the solution that a compiled decoder has just built, and returned this fitness for."""
+    if len(search.levels) != 1:  # one number cannot hold several levels, so ask the checker
+        solution = kernel.solution()
+        search.offer(search.problem.check(search.instance, solution), solution)
+    elif search.improves(fitness):
+        search.offer(int(fitness) if fitness.is_integer() else fitness, kernel.solution())

@@ -5,13 +5,12 @@ import threading
 from abc import ABC, abstractmethod
 from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
 from heurion.contracts import BatchDecoder, CompiledDecoder, Decoder
 from heurion.contracts._binding import Binding
-from heurion.contracts.decoder import Vector
+from heurion.contracts.decoder import Vector, decode_and_offer, offer_decoded
 from heurion.contracts.search import Search
 from heurion.plugins.brkga._islands import Islands
 
@@ -28,7 +27,7 @@ class Evaluation(ABC):
         """It starts threads only when it is given work, which only a compiled decoder does."""
         self.sign = -1 if search.problem.maximize else 1
         self.best_cost = math.inf
-        """The lowest cost so far. A cost is the objective, negated where that is maximized."""
+        """The lowest cost so far. A cost is a fitness, negated where the problem maximizes."""
 
     @abstractmethod
     def evaluate(self, islands: Islands, prior: Vector | None) -> bool:
@@ -38,10 +37,6 @@ class Evaluation(ABC):
     def should_stop(self) -> bool:
         """However small the budget, the first population is decoded until there is a solution."""
         return self.search.done and self.search.objective is not None
-
-    def offer(self, objective: float, solution: Any) -> None:
-        self.best_cost = min(self.best_cost, self.sign * objective)
-        self.search.offer(objective, solution)
 
 
 class PythonEvaluation(Evaluation):
@@ -60,17 +55,10 @@ class PythonEvaluation(Evaluation):
         return True
 
     def score(self, keys: Vector, prior: Vector | None) -> float:
-        """Returns the objective of these keys, or NaN if they stand for no solution."""
-        search = self.search
-        solution = self.decoder.decode(search, keys, prior)
-        if solution is None:
-            return math.nan
-        objective = search.problem.check(search.instance, solution)
-        if self.sign * objective < self.best_cost:
-            # A view of the keys would change when their row is reused.
-            is_view = isinstance(solution, np.ndarray) and np.may_share_memory(solution, keys)
-            self.offer(objective, solution.copy() if is_view else solution)
-        return objective
+        """Returns the fitness of these keys, or NaN if they stand for no solution."""
+        fitness = decode_and_offer(self.search, self.decoder, keys, prior)
+        self.best_cost = min(self.best_cost, self.sign * fitness)  # which passes over NaN
+        return fitness
 
 
 class BatchEvaluation(PythonEvaluation):
@@ -87,6 +75,7 @@ class BatchEvaluation(PythonEvaluation):
         costs = np.fmin(self.sign * objectives, math.inf)  # NaN ranks last
         if costs[best := costs.argmin()] < self.best_cost:
             self.score(keys[best], prior)
+            self.best_cost = costs[best]  # in the decoder's terms, which may blend several levels
         return True
 
 
@@ -127,10 +116,9 @@ class CompiledEvaluation(Evaluation):
         while True:
             newcomer, cost = islands.decode(binding, prior, newcomer, of, self.best_cost)
             if cost < self.best_cost:
-                objective = self.sign * (int(cost) if cost.is_integer() else cost)
-                solution = binding.kernel.solution() if self.search.improves(objective) else None
                 with self.lock:
-                    self.offer(objective, solution)
+                    self.best_cost = min(self.best_cost, cost)
+                offer_decoded(self.search, binding.kernel, self.sign * cost)
             if newcomer >= islands.pending or self.should_stop:
                 return newcomer >= islands.pending
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from heurion.contracts import Metaheuristic
 from heurion.contracts.advisor import checked_prior
+from heurion.contracts.decoder import decode_and_offer
 from heurion.contracts.search import Search
 from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
@@ -72,7 +73,5 @@ class Direct(Metaheuristic):
         assert decoder is not None
         advice, labels = search.advice, search.problem.labels
         prior = checked_prior(advice.prior, len(labels(search.instance))) if advice else None
-        solution = decoder.decode(search, np.full(decoder.size(search), 0.5), prior)
         search.spend()
-        if solution is not None:
-            search.offer(search.problem.check(search.instance, solution), solution)
+        decode_and_offer(search, decoder, np.full(decoder.size(search), 0.5), prior)

@@ -134,6 +134,21 @@ def test_with_no_time_it_decodes_until_there_is_one_solution():
     assert search.objective == search.problem.check(INSTANCE, search.solution)
 
 
+@pytest.mark.parametrize("decoder", ["prefix", "batch-prefix", "compiled"])
+def test_an_objective_with_levels_is_offered_as_the_checker_gives_it(decoder, monkeypatch):
+    search = graph_search(2) if decoder == "compiled" else new_search(solver={"decoder": decoder})
+    check = type(search.problem).check
+
+    def two_levels(problem, instance, solution):
+        return check(problem, instance, solution) // 50, -int(np.sum(solution))
+
+    monkeypatch.setattr(type(search.problem), "check", two_levels)
+    with Generations(Parameters(), search, search.decoder) as generations:
+        for _ in range(5):
+            generations.step()
+    assert search.levels == search.problem.check(search.instance, search.solution)
+
+
 def test_a_decoder_for_another_abi_is_refused_by_name():
     new = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
     name = b"heurion.decoder.v0"
