@@ -25,6 +25,11 @@ class Decoder(Plugin):
     problems: ClassVar[tuple[str, ...]]
     """The names of the problems that it decodes."""
 
+    @classmethod
+    def fits(cls, problem: Plugin) -> bool:
+        """Returns whether it decodes this problem."""
+        return problem.name in cls.problems
+
     def size(self, search: "Search") -> int:
         """Returns the number of keys, which by default is one per item."""
         return len(search.problem.labels(search.instance))
@@ -32,6 +37,10 @@ class Decoder(Plugin):
     @abstractmethod
     def decode(self, search: "Search", keys: Vector, prior: Vector | None) -> Any:
         """Returns the solution that the keys stand for, or None if they stand for none."""
+
+    def is_exact(self, search: "Search") -> bool:
+        """Returns whether its kernel's value is the objective, so that no check is needed."""
+        return True
 
     def encode(self, search: "Search", solution: Any) -> Vector | None:
         """Returns keys for this solution or a similar one, so that `--start` can begin there."""
@@ -88,9 +97,10 @@ def decode_and_offer(
     return objective[0] if isinstance(objective, tuple) else objective
 
 
-def offer_decoded(search: "Search", kernel: Kernel, fitness: float) -> None:
+def offer_decoded(search: "Search", decoder: Decoder, kernel: Kernel, fitness: float) -> None:
     """Offers the solution that a compiled decoder has just built, and returned this fitness for."""
-    if len(search.levels) != 1:  # one number cannot hold several levels, so ask the checker
+    # One number cannot hold several levels, so then too only the checker knows the objective.
+    if len(search.levels) != 1 or not decoder.is_exact(search):
         solution = kernel.solution()
         search.offer(search.problem.check(search.instance, solution), solution)
     elif search.improves(fitness):

@@ -118,7 +118,7 @@ class CompiledEvaluation(Evaluation):
             if cost < self.best_cost:
                 with self.lock:
                     self.best_cost = min(self.best_cost, cost)
-                offer_decoded(self.search, binding.kernel, self.sign * cost)
+                offer_decoded(self.search, self.decoder, binding.kernel, self.sign * cost)
             if newcomer >= islands.pending or self.should_stop:
                 return newcomer >= islands.pending
 
