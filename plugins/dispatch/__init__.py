@@ -4,8 +4,10 @@ from typing import ClassVar
 
 import attrs
 
-from heurion import Metaheuristic, Search, Slot, hookimpl
-from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
+from heurion import InputError, Metaheuristic, Search, Slot, hookimpl
+from heurion.problems.shop.checker import faults
+from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
+from heurion.problems.shop.objectives import evaluate
 from heurion.problems.shop.problem import KINDS
 
 
@@ -19,10 +21,16 @@ class Dispatch(Metaheuristic):
     slots: ClassVar[tuple[Slot, ...]] = (DISPATCH, MACHINE)
 
     def solve(self, search: Search) -> None:
-        dispatcher = Dispatcher(search.instance, search.rules["dispatch"], search.rules["machine"])
-        makespan = dispatcher.run(lambda: search.progress)
+        """Offers the schedule that the rules give."""
+        shop, rules = search.instance, search.rules
+        schedule = dispatch(shop, rules["dispatch"], rules["machine"], lambda: search.progress)
         search.spend()
-        search.offer(makespan, dispatcher.schedule())
+        if shop.extras and (found := faults(shop, schedule)):
+            raise InputError(
+                f"one pass of dispatching gives no feasible plan: {found[0]}. The default solver"
+                " may find one"
+            )
+        search.offer(evaluate(shop, schedule), schedule)
 
 
 @hookimpl

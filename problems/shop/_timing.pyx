@@ -3,6 +3,8 @@
 cimport cython
 from libc.stdint cimport int32_t
 
+from heurion.problems.shop._precedence cimport Arcs
+
 import numpy as np
 
 
@@ -28,6 +30,20 @@ cdef class Timing:
             span = self.span(option[index], worker[index], ready[index])
             rows[index, 0], rows[index, 1], rows[index, 2] = span.start, span.end, span.worker_end
         return np.asarray(rows)
+
+    def latest_starts(self, shop, deadline):
+        """Returns how late each operation can start in an empty shop, by its quickest option, if it
+        and all that follows are to end by their deadlines."""
+        cdef Arcs successors = Arcs(shop.precedence.successors)
+        cdef const int32_t[::1] order = shop.precedence.order, option = shop.quickest
+        cdef tick_t[::1] latest = np.array(deadline, np.int64)
+        cdef int32_t index, arc, op
+        for index in range(order.shape[0] - 1, -1, -1):
+            op = order[index]
+            for arc in range(successors.first[op], successors.first[op + 1]):
+                latest[op] = min(latest[op], latest[successors.operation[arc]] - successors.lag[arc])
+            latest[op] = self.latest_start(option[op], NONE, latest[op])
+        return np.asarray(latest)
 
     cdef int32_t search(self, int32_t cycle, tick_t moment) noexcept nogil:
         cdef int32_t half, low = self.cycles[cycle].first, recent = self.cycles[cycle].recent

@@ -242,6 +242,11 @@ class Shop:
         return np.minimum.reduceat(self.duration, self.first_option[:-1])
 
     @cached_property
+    def work_after(self) -> Times:
+        """The longest chain of shortest durations and lags that follows each operation."""
+        return self.precedence.tails(self.shortest)
+
+    @cached_property
     def quickest(self) -> Indices:
         """Each operation's first option of the shortest duration."""
         options = np.flatnonzero(self.duration == self.shortest[self.owner])

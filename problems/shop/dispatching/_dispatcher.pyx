@@ -3,8 +3,9 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 
+from heurion.problems.shop._timing cimport earliest_start
 from heurion.rules._evaluator cimport LANES
 
 import numpy as np
@@ -15,10 +16,11 @@ from heurion.problems.shop.model import Schedule
 cdef enum:  # the inputs of the `dispatch` slot; from NOW on they change while an operation waits
     DURATION, ARRIVAL, NOW, IDLE, SETUP, QUEUE, MACHINE_WORK
     NEXT_BACKLOG, NEXT_MACHINE_WORK, SECOND_BACKLOG, SECOND_MACHINE_WORK
-    MEAN_MACHINE_WORK, HORIZON, FIRST_FACT
+    MEAN_MACHINE_WORK, HORIZON, DELAY, FIRST_FACT
 
 cdef enum:  # the inputs of the `machine` slot
     ROUTE_DURATION, ROUTE_ARRIVAL, ROUTE_FREE, ROUTE_BACKLOG, ROUTE_SETUP, ROUTE_MACHINE_WORK
+    ROUTE_END, ROUTE_ALTERNATIVES
 
 cdef enum:
     SCORES_A_PASS = 1_000_000  # keeps a pass linear where queues are very long
@@ -29,14 +31,20 @@ cdef enum:
 @cython.final
 cdef class Dispatcher:
     def __init__(self, shop, rule, routing):
-        self.shop = shop
+        self.shop, self.timing = shop, Timing(shop)
+        self.successors = Arcs(shop.precedence.successors)
+        self.predecessor_count = np.diff(shop.precedence.predecessors.first)
+        self.routes_late, self.outside = bool(shop.extras), shop.machines
         self.first_operation, self.first_option = shop.first_operation, shop.first_option
-        self.option_machine, self.option_duration = shop.machine, shop.duration
+        self.option_machine = np.where(shop.machine == NONE, np.int32(self.outside), shop.machine)
+        self.option_duration, self.option_crew = shop.duration, shop.crew
+        self.first_member, self.member = shop.crew_members
         self.job, self.family, self.setups = shop.job, shop.family, shop.setup
-        self.quickest, self.share, self.load = shop.quickest, shop.share, shop.load
-        self.following = shop.after(shop.shortest)
-        self.release, self.available = shop.opening.job_time, shop.opening.machine_time
-        self.mounted_at_first = shop.opening.machine_family
+        self.quickest, self.share, self.load = shop.quickest, shop.share, np.append(shop.load, 0)
+        self.following, self.earliest = shop.work_after, shop.earliest
+        self.available = np.append(shop.opening.machine_time, 0)
+        self.mounted_at_first = np.append(shop.opening.machine_family, np.int32(0))
+        self.worker_available = shop.opening.worker_time
 
         self.rule, self.routing = rule.evaluator(), routing.evaluator()
         used = {i: name for i, name in enumerate(FACTS, FIRST_FACT) if rule.program.reads(i)}
@@ -49,14 +57,18 @@ cdef class Dispatcher:
         self.shortlist = SHORTEST_LIST + SCORES_A_PASS // shop.operations
         self.bias, self.option_bias = np.zeros(shop.operations), np.zeros(len(shop.machine))
 
-        capacities = np.minimum(np.bincount(shop.machine, minlength=shop.machines), shop.jobs)
+        machines = shop.machines + 1
+        capacities = np.bincount(self.option_machine, minlength=machines)
+        capacities = np.minimum(capacities, shop.operations if shop.arcs else shop.jobs)
         self.arriving, self.waiting = Heaps(capacities), Heaps(capacities)
-        self.agenda = Heaps([2 * shop.operations])
-        self.free, self.due, self.backlog, self.work_left = np.zeros((4, shop.machines), np.int64)
-        self.mounted = np.zeros(shop.machines, np.int32)
+        self.agenda = Heaps([3 * shop.operations])
+        self.free, self.wake_time, self.backlog, self.work_left = np.zeros((4, machines), np.int64)
+        self.mounted, self.worker_free = np.zeros(machines, np.int32), np.zeros(shop.workers, np.int64)
         self.batch = np.zeros(LANES, np.int32)
-        self.order, self.option = np.zeros((2, shop.operations), np.int32)
-        self.start = np.zeros(shop.operations, np.int64)
+        self.order, self.option, self.worker, self.unplaced_predecessors = np.zeros(
+            (4, shop.operations), np.int32
+        )
+        self.start, self.end = np.zeros((2, shop.operations), np.int64)
 
     def run(self, progress=lambda: 0):
         """Makes a pass, and returns its makespan.
@@ -77,51 +89,66 @@ cdef class Dispatcher:
         return self.makespan
 
     def schedule(self):
-        option, start = np.array(self.option), np.array(self.start)
-        return Schedule(np.array(self.order), option, start, start + self.shop.duration[option])
+        """Returns the schedule of the last pass."""
+        return Schedule(*map(np.array, (self.order, self.option, self.start, self.end, self.worker)))
 
     cdef void begin(self) noexcept nogil:
-        cdef int32_t machine, job
+        cdef int32_t machine, op
         self.placed = self.agenda.size[0] = 0
         self.makespan = self.total_left = self.horizon = 0
         for machine in range(self.free.shape[0]):
-            self.free[machine], self.due[machine] = self.available[machine], ASLEEP
+            self.free[machine], self.wake_time[machine] = self.available[machine], ASLEEP
             self.mounted[machine] = self.mounted_at_first[machine]
             self.work_left[machine] = self.load[machine]
             self.total_left += self.load[machine]
-        for job in range(self.release.shape[0]):
-            self.route(self.first_operation[job], self.release[job])
+        self.worker_free[:] = self.worker_available
+        self.unplaced_predecessors[:] = self.predecessor_count
+        self.start[:] = self.earliest
+        for op in range(self.start.shape[0]):
+            if not self.predecessor_count[op]:
+                self.send(op)
 
     cdef void proceed(self, int32_t until) noexcept nogil:
-        """Goes on until so many operations are placed."""
-        cdef int32_t machine
-        cdef int64_t now
+        cdef int32_t item
+        cdef tick_t now
         while self.placed < until:
-            now = <int64_t>self.agenda.at(0, 0).key
-            machine = self.agenda.remove(0, 0)
-            if self.due[machine] == now:  # else an earlier arrival has superseded this entry
-                self.due[machine] = ASLEEP
-                self.admit(machine, now)
-                self.place(self.choose(machine, now), machine)
+            now = <tick_t>self.agenda.at(0, 0).key
+            item = self.agenda.remove(0, 0)
+            if item > self.outside:
+                self.route(item - self.outside - 1)
+            elif self.wake_time[item] == now:  # else an earlier arrival has superseded this entry
+                self.wake_time[item] = ASLEEP
+                self.admit(item, now)
+                self.place(self.choose(item, now), item)
 
-    cdef void route(self, int32_t op, int64_t arrival) noexcept nogil:
-        cdef int32_t other, option = self.choose_option(op, arrival)
+    cdef void send(self, int32_t op) noexcept nogil:
+        if self.routes_late and self.first_option[op + 1] > self.first_option[op] + 1:
+            # Half a tick early, so that it is there for the decisions at its arrival.
+            self.agenda.push(0, self.start[op] - 0.5, self.outside + 1 + op)
+        else:
+            self.route(op)
+
+    cdef void route(self, int32_t op) noexcept nogil:
+        cdef int32_t other, option = self.choose_option(op)
         cdef int32_t machine = self.option_machine[option]
-        cdef int64_t duration = self.option_duration[option]
-        self.option[op], self.start[op] = option, arrival
-        self.backlog[machine] += duration
-        self.work_left[machine] += duration
-        self.total_left += duration
+        cdef tick_t duration = self.option_duration[option]
+        self.option[op] = option
+        if machine != self.outside:
+            self.backlog[machine] += duration
+            self.work_left[machine] += duration
+            self.total_left += duration
         for other in range(self.first_option[op], self.first_option[op + 1]):
-            self.work_left[self.option_machine[other]] -= self.share[op]
-            self.total_left -= self.share[op]
-        self.horizon = max(self.horizon, arrival + duration + self.following[op])
-        self.arriving.push(machine, arrival, op)
+            if self.option_machine[other] != self.outside:
+                self.work_left[self.option_machine[other]] -= self.share[op]
+                self.total_left -= self.share[op]
+        self.horizon = max(self.horizon, self.start[op] + duration + self.following[op])
+        self.arriving.push(machine, self.start[op], op)
         self.wake(machine)
 
-    cdef int32_t choose_option(self, int32_t op, int64_t arrival) noexcept nogil:
-        cdef int32_t lane, lanes, machine, first = self.first_option[op], best = first
+    cdef int32_t choose_option(self, int32_t op) noexcept nogil:
+        cdef int32_t lane, lanes, machine, worker, first = self.first_option[op], best = first
         cdef int32_t stop = self.first_option[op + 1]
+        cdef tick_t setup, ready, arrival = self.start[op]
         cdef double score, lowest = INFINITY
         if stop == first + 1:
             return first
@@ -129,14 +156,20 @@ cdef class Dispatcher:
             lanes = min(stop - first, <int32_t>LANES)
             for lane in range(lanes):
                 machine = self.option_machine[first + lane]
+                setup, ready = self.setup(machine, op), arrival
+                if machine != self.outside:
+                    ready = earliest_start(
+                        arrival,
+                        self.timing.set_up(machine, self.free[machine], self.backlog[machine] + setup),
+                    )
                 self.routing.registers[ROUTE_DURATION, lane] = self.option_duration[first + lane]
                 self.routing.registers[ROUTE_ARRIVAL, lane] = arrival
                 self.routing.registers[ROUTE_FREE, lane] = self.free[machine]
                 self.routing.registers[ROUTE_BACKLOG, lane] = self.backlog[machine]
-                self.routing.registers[ROUTE_SETUP, lane] = self.setups[
-                    machine, self.mounted[machine], self.family[op]
-                ]
+                self.routing.registers[ROUTE_SETUP, lane] = setup
                 self.routing.registers[ROUTE_MACHINE_WORK, lane] = self.work_left[machine]
+                self.routing.registers[ROUTE_END, lane] = self.staff(first + lane, ready, &worker).end
+                self.routing.registers[ROUTE_ALTERNATIVES, lane] = stop - self.first_option[op]
             self.routing.run(lanes)
             for lane in range(lanes):
                 score = self.routing.output(0, lane) + self.option_bias[first + lane]
@@ -145,19 +178,37 @@ cdef class Dispatcher:
             first += lanes
         return best
 
+    cdef Span staff(self, int32_t option, tick_t ready, int32_t* worker) noexcept nogil:
+        cdef int32_t index, candidate, crew = self.option_crew[option]
+        cdef Span span, best
+        worker[0] = NONE
+        if not crew:
+            return self.timing.span(option, NONE, ready)
+        for index in range(self.first_member[crew], self.first_member[crew + 1]):
+            candidate = self.member[index]
+            span = self.timing.span(option, candidate, max(ready, self.worker_free[candidate]))
+            # Of two who end together, the one who was busy for longer leaves the other to others.
+            if (
+                worker[0] == NONE
+                or span.end < best.end
+                or (span.end == best.end and self.worker_free[candidate] > self.worker_free[worker[0]])
+            ):
+                worker[0], best = candidate, span
+        return best
+
     cdef void wake(self, int32_t machine) noexcept nogil:
-        """Puts the machine's next decision on the agenda, if it has work in sight."""
-        cdef int64_t due = self.free[machine]
+        cdef tick_t moment = self.free[machine]
         if not self.waiting.size[machine]:
             if not self.arriving.size[machine]:
                 return
-            due = max(due, <int64_t>self.arriving.at(machine, 0).key)
-        if due != self.due[machine]:
-            self.due[machine] = due
-            self.agenda.push(0, due, machine)
+            moment = max(moment, <tick_t>self.arriving.at(machine, 0).key)
+        if self.timing.has_calendars and machine != self.outside:
+            moment = self.timing.set_up(machine, moment, 1) - 1  # when it next opens
+        if moment != self.wake_time[machine]:
+            self.wake_time[machine] = moment
+            self.agenda.push(0, moment, machine)
 
-    cdef void admit(self, int32_t machine, int64_t now) noexcept nogil:
-        """Moves what has arrived into the queue, by its score of this moment."""
+    cdef void admit(self, int32_t machine, tick_t now) noexcept nogil:
         cdef int lane, lanes = LANES
         while lanes == LANES:
             lanes = 0
@@ -171,12 +222,9 @@ cdef class Dispatcher:
             for lane in range(lanes):
                 self.waiting.push(machine, self.priority(lane), self.batch[lane])
 
-    cdef int32_t choose(self, int32_t machine, int64_t now) noexcept nogil:
-        """Takes the candidate with the lowest score off its queue.
-
-        If scores change with time, the front of each heap is scored again: all of it, unless the
-        shop and the queue are both very large.
-        """
+    cdef int32_t choose(self, int32_t machine, tick_t now) noexcept nogil:
+        # If scores change with time, the front of each heap is scored again: all of it, unless the
+        # shop and the queue are both very large.
         cdef int32_t waiting = min(self.waiting.size[machine], self.shortlist)
         cdef int32_t arriving = self.looks_ahead * min(self.arriving.size[machine], self.shortlist)
         cdef int32_t count = waiting + arriving
@@ -200,10 +248,10 @@ cdef class Dispatcher:
             return self.waiting.remove(machine, best)
         return self.arriving.remove(machine, best - waiting)
 
-    cdef void score(self, int32_t machine, int64_t now, int lanes) noexcept nogil:
-        """Runs the rule on the operations in `batch`."""
-        cdef int32_t lane, op, column
-        cdef double mean_work = <double>self.total_left / self.free.shape[0]
+    cdef void score(self, int32_t machine, tick_t now, int lanes) noexcept nogil:
+        cdef int32_t lane, op, column, worker
+        cdef Span span
+        cdef double mean_work = <double>self.total_left / max(self.outside, 1)
         for lane in range(lanes):
             op = self.batch[lane]
             self.rule.registers[DURATION, lane] = self.option_duration[self.option[op]]
@@ -214,23 +262,25 @@ cdef class Dispatcher:
                 continue
             self.rule.registers[NOW, lane] = now
             self.rule.registers[IDLE, lane] = max(self.start[op] - now, 0)
-            self.rule.registers[SETUP, lane] = self.setups[
-                machine, self.mounted[machine], self.family[op]
-            ]
+            self.rule.registers[SETUP, lane] = self.setup(machine, op)
             self.rule.registers[QUEUE, lane] = self.waiting.size[machine]
             self.rule.registers[MACHINE_WORK, lane] = self.work_left[machine]
             self.look_onward(lane, 1, now, NEXT_BACKLOG, NEXT_MACHINE_WORK)
             self.look_onward(lane, 2, now, SECOND_BACKLOG, SECOND_MACHINE_WORK)
             self.rule.registers[MEAN_MACHINE_WORK, lane] = mean_work
             self.rule.registers[HORIZON, lane] = max(self.horizon, now + self.work_left[machine])
+            if self.rule.reads[DELAY]:
+                span = self.staff(self.option[op], max(self.start[op], now), &worker)
+                self.rule.registers[DELAY, lane] = (
+                    span.end - max(self.start[op], now) - self.option_duration[self.option[op]]
+                )
         self.rule.run(lanes)
 
     cdef void look_onward(
-        self, int lane, int steps, int64_t now, int backlog_input, int work_input
+        self, int lane, int steps, tick_t now, int backlog_input, int work_input
     ) noexcept nogil:
-        """Describes the machine that the job visits so many steps later."""
         cdef int32_t onward, op = self.batch[lane]
-        cdef int64_t backlog = 0, work = 0
+        cdef tick_t backlog = 0, work = 0
         if op + steps < self.first_operation[self.job[op] + 1]:
             onward = self.option_machine[self.quickest[op + steps]]
             backlog = max(self.free[onward] - now, 0) + self.backlog[onward]
@@ -239,17 +289,28 @@ cdef class Dispatcher:
         self.rule.registers[work_input, lane] = work
 
     cdef void place(self, int32_t op, int32_t machine) noexcept nogil:
-        cdef int64_t duration = self.option_duration[self.option[op]]
-        cdef int64_t setup = self.setups[machine, self.mounted[machine], self.family[op]]
-        cdef int64_t end = max(self.start[op], self.free[machine] + setup) + duration
-        self.order[self.placed], self.start[op] = op, end - duration
+        cdef int32_t arc, successor, option = self.option[op]
+        cdef tick_t duration = self.option_duration[option], ready = self.start[op]
+        if machine != self.outside:
+            ready = earliest_start(
+                ready, self.timing.set_up(machine, self.free[machine], self.setup(machine, op))
+            )
+        cdef Span span = self.staff(option, ready, &self.worker[op])
+        self.order[self.placed], self.start[op], self.end[op] = op, span.start, span.end
         self.placed += 1
-        self.free[machine], self.mounted[machine] = end, self.family[op]
-        self.backlog[machine] -= duration
-        self.work_left[machine] -= duration
-        self.total_left -= duration
-        self.makespan = max(self.makespan, end)
-        self.horizon = max(self.horizon, end + self.work_left[machine])
+        if self.worker[op] != NONE:
+            self.worker_free[self.worker[op]] = span.worker_end
+        if machine != self.outside:
+            self.free[machine], self.mounted[machine] = span.end, self.family[op]
+            self.backlog[machine] -= duration
+            self.work_left[machine] -= duration
+            self.total_left -= duration
+        self.makespan = max(self.makespan, span.end)
+        self.horizon = max(self.horizon, span.end + self.work_left[machine])
         self.wake(machine)
-        if op + 1 < self.first_operation[self.job[op] + 1]:
-            self.route(op + 1, end)
+        for arc in range(self.successors.first[op], self.successors.first[op + 1]):
+            successor = self.successors.operation[arc]
+            self.start[successor] = max(self.start[successor], span.end + self.successors.lag[arc])
+            self.unplaced_predecessors[successor] -= 1
+            if not self.unplaced_predecessors[successor]:
+                self.send(successor)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from heurion.problems.shop import urgency
 from heurion.problems.shop.model import Shop
 from heurion.rules import Output, Slot
 
@@ -33,7 +34,7 @@ def _bottleneck_work(shop: Shop) -> ArrayLike:
 FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
     "work_remaining": (
         "the job's remaining work, this operation included",
-        lambda shop: shop.after(shop.shortest) + shop.shortest,
+        lambda shop: shop.work_after + shop.shortest,
     ),
     "work_done": ("the job's work before this operation", lambda shop: shop.before(shop.shortest)),
     "operations_remaining": (
@@ -55,6 +56,17 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
         _bottleneck_work,
     ),
     "release": ("the job's release time", lambda shop: shop.opening.job_time[shop.job]),
+    "due": (
+        "the due date of its job, or of the assembly that it feeds if that is earlier; 4e15 if"
+        " there is none",
+        urgency.due_dates,
+    ),
+    "weight": ("the weight of its job, or of the assembly that it feeds", urgency.weights),
+    "latest_start": (
+        "the latest start that meets that due date if the job never waits for a machine, given"
+        " the calendars; so its slack is `latest_start - now`",
+        urgency.latest_starts,
+    ),
     "jobs": ("the number of jobs", lambda shop: shop.jobs),
     "machines": ("the number of machines", lambda shop: shop.machines),
     "flexibility": (
@@ -67,7 +79,7 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
 
 DISPATCH = Slot(
     "dispatch",
-    "Builds a job-shop schedule with a short makespan in one pass. Whenever a machine is free and"
+    "Builds a schedule for a shop in one pass. Whenever a machine is free and"
     " an operation is waiting for it, the rule scores each candidate, and the one with the LOWEST"
     " score runs next. The candidates are the waiting operations; a rule that uses `idle` is also"
     " offered those whose job is still running its previous operation.",
@@ -87,6 +99,8 @@ DISPATCH = Slot(
         "second_machine_work": "as `next_machine_work`, for the machine after the next",
         "mean_machine_work": "the mean over all machines of the work that they have left",
         "horizon": "a lower bound on the makespan, given the decisions so far",
+        "delay": "how much later than its duration suggests it would end if it started now, because"
+        " it waits for a worker or pauses while a calendar is closed",
         **{name: doc for name, (doc, _) in FACTS.items()},
     },
     (Output("score", "lowest first"),),
@@ -96,8 +110,9 @@ DISPATCH = Slot(
 
 MACHINE = Slot(
     "machine",
-    "Chooses an operation's machine in a flexible job shop, when the job's previous operation"
-    " starts. The rule scores each machine that can do it, and the LOWEST score wins.",
+    "Chooses an operation's machine: in a flexible job shop when the job's previous operation"
+    " starts, and in a shop with due dates, calendars or workers when it arrives. The rule scores"
+    " each machine that can do it, and the LOWEST score wins.",
     {
         "duration": "the operation's duration on this machine",
         "arrival": "when its job is ready for it",
@@ -105,6 +120,9 @@ MACHINE = Slot(
         "backlog": "the work that is waiting for the machine or on its way there",
         "setup": "the setup time from what the machine is running",
         "machine_work": "its backlog, plus its even share of the later operations that it can do",
+        "expected_end": "when the operation would end here, after the backlog and the setup, given"
+        " the calendars and the workers' present tasks",
+        "alternatives": "the number of machines and modes that the operation can choose from",
     },
     (Output("score", "lowest first"),),
     _RULES / "machine",

@@ -1,3 +1,3 @@
-def machine(duration, arrival, free, backlog, setup):
+def machine(expected_end):
     """Earliest end time."""
-    return max(arrival, free + backlog + setup) + duration
+    return expected_end

@@ -1,0 +1,3 @@
+def dispatch(due):
+    """Earliest due date."""
+    return due

@@ -1,0 +1,40 @@
+"""How urgent each operation is, given the due dates of its job and of the assemblies it feeds."""
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from heurion.problems.shop._timing import Timing
+from heurion.problems.shop.arrays import NEVER, NONE, Times
+from heurion.problems.shop.model import Shop
+
+
+def due_dates(shop: Shop) -> Times:
+    """Returns for each operation the earliest due date among the jobs that wait for it."""
+    return -_greatest_onward(shop, -shop.due[shop.job])
+
+
+def weights(shop: Shop) -> NDArray[np.float64]:
+    """Returns for each operation the greatest weight among the jobs that wait for it.
+
+    A job with no due date only counts if none of them has one.
+    """
+    levels, rank = np.unique(shop.weight, return_inverse=True)
+    rank = rank + np.where(shop.due < NEVER, len(levels), 0)
+    return levels[_greatest_onward(shop, rank[shop.job]) % len(levels)]
+
+
+def latest_starts(shop: Shop) -> Times:
+    """Returns how late each operation can start in an empty shop, and still keep all due dates
+    and pins. In a shop without due dates, every job counts as due at 0."""
+    due = shop.due[shop.job] if shop.has_due_dates else np.zeros(shop.operations, np.int64)
+    by_pin = np.where(shop.pin == NONE, NEVER, shop.pin + shop.shortest)
+    return Timing(shop).latest_starts(shop, np.minimum(due, by_pin))
+
+
+def _greatest_onward(shop: Shop, values: Times) -> Times:
+    """Returns for each operation the greatest value among it and all that follow it."""
+    if shop.arcs is None:
+        return values  # they are by job, and no arc leaves a job
+    without_lags = attrs.evolve(shop.arcs, lag=np.zeros_like(shop.arcs.lag))
+    return without_lags.tails(np.zeros(shop.operations, np.int64), values)
