@@ -1,11 +1,14 @@
 """Shortens names to fit an axis or a legend, without making any two of them look the same."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from os.path import commonprefix
 
+TAG_LENGTH = 11
 CONTEXT = 4
 """How many characters are kept in front of the place where names begin to differ."""
+_NUMBER = re.compile(r"\d+(?:\W\d+)*")
 
 
 def short_labels(names: Iterable[object], limit: int = 36) -> list[str]:
@@ -24,6 +27,16 @@ def short_labels(names: Iterable[object], limit: int = 36) -> list[str]:
     while groups := _alike(labels):
         labels |= {text: text for group in groups for text in group}
     return [labels[text] for text in texts]
+
+
+def shortest_tags(names: Iterable[object]) -> list[str]:
+    """Returns a very short label for each name, for where there is little room. All are distinct.
+
+    Where the names' numbers tell them apart, as in "WO-2041-1 Pump", a tag is that number.
+    """
+    texts = [str(name) for name in names]
+    numbers = [match[0] if (match := _NUMBER.search(text)) else text for text in texts]
+    return short_labels(numbers if len(set(numbers)) == len(set(texts)) else texts, TAG_LENGTH)
 
 
 def _without_middle(text: str, limit: int) -> str:

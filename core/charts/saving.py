@@ -1,8 +1,4 @@
-"""Writes a Vega-Lite specification as a picture or a page.
-
-Two keys under a specification's `usermeta` are ours. `interactive` lists the `datasets` that only
-zooming reveals, which a picture leaves out. `hint` is a line on how to use the chart in a page.
-"""
+"""Writes a Vega-Lite specification as a picture or a page."""
 
 import json
 import re
@@ -81,8 +77,6 @@ def save_chart(spec: Spec, path: Path) -> None:
 
 
 def _picture(spec: Spec, suffix: str) -> str | bytes:
-    if hidden := spec.get("usermeta", {}).get("interactive"):
-        spec = spec | {"datasets": spec["datasets"] | {name: [] for name in hidden}}
     try:
         with _offline_converter() as (vl_convert, options):
             svg = vl_convert.vegalite_to_svg(to_json(spec), config=THEME, **options)

@@ -1,301 +1,266 @@
-"""A schedule as a Gantt chart.
+"""A schedule as a Gantt chart, for pictures. One with too many bars is a map of the load."""
 
-A browser draws a few thousand bars smoothly. A larger schedule opens as a map of how busy the
-machines are, and its bars, which are stored in tiles, appear once few enough are in view.
-"""
-
-from collections.abc import Sequence
+from datetime import UTC
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.charts.labels import short_labels, shortest_tags
 from heurion.charts.saving import INK, MUTED, Spec
-from heurion.charts.specs import RED, columns, key, named, number, params, tooltip
-from heurion.problems.shop.labels import Name
+from heurion.charts.specs import RED, columns, key, named, number, params
+from heurion.problems.shop.arrays import NONE, Times
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.timeline import Timeline
+from heurion.problems.shop.timeline import (
+    CLOSED_COLOUR,
+    JOB_COLOURS,
+    OUTSIDE,
+    SETUP_COLOUR,
+    Timeline,
+)
 
 WIDTH, MAX_HEIGHT = 900, 720
-MAX_BARS, TILE = 6000, 64
-MAX_LANES = 60
-"""With more machines than this, zooming also enlarges the lanes."""
-BANDS, BINS, MAX_MARKS = 50, 120, 1500
-SETUP_COLOUR = "#8793a1"
+MAX_BARS, MAX_CLOSED, MAX_NAMED_LANES, MAX_NAMED_LATE = 6000, 300, 60, 6
+BANDS, BINS, MAX_BLOCKS = 50, 120, 1500
+"""The map's rows and columns, and the most critical blocks that it shows."""
+HALF_BAR, HALF_SETUP = 0.38, 0.16
+"""Half the heights of bars, as shares of a lane."""
+CHARACTER_WIDTH, LANE_HEIGHTS = 6, (26, 44)
 FRAME = "M-1.2,-.9H1.2V.9H-1.2ZM-.9,-.6V.6H.9V-.6Z"
-JOB_COLOURS = (
-    *("#9ecae9", "#ffc488", "#a5d99c", "#cdb9e3", "#f5df84", "#8fd6cf", "#f5bdd6", "#d8bfa8"),
-    *("#b6bdf2", "#d0dd8a", "#74b2dd", "#f2a95e", "#79c184", "#b49ad3", "#dfc152", "#5fbdb4"),
-    *("#e39cc0", "#c0a183", "#d2e7f7", "#dff0cf"),
-)
-LEFT, RIGHT, TOP, BOTTOM = (f"domain('{axis}')[{end}]" for axis in "xy" for end in (0, 1))
+BAND = "M-1.2,.3H1.2V.9H-1.2Z"
+LINE = "M-1.2,-.15H1.2V.15H-1.2Z"
 
 
 def gantt(shop: Shop, schedule: Schedule) -> Spec:
-    timeline = Timeline(shop, schedule)
-    path = timeline.critical_path()
-    makespan, large = shop.labels.show(int(timeline.end.max())), shop.operations > MAX_BARS
-    steps: dict[Name, int] = {}
-    step = np.array([steps.setdefault(name, len(steps)) for name in shop.labels.operations])
-    legend = [("Critical path", "square" if large else FRAME, RED)]
-    legend += [("Setup", "square", SETUP_COLOUR)] * shop.has_setups
-    height = min(MAX_HEIGHT, shop.machines * (26 if shop.machines <= 20 else 18))
-    return {
-        "title": {
-            "text": f"Makespan {makespan:,.15g}",
-            "subtitle": f"{shop.jobs:,} jobs, {shop.machines:,} machines, {shop.operations:,}"
-            f" operations, of which {len(path):,} on the critical path",
-        },
-        "width": WIDTH,
-        "height": height,
-        "params": params(
-            jobs=_texts(shop.labels.jobs),
-            machines=_texts(shop.labels.machines),
-            steps=_texts(list(steps)),
-            colours=JOB_COLOURS,
-            ticks=10**shop.labels.decimals,
-        ),
-        "datasets": {"tiles": _tiles(timeline, step, path)},
-        "layer": [
-            _frame(shop, makespan),
-            *(_overview(shop, timeline, path) if large else []),
-            _bars(large),
-            *_frozen(shop),
-            key(legend, orient="bottom"),
-            *([] if large else _job_key(shop)),
-        ],
-        "resolve": {"scale": {"color": "independent"}},
-        "usermeta": {
-            "interactive": ["tiles"] * large,
-            "hint": "Scroll to zoom, drag to pan, and double-click to reset. Point at an operation"
-            " for its times, and shift-click it to follow its job."
-            + f" Operations appear once fewer than {MAX_BARS:,} are in view."
-            * large,
-        },
-    }
+    """Returns the Vega-Lite specification of a chart with a lane for each machine."""
+    return _Gantt(Timeline(shop, schedule)).spec()
 
 
-def _texts(names: Sequence[Name]) -> list[str]:
-    return list(map(str, names))
+def busy_shares(lane: NDArray[Any], spans: Times, bands: NDArray[Any]) -> NDArray[np.float64]:
+    """Returns the share of time that the spans cover, for each band of lanes and bin of time.
+
+    Band `b` has the lanes from `bands[b]` up to `bands[b + 1]`.
+    """
+    band = np.searchsorted(bands, lane, "right") - 1
+    busy = np.zeros((len(bands) - 1, BINS + 2))
+    for moments, sign in zip(spans.T, (1, -1), strict=True):
+        # Each start adds a busy lane from then on, and each end takes one away.
+        part, whole = np.modf(moments * (BINS / max(spans.max(), 1)))
+        np.add.at(busy, (band, whole.astype(int)), sign * (1 - part))
+        np.add.at(busy, (band, whole.astype(int) + 1), sign * part)
+    return np.asarray(busy.cumsum(axis=1)[:, :BINS] / np.diff(bands)[:, None])
 
 
-def _frame(shop: Shop, makespan: float) -> Spec:
-    """The axes, and the zoom."""
-    few = shop.machines <= MAX_LANES
-    every = {"values": list(range(shop.machines)), "tickCount": shop.machines + 1}
-    ticks = every | {"labelOverlap": False} if few else {"tickMinStep": 1, "tickCount": 25}
-    lanes = named("machines") | {"title": "Machine", "grid": False, "ticks": False, **ticks}
-    zoom = {"type": "interval", "encodings": ["x"] if few else ["x", "y"]}
-    return {
-        "data": {"values": []},
-        "params": [{"name": "zoom", "select": zoom, "bind": "scales"}],
-        "mark": "point",
-        "encoding": {
-            "x": number(
-                "time",
-                scale={"domain": [0, makespan * 1.005 or 1], "nice": False},
-                axis={"title": "Time", "tickCount": 10},
-            ),
-            "y": number(
-                "lane",
-                scale={"domain": [-0.5, shop.machines - 0.5], "nice": False, "reverse": True},
-                axis=lanes | {"labelPadding": 6, "domain": False, "labelLimit": 220},
-            ),
-        },
-    }
+class _Gantt:
+    """Builds the chart's layers. Each layer that needs explaining adds itself to the legend."""
 
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline, self.shop = timeline, timeline.shop
+        outside = timeline.machine == NONE
+        self.lane = np.where(outside, self.shop.machines + timeline.outside_lane, timeline.machine)
+        self.lanes = max(self.shop.machines, int(self.lane.max()) + 1)
+        self.tags = np.array(shortest_tags(self.shop.labels.jobs))
+        self.tag_widths = CHARACTER_WIDTH * np.strings.str_len(self.tags) + 2
+        # If there is room, a lane is tall enough for a tag that stands upright.
+        lane_height = np.clip(self.tag_widths.max() / (2 * HALF_BAR) + 1, *LANE_HEIGHTS)
+        self.height = min(MAX_HEIGHT, self.lanes * int(lane_height))
+        self.job_names = short_labels(self.shop.labels.jobs, 24)
+        self.legend: list[tuple[str, str, str]] = []
 
-def _box(left: str, right: str, top: str = "top", bottom: str = "bottom") -> Spec:
-    return {"x": number(left), "x2": {"field": right}, "y": number(top), "y2": {"field": bottom}}
+    def spec(self) -> Spec:
+        timeline, shop = self.timeline, self.shop
+        if len(timeline.stretches) > MAX_BARS:
+            layers = [self._load_map(), *self._critical_blocks()]
+        else:
+            layers = [*self._setups(), *self._closed(), *self._bars(), *self._critical_path()]
+            layers += [self._tags(), *self._job_legend()]
+        if self.legend:
+            layers.append(key(self.legend, orient="bottom"))
+        machines = short_labels(shop.labels.machines) + [OUTSIDE] * (self.lanes - shop.machines)
+        return {
+            "title": {"text": timeline.heading(), "subtitle": self._subtitle()},
+            "width": WIDTH,
+            "height": self.height,
+            "params": params(machines=machines, jobs=self.job_names, colours=JOB_COLOURS),
+            "layer": [self._axes(), *layers, *self._frozen()],
+            "resolve": {"scale": {"color": "independent"}},
+        }
 
+    def _subtitle(self) -> list[str]:
+        """Returns the size of the shop, and the names of the latest jobs."""
+        timeline = self.timeline
+        latest = np.argsort(self.shop.due - timeline.job_end, kind="stable")[: timeline.late.sum()]
+        late = ", ".join(self.job_names[job] for job in latest[:MAX_NAMED_LATE])
+        if len(latest) > MAX_NAMED_LATE:
+            late += f" and {len(latest) - MAX_NAMED_LATE:,} more"
+        return [timeline.subheading(), f"Late: {late}."] if late else [timeline.subheading()]
 
-def _calculate(**expressions: str) -> list[Spec]:
-    return [{"calculate": text, "as": name} for name, text in expressions.items()]
+    def _x(self, ticks: Any) -> Any:
+        """Returns places on the time axis: milliseconds, or without dates the user's unit."""
+        labels = self.shop.labels
+        if labels.origin is None:
+            return labels.show(ticks)
+        return 1000 * (labels.origin.replace(tzinfo=UTC).timestamp() + 60.0 * ticks)
 
+    def _axes(self) -> Spec:
+        scale = {
+            "domain": [self._x(0), self._x(self.timeline.makespan * 1.005 or 1)],
+            "nice": False,
+        }
+        axis: Spec = {"title": "Time", "tickCount": 10}
+        if self.shop.labels.origin:
+            # Local times are passed as UTC, so that the viewer's time zone cannot move them.
+            label = "utcFormat(datum.value, datum.value % 864e5 ? '%H:%M' : '%a %-d %b')"
+            scale["type"] = "utc"
+            axis |= {"title": None, "labelExpr": label, "labelAlign": "left", "labelFlush": False}
+        every_lane = {"values": list(range(self.lanes)), "labelOverlap": False}
+        ticks = every_lane if self.lanes <= MAX_NAMED_LANES else {"tickMinStep": 1}
+        lanes = named("machines") | {"grid": False, "ticks": False, "domain": False}
+        lanes |= {"labelPadding": 6, "tickCount": min(self.lanes + 1, MAX_NAMED_LANES), **ticks}
+        rows = {"domain": [-0.5, self.lanes - 0.5], "nice": False, "reverse": True}
+        return {
+            "data": {"values": []},
+            "mark": "point",
+            "encoding": {
+                "x": self._time("from") | {"scale": scale, "axis": axis},
+                "y": number("top", scale=rows, axis=lanes),
+            },
+        }
 
-def _tiles(timeline: Timeline, step: NDArray[Any], path: NDArray[np.intp]) -> list[Spec]:
-    """Stretches of one machine each. Times count from a tile's beginning, to be short."""
-    positions = np.arange(len(timeline.start))
-    on_machine = positions - np.maximum.accumulate(positions * timeline.is_first)
-    opens = on_machine % TILE == 0
-    firsts = np.flatnonzero(opens)
-    stops = np.append(firsts[1:], len(positions))
-    begins = (timeline.start - timeline.setup)[firsts]
-    via = np.full(len(positions), -1)
-    via[path] = timeline.machine[np.append(path[0], path[:-1])]
-    values = {
-        "offset": timeline.start - begins[opens.cumsum() - 1],
-        "length": timeline.end - timeline.start,
-        "job": timeline.job,
-        "step": step[timeline.operation],
-        "setup": timeline.setup,
-        "via": via,  # the machine from which the critical path comes, or -1 off the path
-    }
-    blank = {"setup": 0, "via": -1}
-    tiles = []
-    for first, stop, begin in zip(firsts.tolist(), stops.tolist(), begins.tolist(), strict=True):
-        tile = {"lane": timeline.machine[first], "from": begin, "to": timeline.end[stop - 1]}
-        for name, column in values.items():
-            is_blank = name in blank and (column[first:stop] == blank[name]).all()
-            tile[name] = column[first : first if is_blank else stop]
-        tiles.append(tile)
-    return tiles
+    def _time(self, field: str) -> Spec:
+        return {"field": field, "type": "temporal" if self.shop.labels.origin else "quantitative"}
 
+    def _boxes(self, start: Any, end: Any, top: Any, bottom: Any, mark: Spec, **more: Any) -> Spec:
+        """Returns a layer of rectangles, or of lines if the mark says so, from ticks and lanes."""
+        spans = {"start": self._x(start), "end": self._x(end)}
+        return columns(**spans, top=top, bottom=bottom, **more) | {
+            "mark": {"type": "rect", "aria": False} | mark,
+            "encoding": {"x": self._time("start"), "x2": {"field": "end"}}
+            | {"y": number("top"), "y2": {"field": "bottom"}},
+        }
 
-def _bars(large: bool) -> Spec:
-    lanes = f"datum.lane + 0.5 >= {TOP} && datum.lane - 0.5 <= {BOTTOM}"
-    overlap = f"min(datum.to, {RIGHT} * ticks) - max(datum.from, {LEFT} * ticks)"
-    in_view = [
-        {"filter": f"{lanes} && {overlap} >= 0"},
-        *_calculate(count=f"length(datum.job) * ({overlap} + 1) / (datum.to - datum.from + 1)"),
-        {"joinaggregate": [{"op": "sum", "field": "count", "as": "total"}]},
-        {"filter": f"datum.total <= {MAX_BARS}"},
-    ]
-    backdrop = {
-        "transform": [{"aggregate": [{"op": "count", "as": "tiles"}]}, {"filter": "datum.tiles"}],
-        "mark": {"type": "rect", "color": "white", "x": 0, "y": 0}
-        | {"tooltip": {"expr": "null"}}  # hides the overview's too
-        | {"x2": {"expr": "width"}, "y2": {"expr": "height"}},
-    }
-    operations = {
-        "transform": [
-            {"flatten": ["offset", "length", "job", "step", "setup", "via"]},
-            *_calculate(
-                start="(datum.from + datum.offset) / ticks",
-                end="(datum.from + datum.offset + datum.length) / ticks",
-                ready="datum.start - datum.setup / ticks",
-                critical="isValid(datum.via) && datum.via >= 0",
-                top="datum.lane - 0.38",
-                bottom="datum.lane + 0.38",
-            ),
-            *[{"filter": f"datum.end >= {LEFT} && datum.ready <= {RIGHT}"}] * large,
-        ],
-        "layer": _operation_layers(),
-    }
-    return {
-        "data": {"name": "tiles"},
-        "transform": in_view * large,
-        "layer": [*[backdrop] * large, operations],
-    }
+    def _setups(self) -> list[Spec]:
+        timeline, some = self.timeline, self.timeline.setup > 0
+        if not some.any():
+            return []
+        self.legend.append(("Setup", "square", SETUP_COLOUR))
+        span, lane = (timeline.setup_start[some], timeline.start[some]), self.lane[some]
+        return [self._boxes(*span, lane - HALF_SETUP, lane + HALF_SETUP, {"color": SETUP_COLOUR})]
 
+    def _closed(self) -> list[Spec]:
+        """Shades the time before each machine is available, and the closed hours of calendars."""
+        calendar, available = self.shop.machine_calendar, self.shop.opening.machine_time
+        lanes = np.flatnonzero(available)
+        until = np.minimum(available[lanes], self.timeline.makespan)
+        rows = [np.stack([np.zeros(len(lanes)), until, lanes - 0.5, lanes + 0.5], axis=1)]
+        firsts = np.flatnonzero(np.diff(calendar, prepend=-1, append=-1))
+        for first, stop in pairwise(firsts):
+            closed = self.timeline.closed(calendar[first])
+            if len(closed) <= MAX_CLOSED:
+                rows.append(
+                    np.hstack([closed, np.tile([first - 0.5, stop - 0.5], (len(closed), 1))])
+                )
+        start, end, top, bottom = np.concatenate(rows).T
+        if not len(start):
+            return []
+        self.legend.append(("Closed", "square", CLOSED_COLOUR))
+        return [self._boxes(start, end, top, bottom, {"color": CLOSED_COLOUR})]
 
-def _operation_layers() -> list[Spec]:
-    pixels_wide = (
-        f"(min(datum.end, {RIGHT}) - max(datum.start, {LEFT})) * width / span(domain('x'))"
-    )
-    label_fits = f"{pixels_wide} > 6 * length(jobs[datum.job]) + 4"
-    label_fits += " && height / span(domain('y')) > 11"
-    hover = tooltip(
-        Job="jobs[datum.job]",
-        Operation="steps[datum.step]",
-        Machine="machines[datum.lane]",
-        Start="datum.start",
-        End="datum.end",
-        Setup="datum.setup ? datum.setup / ticks : 'none'",
-        Critical="datum.critical ? 'yes' : 'no'",
-    )
-    plain = {"clip": True, "aria": False}
-    colour = {"expr": "colours[datum.job % length(colours)]"}
-    edge = {"stroke": "white", "strokeWidth": {"expr": f"min(0.6, {pixels_wide} / 8)"}}
-    on_a_job = "event.item && event.item.datum && event.item.datum.job >= 0"
-    follow = {"type": "point", "fields": ["job"], "on": f"click[event.shiftKey && {on_a_job}]"}
-    followed = {"condition": {"param": "followed", "value": 1}, "value": 0.2}
-    return [
-        {
-            "transform": [
-                {"filter": "datum.setup > 0"},
-                *_calculate(upper="datum.lane - 0.16", lower="datum.lane + 0.16"),
-            ],
-            "mark": {"type": "rect", "color": SETUP_COLOUR, "tooltip": hover, **plain},
-            "encoding": _box("ready", "start", "upper", "lower"),
-        },
-        {
-            "params": [{"name": "followed", "select": follow}],
-            "mark": {"type": "rect", "color": colour, "tooltip": hover, **edge, **plain},
-            "encoding": _box("start", "end") | {"opacity": followed},
-        },
-        {
-            "transform": [{"filter": "datum.critical"}],
-            "mark": {"type": "rule", "color": RED, "strokeWidth": 0.7, "opacity": 0.7, **plain},
-            "encoding": {"x": number("start"), "y": number("via"), "y2": {"field": "lane"}},
-        },
-        {
-            "transform": [{"filter": "datum.critical"}],
-            "mark": {"type": "rect", "filled": False, "color": RED, "strokeWidth": 1.6, **plain},
-            "encoding": _box("start", "end"),
-        },
-        {
-            "transform": [
-                {"filter": label_fits},
-                *_calculate(middle=f"(min(datum.end, {RIGHT}) + max(datum.start, {LEFT})) / 2"),
-            ],
-            "mark": {"type": "text", "color": INK, "fontSize": 10, "dy": 0.5, **plain}
-            | {"text": {"expr": "jobs[datum.job]"}, "tooltip": hover},
-            "encoding": {"x": number("middle"), "y": number("lane")},
-        },
-    ]
+    def _bars(self) -> list[Spec]:
+        """Draws each stretch of work, a line through the pauses, and a band under late jobs."""
+        timeline, layers = self.timeline, []
+        operation, start, end = timeline.stretches.T
+        lane, job = self.lane[operation], self.shop.job[operation]
+        if (paused := (np.diff(operation) == 0) & (end[:-1] < start[1:])).any():
+            self.legend.append(("Paused", LINE, MUTED))
+            span, middle = (end[:-1][paused], start[1:][paused]), lane[1:][paused]
+            layers.append(self._boxes(*span, middle, middle, {"type": "rule", "color": MUTED}))
+        edge = np.minimum(0.6, self._pixels(end - start) / 8).round(2)
+        bar = {"color": {"expr": "colours[datum.job % length(colours)]"}, "stroke": "white"}
+        bar["strokeWidth"] = {"expr": "datum.edge"}
+        top, bottom = lane - HALF_BAR, lane + HALF_BAR
+        layers.append(self._boxes(start, end, top, bottom, bar, job=job, edge=edge))
+        if (late := timeline.late[job]).any():
+            self.legend.append((f"Late {timeline.noun}", BAND, RED))
+            band = bottom[late] - HALF_SETUP, bottom[late]
+            layers.append(self._boxes(start[late], end[late], *band, {"color": RED}))
+        return layers
 
+    def _critical_path(self) -> list[Spec]:
+        path = self.timeline.critical_path
+        if not len(path):
+            return []
+        self.legend.append(("Critical path", FRAME, RED))
+        start, end, lane = self.timeline.start[path], self.timeline.end[path], self.lane[path]
+        link = {"type": "rule", "color": RED, "strokeWidth": 0.7, "opacity": 0.7}
+        frame = {"filled": False, "color": RED, "strokeWidth": 1.6}
+        return [
+            self._boxes(start[1:], start[1:], lane[:-1], lane[1:], link),
+            self._boxes(start, end, lane - HALF_BAR, lane + HALF_BAR, frame),
+        ]
 
-def _overview(shop: Shop, timeline: Timeline, path: NDArray[np.intp]) -> list[Spec]:
-    bands = np.append(np.arange(0, shop.machines, -(-shop.machines // BANDS)), shop.machines)
-    shares, span = (
-        timeline.busy_shares(bands, BINS),
-        shop.labels.show(int(timeline.end.max())) / BINS,
-    )
-    rows = [
-        {"top": top - 0.5, "bottom": bottom - 0.5, "bin": np.arange(BINS), "busy": busy.round(2)}
-        for top, bottom, busy in zip(bands[:-1], bands[1:], shares, strict=True)
-    ]
-    scale = {"domain": [0, 1], "range": ["#ffffff", "#7fb2d9"], "interpolate": "lab"}
-    legend = {"orient": "bottom", "format": "%", "titleOrient": "left", "gradientThickness": 10}
-    cells = {
-        "data": {"values": rows},
-        "transform": [
-            {"flatten": ["bin", "busy"]},
-            # Cells overlap a little, or hairlines would show between them.
-            *_calculate(start=f"datum.bin * {span}", end=f"min(datum.bin + 1.2, {BINS}) * {span}"),
-            {"filter": f"datum.end >= {LEFT} && datum.start <= {RIGHT}"},
-        ],
-        "mark": {"type": "rect", "clip": True, "aria": False}
-        | {"tooltip": tooltip(Busy="format(datum.busy, '.0%')")},
-        "encoding": _box("start", "end")
-        | {"color": number("busy", "Machines busy", scale=scale, legend=legend)},
-    }
-    # A mark stands for a critical block, and a very long path shows only its longest blocks.
-    firsts = np.flatnonzero(np.diff(timeline.machine[path], prepend=-1))
-    start, end = timeline.start[path[firsts]], timeline.end[path[np.append(firsts[1:], 0) - 1]]
-    kept = np.argsort(start - end)[:MAX_MARKS]
-    blocks = columns(
-        lane=timeline.machine[path[firsts]][kept],
-        start=shop.labels.show(start[kept]),
-        end=shop.labels.show(end[kept]),
-    ) | {
-        "mark": {"type": "rule", "color": RED, "strokeWidth": 2.5, "strokeCap": "square"}
-        | {"clip": True, "aria": False},
-        "encoding": {"x": number("start"), "x2": {"field": "end"}, "y": number("lane")},
-    }
-    return [cells, blocks]
+    def _tags(self) -> Spec:
+        """Names the job in each bar that has room for it, upright if the bar is narrow."""
+        operation, start, end = self.timeline.stretches.T
+        job = self.shop.job[operation]
+        tags, length = self.tags[job], self.tag_widths[job]
+        width, height = self._pixels(end - start), 2 * HALF_BAR * self.height / self.lanes
+        level = (width > length) & (height > 9)
+        shown = level | ((width > 8) & (height > length))
+        style = {"text": {"expr": "datum.tag"}, "angle": {"expr": "datum.level ? 0 : 270"}}
+        middle, lane = self._x((start + end) / 2)[shown], self.lane[operation][shown]
+        return columns(middle=middle, lane=lane, tag=tags[shown], level=level[shown]) | {
+            "mark": {"type": "text", "color": INK, "fontSize": 10, "dy": 0.5, "aria": False}
+            | style,
+            "encoding": {"x": self._time("middle"), "y": number("lane")},
+        }
 
+    def _job_legend(self) -> list[Spec]:
+        """Gives the full names, if each job has a colour of its own."""
+        names, colours = self.job_names, JOB_COLOURS
+        if len(names) > len(colours) or max(map(len, names)) < 3:
+            return []
+        legend = named("jobs") | {"orient": "bottom", "columns": 5}
+        scale = {"domain": list(range(len(names))), "range": colours}
+        colour = {"field": "job", "type": "nominal", "scale": scale, "legend": legend}
+        mark = {"type": "square", "opacity": 1}
+        return [{"data": {"values": []}, "mark": mark, "encoding": {"color": colour}}]
 
-def _job_key(shop: Shop) -> list[Spec]:
-    """A name may be too long for all of its bars, and a picture has no tooltips."""
-    if shop.jobs > len(JOB_COLOURS) or all(len(str(name)) < 3 for name in shop.labels.jobs):
-        return []
-    legend = named("jobs") | {"orient": "bottom", "columns": 5, "labelLimit": 130}
-    scale = {"domain": list(range(shop.jobs)), "range": JOB_COLOURS}
-    colour = {"field": "job", "type": "nominal", "scale": scale, "legend": legend}
-    mark = {"type": "square", "opacity": 1}
-    return [{"data": {"values": []}, "mark": mark, "encoding": {"color": colour}}]
+    def _pixels(self, ticks: Times) -> NDArray[np.float64]:
+        return ticks * (WIDTH / max(self.timeline.makespan, 1))
 
+    def _load_map(self) -> Spec:
+        bands = np.append(np.arange(0, self.lanes, -(-self.lanes // BANDS)), self.lanes)
+        stretches, span = self.timeline.stretches, self.timeline.makespan / BINS
+        busy = busy_shares(self.lane[stretches[:, 0]], stretches[:, 1:], bands)
+        band, column = np.indices(busy.shape).reshape(2, -1)
+        # Cells overlap a little, or hairlines would show between them.
+        cell = column * span, np.minimum(column + 1.2, BINS) * span
+        rows = bands[band] - 0.5, bands[band + 1] - 0.5
+        layer = self._boxes(*cell, *rows, {}, busy=busy.ravel().round(2))
+        scale = {"domain": [0, 1], "range": ["#ffffff", "#7fb2d9"], "interpolate": "lab"}
+        legend = {"orient": "bottom", "format": "%", "titleOrient": "left", "gradientThickness": 10}
+        layer["encoding"]["color"] = number("busy", "Machines busy", scale=scale, legend=legend)
+        return layer
 
-def _frozen(shop: Shop) -> list[Spec]:
-    if not shop.labels.frozen_until:
-        return []
-    at = {
-        "data": {"values": [{"time": shop.labels.show(shop.labels.frozen_until)}]},
-        "transform": [{"filter": "inrange(datum.time, domain('x'))"}],
-        "encoding": {"x": number("time")},
-    }
-    label = {"type": "text", "text": "Frozen until here", "y": -7, "color": MUTED}
-    label["clip"] = False  # zooming turns it on for every layer
-    return [at | {"mark": {"type": "rule", "strokeDash": [4, 3]}}, at | {"mark": label}]
+    def _critical_blocks(self) -> list[Spec]:
+        """Marks the longest blocks of the critical path."""
+        path = self.timeline.critical_path
+        if not len(path):
+            return []
+        self.legend.append(("Critical path", LINE, RED))
+        firsts = np.flatnonzero(np.diff(self.lane[path], prepend=-1))
+        first, last = path[firsts], path[np.append(firsts[1:], 0) - 1]
+        kept = np.argsort(self.timeline.start[first] - self.timeline.end[last])[:MAX_BLOCKS]
+        span = self.timeline.start[first[kept]], self.timeline.end[last[kept]]
+        line = {"type": "rule", "color": RED, "strokeWidth": 2.5, "strokeCap": "square"}
+        return [self._boxes(*span, self.lane[first[kept]], self.lane[first[kept]], line)]
+
+    def _frozen(self) -> list[Spec]:
+        until = self.shop.labels.frozen_until
+        if not 0 < until <= self.timeline.makespan:
+            return []
+        at = {"data": {"values": [{"time": self._x(until)}]}, "encoding": {"x": self._time("time")}}
+        label = {"type": "text", "text": "Frozen until here", "y": -7, "color": MUTED}
+        return [at | {"mark": {"type": "rule", "strokeDash": [4, 3]}}, at | {"mark": label}]

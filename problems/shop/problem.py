@@ -188,6 +188,14 @@ class JobShop(Problem[Shop, Schedule]):
             raise InputError("a plan is written as .xlsx or .csv", path)
         return None
 
+    def plotter(self, path: Path) -> Callable[[Shop, Schedule], str] | None:
+        """Returns the writer of the plan's page for an `.html` file. Pictures come from `chart`."""
+        if path.suffix.lower() != ".html":
+            return None
+        from heurion.problems.shop.page import plan_page
+
+        return lambda shop, schedule: plan_page(*shop.whole(schedule), path.stem)
+
     def chart(self, instance: Shop, solution: Schedule) -> dict[str, Any]:
         from heurion.problems.shop.chart import gantt
 

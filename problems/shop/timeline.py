@@ -1,52 +1,197 @@
-"""A schedule as each machine sees it: setups, the critical path and load."""
+"""What the plan's page and the Gantt chart both show of a schedule."""
 
-from typing import Any
+from functools import cached_property
+from heapq import heappop, heappush
 
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.problems.shop._timing import Timing
+from heurion.problems.shop.arrays import NEVER, NONE, Indices, Times, indices, offsets, times
+from heurion.problems.shop.calendars import ALWAYS, Calendar, open_windows
 from heurion.problems.shop.model import Schedule, Shop
+from heurion.problems.shop.objectives import job_ends
+
+MAX_WINDOWS = 50_000
+"""A calendar with more windows than this during the schedule is drawn as if always open."""
+OUTSIDE = "Outside work"
+"""The heading of the operations that need no machine."""
+JOB_COLOURS = (
+    *("#9ecae9", "#ffc488", "#a5d99c", "#cdb9e3", "#f5df84", "#8fd6cf", "#f5bdd6", "#d8bfa8"),
+    *("#b6bdf2", "#d0dd8a", "#74b2dd", "#f2a95e", "#79c184", "#b49ad3", "#dfc152", "#5fbdb4"),
+    *("#e39cc0", "#c0a183", "#bcdcf5", "#cbe6b3"),
+)
+"""Red is not among them, since it marks what is late or critical."""
+SETUP_COLOUR, CLOSED_COLOUR = "#8793a1", "#e9ecf0"
 
 
 class Timeline:
-    """The operations, machine by machine and in processing order. Times are in ticks."""
+    """A schedule with its pauses, setups, lanes and late jobs. Times are in ticks."""
 
     def __init__(self, shop: Shop, schedule: Schedule) -> None:
-        machine = shop.machine[schedule.option]
-        self.operation = schedule.order[np.argsort(machine[schedule.order], kind="stable")]
-        self.machine = machine[self.operation]
-        self.job = shop.job[self.operation]
-        self.start = schedule.start[self.operation]
-        self.end = self.start + shop.duration[schedule.option[self.operation]]
-        self.is_first = np.diff(self.machine, prepend=-1) != 0
-        family = shop.family[self.operation]
-        opening = shop.opening.machine_family[self.machine]
-        before = np.where(self.is_first, opening, np.roll(family, 1))
-        self.setup = shop.setup[self.machine, before, family]
+        self.shop, self.schedule = shop, schedule
+        self.start, self.end, self.worker = schedule.start, schedule.end, schedule.worker
+        self.machine = shop.machine[schedule.option]
+        self.setup = schedule.setups(shop)
+        self.makespan = int(self.end.max())
+        self.job_end = job_ends(shop, schedule)
+        self.late = self.job_end > shop.due
+        self.calendars = [each if self._can_draw(each) else ALWAYS for each in shop.calendars]
 
-    def critical_path(self) -> NDArray[np.intp]:
-        """Positions of a chain that ends at the makespan, and in which none could start earlier."""
-        positions = np.arange(len(self.operation))
-        in_job = np.argsort(self.operation)[self.operation - 1]
-        by_job = (self.operation > 0) & (self.job[in_job] == self.job)
-        by_job &= self.end[in_job] == self.start
-        by_machine = ~self.is_first & (np.roll(self.end, 1) + self.setup == self.start)
-        cause = np.select([by_machine, by_job], [positions - 1, in_job], -1).tolist()
-        path = [int(self.end.argmax())]
-        while (earlier := cause[path[-1]]) >= 0:
-            path.append(earlier)
-        return np.array(path[::-1])
+    @property
+    def noun(self) -> str:
+        """What the user calls a job: planners who have dates speak of orders."""
+        return "order" if self.shop.labels.origin else "job"
 
-    def busy_shares(self, bands: NDArray[Any], bins: int) -> NDArray[np.float64]:
-        """The share of time spent processing, by bin of time and band of machines.
+    def heading(self) -> str:
+        """Returns the schedule's main figure: how many jobs are on time, or else the makespan."""
+        labels, with_due = self.shop.labels, np.count_nonzero(self.shop.due < NEVER)
+        if with_due:
+            return f"{with_due - self.late.sum():,} of {_count(with_due, self.noun)} on time"
+        return f"{'All done by' if labels.origin else 'Makespan'} {self.moment(self.makespan)}"
 
-        Band `b` has the machines from `bands[b]` up to `bands[b + 1]`.
+    def subheading(self) -> str:
+        """Returns a line with the size of the shop and what the heading leaves out."""
+        shop = self.shop
+        sizes = {self.noun: shop.jobs, "operation": shop.operations, "machine": shop.machines}
+        sizes["worker"] = shop.workers
+        sentences = [", ".join(_count(size, noun) for noun, size in sizes.items() if size)]
+        if shop.has_due_dates:
+            sentences.append(f"The last operation ends at {self.moment(self.makespan)}")
+        if tuple(self.calendars) != shop.calendars:
+            sentences.append("Some calendars change too often to be drawn")
+        return ". ".join(sentences) + "."
+
+    def moment(self, ticks: int) -> str:
+        """Returns a point in time as a heading shows it."""
+        shown = self.shop.labels.moment(ticks)
+        return str(shown).replace("T", " ") if self.shop.labels.origin else f"{shown:,.15g}"
+
+    def closed(self, *calendars: int) -> Times:
+        """Returns rows of (from, to) up to the makespan in which all these calendars are closed."""
+        windows = np.concatenate([self._open(each) for each in calendars])
+        begin, end = windows[np.argsort(windows[:, 0])].T
+        gaps = np.stack([np.append(0, np.maximum.accumulate(end)), np.append(begin, self.makespan)])
+        return times(gaps.T[gaps[0] < gaps[1]])
+
+    @cached_property
+    def worker_end(self) -> Times:
+        """When each operation's worker is free again, which may be before its end."""
+        option = self.schedule.option
+        if not self.shop.unattended[option].any():
+            return self.end
+        spans = Timing(self.shop).spans(option, self.worker, self.start)
+        return np.where(self.shop.unattended[option], np.minimum(spans[:, 2], self.end), self.end)
+
+    @cached_property
+    def setup_start(self) -> Times:
+        """The latest time at which each operation's setup can begin, given its machine's hours."""
+        begin = self.start - self.setup
+        calendar = self._machine_calendar * (self.setup > 0)
+        for number in np.unique(calendar[calendar > 0]).tolist():
+            own, windows = calendar == number, self._open(number)
+            if len(windows):
+                lengths = np.diff(windows).ravel()
+                worked = np.stack([lengths.cumsum() - lengths, lengths.cumsum()], axis=1).ravel()
+                left = np.interp(self.start[own], windows.ravel(), worked) - self.setup[own]
+                begin[own] = np.interp(left + 0.5, worked, windows.ravel())
+        return begin
+
+    @cached_property
+    def stretches(self) -> Times:
+        """Rows of (operation, from, to) in which work advances, sorted by operation and time.
+
+        An operation that pauses has several.
         """
-        band = np.searchsorted(bands, self.machine, "right") - 1
-        busy = np.zeros((len(bands) - 1, bins + 2))
-        for times, sign in ((self.start, 1), (self.end, -1)):
-            # Each start adds a machine from then on, and each end takes one away.
-            part, whole = np.modf(times * (bins / max(self.end.max(), 1)))
-            np.add.at(busy, (band, whole.astype(int)), sign * (1 - part))
-            np.add.at(busy, (band, whole.astype(int) + 1), sign * part)
-        return np.asarray(busy.cumsum(axis=1)[:, :bins] / np.diff(bands)[:, None])
+        option = self.schedule.option
+        pauses = self.end - self.start > self.shop.duration[option]
+        whole, paused = np.flatnonzero(~pauses), np.flatnonzero(pauses)
+        rows = [np.stack([whole, self.start[whole], self.end[whole]], axis=1)]
+        worker_calendar = np.append(self.shop.worker_calendar, 0)[self.worker]
+        calendars = [self._machine_calendar, self.shop.option_calendar[option], worker_calendar]
+        combinations, which = np.unique(np.array(calendars).T[paused], axis=0, return_inverse=True)
+        for index, (machine, own, worker) in enumerate(combinations.tolist()):
+            some = paused[which.ravel() == index]
+            attended, alone = self._open(machine, own, worker), self._open(machine, own)
+            rows.append(_overlaps(attended, some, self.start[some], self.worker_end[some]))
+            rows.append(_overlaps(alone, some, self.worker_end[some], self.end[some]))
+        stretches = np.concatenate(rows)
+        return times(stretches[np.lexsort((stretches[:, 1], stretches[:, 0]))])
+
+    @cached_property
+    def outside_lane(self) -> Indices:
+        """A lane for each operation without a machine, such that none overlap. Others have 0."""
+        lane = np.zeros(self.shop.operations, np.int32)
+        outside = self.machine == NONE
+        lane[outside] = _lanes(self.machine[outside], self.start[outside], self.end[outside])
+        return lane
+
+    @cached_property
+    def job_lane(self) -> Indices:
+        """A lane within its job for each operation, such that none of a job's overlap."""
+        if self.shop.arcs is None:
+            return np.zeros(self.shop.operations, np.int32)
+        return _lanes(self.shop.job, self.start, self.end)
+
+    @cached_property
+    def critical_path(self) -> Indices:
+        """A chain of operations that ends at the makespan, and in which none could start earlier.
+
+        It is empty unless the makespan matters most and no calendar breaks the chain.
+        """
+        shop, arcs = self.shop, self.shop.precedence
+        if "makespan" not in shop.objective.levels[0] or len(shop.calendars) > 1:
+            return indices([])
+        cause = np.full(shop.operations, NONE)
+        tight = self.end[arcs.earlier] + arcs.lag == self.start[arcs.later]
+        cause[arcs.later[tight]] = arcs.earlier[tight]
+        for resource, free, needed in (
+            (self.worker, self.worker_end, self.start),
+            (self.machine, self.end, self.setup_start),
+        ):
+            previous = self.schedule.previous(resource)
+            cause = np.where((previous != NONE) & (free[previous] == needed), previous, cause)
+        causes, path = cause.tolist(), [int(self.end.argmax())]
+        while (earlier := causes[path[-1]]) != NONE:
+            path.append(earlier)
+        return indices(path[::-1])
+
+    @property
+    def _machine_calendar(self) -> Indices:
+        return indices(np.append(self.shop.machine_calendar, 0)[self.machine])
+
+    def _open(self, *calendars: int) -> Times:
+        return open_windows([self.calendars[each] for each in calendars], self.makespan)
+
+    def _can_draw(self, calendar: Calendar) -> bool:
+        periods = self.makespan // calendar.period if calendar.period else 0
+        return periods * len(calendar.open) <= MAX_WINDOWS
+
+
+def _overlaps(windows: Times, operations: NDArray[np.intp], start: Times, end: Times) -> Times:
+    """Returns rows of (operation, from, to) for the parts of its span that lie in the windows."""
+    first = np.searchsorted(windows[:, 1], start, "right")
+    counts = np.where(end > start, np.searchsorted(windows[:, 0], end) - first, 0)
+    owner = np.repeat(np.arange(len(operations)), counts)
+    window = first[owner] + np.arange(len(owner)) - offsets(counts)[owner]
+    spans = windows[window].clip(start[owner, None], end[owner, None])
+    return times(np.column_stack([operations[owner], spans]))
+
+
+def _lanes(group: Indices, start: Times, end: Times) -> Indices:
+    """Gives each span the lowest lane of its group that is free when it starts."""
+    lane = np.zeros(len(group), np.int32)
+    order = np.lexsort((end, start, group))
+    for members in np.split(order, np.flatnonzero(np.diff(group[order])) + 1):
+        busy: list[tuple[int, int]] = []
+        free: list[int] = []
+        for member in members.tolist():
+            while busy and busy[0][0] <= start[member]:
+                heappush(free, heappop(busy)[1])
+            lane[member] = chosen = heappop(free) if free else len(busy)
+            heappush(busy, (end[member], chosen))
+    return lane
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

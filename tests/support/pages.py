@@ -27,7 +27,9 @@ def chromium():
 @contextmanager
 def opened(browser, path):
     """The page with its charts drawn. Fails on an error, a request or an injected script."""
-    page = browser.new_page(viewport={"width": 1100, "height": 900}, offline=True)
+    # The reader's time zone must not move a plan's local times.
+    window = {"width": 1100, "height": 900}
+    page = browser.new_page(viewport=window, offline=True, timezone_id="America/New_York")
     faults, address = [], path.resolve().as_uri()
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("console", lambda note: note.type == "error" and faults.append(note.text))

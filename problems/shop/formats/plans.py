@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-import numpy as np
-
 from heurion.io.cells import cell_text
 from heurion.io.files import Source
 from heurion.io.spreadsheets import csv_file, unguarded
@@ -16,7 +14,6 @@ from heurion.problems.shop.formats.quantities import decimals_of
 from heurion.problems.shop.formats.sheets import sheets_of, split
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.records import FIELDS, Record, by_start, listed
-from heurion.problems.shop.timeline import Timeline
 
 
 def as_csv(shop: Shop, schedule: Schedule) -> bytes:
@@ -63,10 +60,7 @@ def _table(shop: Shop, schedule: Schedule) -> tuple[list[str], Iterator[tuple[An
     records = (row[:5] for row in listed(shop, schedule))
     if not shop.has_setups:
         return list(FIELDS[:5]), records
-    timeline = Timeline(shop, schedule)
-    shown = shop.labels.show(
-        timeline.setup[np.argsort(timeline.operation)][by_start(schedule)]
-    ).tolist()
+    shown = shop.labels.show(schedule.setups(shop)[by_start(schedule)]).tolist()
     return [*FIELDS[:5], "setup"], (
         (*row, setup) for row, setup in zip(records, shown, strict=True)
     )

@@ -1,0 +1,72 @@
+// The three ways to arrange the operations in rows: by machine, by job and by worker.
+//
+// A row belongs to an `owner`, which indexes the view's `table`, and has its `operations` in order
+// of time. They never overlap, so an owner whose operations do has several rows, one for each `lane`.
+
+/** Returns a function that computes its value when it is first called. */
+function once(compute) {
+  let value;
+  return () => (value ??= compute());
+}
+
+function arrange(owners, ownerOf, laneOf = () => 0) {
+  const lanes = new Map(owners.map((owner) => [owner, [[]]]));
+  start.forEach((_, operation) => {
+    const own = lanes.get(ownerOf[operation]);
+    if (own) (own[laneOf(operation)] ??= []).push(operation);
+  });
+  const inTime = (a, b) => start[a] - start[b] || end[a] - end[b];
+  return owners.flatMap((owner) => lanes.get(owner).map((own, lane) => ({ owner, lane, operations: own.sort(inTime) })));
+}
+
+/** The jobs as lists show them: the latest first, and those without a due date last. */
+const jobsByUrgency = [...allJobs].sort((a, b) => lateness(b) - lateness(a) || a - b);
+
+const machineView = {
+  name: "Machines",
+  table: machines,
+  end,
+  rows: once(() => {
+    const owners = [...range(0, machines.name.length), ...(operations.machine.includes(NONE) ? [NONE] : [])];
+    return arrange(owners, operations.machine, (operation) => operations.outsideLane[operation]);
+  }),
+};
+const jobView = {
+  name: `${capitalised(plan.words.job)}s`,
+  table: jobs,
+  end,
+  rows: once(() => arrange(jobsByUrgency, jobOf, (operation) => operations.jobLane[operation])),
+};
+const workerView = {
+  name: "Workers",
+  table: workers,
+  end: workerEnd,
+  rows: once(() => arrange(range(0, workers.name.length), operations.worker)),
+};
+const views = [machineView, jobView, ...(workers.name.length ? [workerView] : [])];
+
+const ownerName = (view, owner) => view.table.name[owner] ?? plan.words.outside;
+const rowsOf = (view, owner) => view.rows().filter((row) => row.owner === owner);
+const leadOf = (view, operation) => (view === machineView ? operations.setupLead[operation] : 0);
+
+/** Returns the operations of a row that lie between two times, with their setups. */
+function operationsBetween(view, { operations: own }, from, to) {
+  const first = firstIndex(own.length, (index) => view.end[own[index]] >= from);
+  const stop = firstIndex(own.length, (index) => start[own[index]] - leadOf(view, own[index]) > to);
+  return own.slice(first, stop);
+}
+
+/** Returns how long a machine or worker is busy and open between two times. Setups count as busy. */
+function loadOf(view, row, from, to) {
+  [from, to] = [Math.max(from, view.table.available[row.owner]), Math.min(to, plan.makespan)];
+  const calendar = view.table.calendar[row.owner];
+  let busy = 0;
+  for (const operation of operationsBetween(view, row, from, to)) {
+    const [begin, stop] = [start[operation], Math.min(to, view.end[operation])];
+    busy += openTime(calendar, Math.max(from, begin - leadOf(view, operation)), Math.min(to, begin));
+    busy += totalLength(between(stretchesOf(operation), from, Math.max(from, stop)));
+  }
+  return { busy, open: openTime(calendar, from, to) };
+}
+
+const loadText = ({ busy, open }) => (open ? `${Math.round((100 * busy) / open)}%` : "closed");
