@@ -1,23 +1,16 @@
 """Anthropic's Messages API."""
 
-import json
-from collections.abc import Sequence
-from functools import cached_property
+from types import ModuleType
 from typing import Any
 
 import attrs
 
 from heurion import Reply, Request
-from heurion.contracts.backend import Ending
 from heurion.errors import require
 from heurion.llm import ProviderError
-from heurion.llm_backends.served import Rejected, Served, reported
+from heurion.llm_backends.responses import Response, figure
+from heurion.llm_backends.served import Served, Settings
 
-_ENDINGS: dict[str, Ending] = {
-    "max_tokens": "length",
-    "model_context_window_exceeded": "context",
-    "refusal": "refusal",
-}
 _PROMPT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -37,40 +30,44 @@ class Anthropic(Served):
         super().__attrs_post_init__()
         if self.temperature is not None:
             raise ValueError("anthropic takes no temperature")
+        if self.reasoning_effort in ("none", "minimal"):
+            raise ValueError("anthropic's lowest reasoning_effort is 'low'")
 
-    def prepare(self, requests: Sequence[Request]) -> None:
-        _ = self._client  # made once, before the threads start
+    def sdk(self) -> ModuleType:
+        return require("anthropic", "anthropic")
 
-    def complete(self, request: Request) -> Reply:
-        arguments = {
-            "model": self.model,
-            "max_tokens": self.reply_limit(request),
-            "messages": [{"role": "user", "content": request.prompt}],
-        }
-        if request.system:
-            arguments["system"] = request.system
-        create = self._client.messages.with_raw_response.create
+    def settings(self, request: Request, limit: int) -> Settings:
+        effort = self.reasoning_effort
+        return {"max_tokens": limit} | ({"output_config": {"effort": effort}} if effort else {})
+
+    def send(self, options: dict[str, Any], request: Request, settings: Settings) -> Any:
+        system = {"system": request.system} if request.system else {}
+        messages = [{"role": "user", "content": request.prompt}]
+        create = self.sdk().AsyncAnthropic(**options).messages.create
+        return create(model=self.model, messages=messages, **system, **settings)
+
+    def read(self, request: Request, response: Response) -> Reply:
+        body = response.body
         try:
-            body = self.exchange(require("anthropic", "anthropic"), create, arguments)
-        except Rejected as error:
-            return error.as_reply()
-        return _read(body, self.model)
-
-    @cached_property
-    def _client(self) -> Any:
-        sdk = require("anthropic", "anthropic")
-        return sdk.Anthropic(**self.sdk_arguments(sdk))
-
-
-def _read(body: dict[str, Any], model: str) -> Reply:
-    try:
-        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
-        ending = _ENDINGS.get(body["stop_reason"], "complete")
-    except (LookupError, TypeError):
-        raise ProviderError(f"the answer is no message: {json.dumps(body)}") from None
-    if ending == "context":
-        text = "the context filled up before the reply ended"
-    usage = body.get("usage")
-    read = sum(reported(usage, name) or 0 for name in _PROMPT_COUNTS)
-    author = str(body.get("model") or model)
-    return Reply(text, read or None, reported(usage, "output_tokens"), author=author, ending=ending)
+            text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+            has_thought = any(block["type"] == "thinking" for block in body["content"])
+            reason = body["stop_reason"]
+        except (LookupError, TypeError):
+            raise ProviderError(f"the answer is no message: {response.text}") from None
+        read = sum(figure(body, "usage", name) or 0 for name in _PROMPT_COUNTS) or None
+        written, author = figure(body, "usage", "output_tokens"), body.get("model") or self.model
+        reply = Reply(text, read, written, cost=response.gateway_cost, author=str(author))
+        match reason:
+            case "end_turn" | "stop_sequence" if has_thought and not text:
+                cause = "the model wrote only reasoning, and no answer; lower llm.reasoning_effort"
+                return attrs.evolve(reply, text=cause, ending="failed")
+            case "end_turn" | "stop_sequence":
+                return reply
+            case "max_tokens":
+                return attrs.evolve(reply, ending="length")
+            case "refusal":
+                return attrs.evolve(reply, ending="refusal")
+            case "model_context_window_exceeded":
+                cause = "the context filled up before the reply ended"
+                return attrs.evolve(reply, text=cause, ending="context")
+        raise self.unfinished(reply, str(reason))

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import attrs
 
-from heurion import LLMBackend, Reply, Request, Source, option
+from heurion import InputError, LLMBackend, Reply, Request, Source, option
+from heurion.contracts.backend import MAX_REPLY_BYTES
 from heurion.io.files import write_atomically
 from heurion.llm import AwaitingReplies
 
@@ -27,6 +28,7 @@ class Manual(LLMBackend):
     """
 
     name = "manual"
+    is_free = True
 
     author: str = option("unnamed", "Who writes the replies, such as a model's name; recorded.")
     wait: bool = option(True, "If false, exit as soon as the prompts are written.")
@@ -34,6 +36,10 @@ class Manual(LLMBackend):
     @property
     def identity(self) -> str:
         return self.name  # a run may change hands; each reply keeps its own author
+
+    @property
+    def author_name(self) -> str:
+        return self.author
 
     def prepare(self, requests: Sequence[Request]) -> None:
         batch = _Batch(self._place(requests[0]), requests)
@@ -48,7 +54,7 @@ class Manual(LLMBackend):
 
     def complete(self, request: Request) -> Reply:
         text = _read(self._place(request) / f"{_stem(request)}.reply.md")
-        return Reply(text, author=f"{self.author} (manual)")
+        return Reply(text, author=f"{self.author} (manual)", settings={})
 
     def _place(self, request: Request) -> Path:
         return (self.folder or Path("heurion-llm")) / f"batch-{request.place[0]:03}"
@@ -152,7 +158,10 @@ def _combine(requests: Sequence[Request]) -> str:
 
 
 def _read(path: Path) -> str:
-    text = Source.open(path).text if path.is_file() and path.stat().st_size else ""
+    size = path.stat().st_size if path.is_file() else 0
+    if size > MAX_REPLY_BYTES:
+        raise InputError(f"a reply may have at most {MAX_REPLY_BYTES >> 20} MiB", path)
+    text = Source.open(path).text if size else ""
     # Code that is copied from a web page can be indented with no-break spaces.
     return text.replace("\N{NO-BREAK SPACE}", " ").replace("\r\n", "\n").strip()
 

@@ -1,18 +1,19 @@
 """OpenAI's chat completions API, and the providers that copy it."""
 
-import json
-from collections.abc import Sequence
-from functools import cached_property
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import attrs
 
 from heurion import Reply, Request, option
-from heurion.contracts.backend import Ending
 from heurion.llm import ProviderError
-from heurion.llm_backends.served import Rejected, Served, provider_words, reported
+from heurion.llm_backends.responses import Response, figure, provider_words
+from heurion.llm_backends.served import Served, Settings
 
-_ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
+_COMPLETE = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence")
+_CUT_OFF = ("length", "max_tokens", "model_length")
+"""Finish reasons, as OpenAI and the compatible servers spell them. Some servers give none."""
 
 
 @attrs.frozen
@@ -24,72 +25,85 @@ class OpenAI(Served):
     home = "https://api.openai.com/v1"
     has_sdk_variables = True
 
-    def prepare(self, requests: Sequence[Request]) -> None:
-        _ = self._client, self._refused  # made once, before the threads start
+    def sdk(self) -> ModuleType:
+        return import_module("openai")
 
-    def complete(self, request: Request) -> Reply:
+    def settings(self, request: Request, limit: int) -> Settings:
+        # Ollama silently ignores the newer name, so it is used only where the older is refused.
+        refuses_older = self.url == OpenAI.home or "max_tokens" in self.learned.refused
+        settings: Settings = {"max_completion_tokens" if refuses_older else "max_tokens": limit}
+        if "temperature" not in self.learned.refused:
+            settings["temperature"] = request.temperature
+        if self.reasoning_effort:
+            settings["reasoning_effort"] = self.reasoning_effort
+        return settings
+
+    def send(self, options: dict[str, Any], request: Request, settings: Settings) -> Any:
+        turns = {"system": request.system, "user": request.prompt}
+        messages = [{"role": role, "content": text} for role, text in turns.items() if text]
+        create = self.sdk().AsyncOpenAI(**options).chat.completions.create
+        return create(model=self.model, messages=messages, **settings)
+
+    def learn_from(self, rejection: Response, settings: Settings) -> bool:
+        words = rejection.text.lower()
+        if "unsupported" not in words and "not support" not in words:
+            return False
+        refused = {name for name in ("max_tokens", "temperature") if name in words}
+        self.learned.refused |= refused
+        return bool(refused & settings.keys())
+
+    def read(self, request: Request, response: Response) -> Reply:
         try:
-            body = self._send(request)
-        except Rejected as error:
-            return error.as_reply()
-        reply = _read(body, self.model)
-        if not self.is_hosted and _is_suspect(reply.prompt_tokens or 0, body):
-            return self._check_whole(request, reply)
+            choice = response.body["choices"][0]
+            message = choice.get("message") or {}
+            text = message.get("content") or ""
+            if not isinstance(text, str):
+                text = "".join(part["text"] for part in text if part["type"] == "text")
+            reason = choice.get("finish_reason") or ""
+            finish = reason.lower()
+        except (LookupError, TypeError, AttributeError):
+            raise ProviderError(f"the answer is no chat completion: {response.text}") from None
+        reply = _counted(text, response, self.model)
+        if message.get("refusal"):
+            return attrs.evolve(reply, text=str(message["refusal"]), ending="refusal")
+        if finish.startswith("content_filter"):  # Gemini appends the filter's name
+            cause = f"the provider's content filter stopped the reply ({reason})"
+            return attrs.evolve(reply, text=cause, ending="refusal")
+        if finish in _CUT_OFF:
+            return attrs.evolve(reply, ending="length")
+        if choice.get("error") or finish not in _COMPLETE:
+            raise self.unfinished(reply, provider_words(choice.get("error")) or reason)
+        if not text.strip() and (message.get("reasoning") or message.get("reasoning_content")):
+            cause = (
+                "the model wrote only reasoning, and no answer; lower llm.reasoning_effort, or"
+                " check that the server's reasoning parser suits the model"
+            )
+            return attrs.evolve(reply, text=cause, ending="failed")
+        if not self.is_hosted and _looks_cut(reply.prompt_tokens or 0, response.body):
+            return self._check_prompt(request, reply)
         return reply
 
-    @cached_property
-    def _client(self) -> Any:
-        import openai
-
-        return openai.OpenAI(**self.sdk_arguments(openai))
-
-    @cached_property
-    def _refused(self) -> set[str]:
-        """The parameters that this model does not take. Ollama ignores `max_completion_tokens`
-        without a word, so that name is used only where `max_tokens` is known to be refused."""
-        return {"max_tokens"} if self.url == OpenAI.home else set()
-
-    def _send(self, request: Request) -> dict[str, Any]:
-        import openai
-
-        turns = {"system": request.system, "user": request.prompt}
-        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-        arguments = {
-            "model": self.model,
-            "messages": [{"role": role, "content": text} for role, text in turns.items() if text],
-            limit: self.reply_limit(request),
-        }
-        if "temperature" not in self._refused:
-            arguments["temperature"] = request.temperature
-        create = self._client.chat.completions.with_raw_response.create
+    def _check_prompt(self, request: Request, reply: Reply) -> Reply:
+        """Sends a longer prompt, which counts more tokens unless the server cuts it."""
+        longer = attrs.evolve(request, prompt=request.prompt + " Go on." * 4)
         try:
-            return self.exchange(openai, create, arguments)
-        except Rejected as error:
-            words = error.body.lower()
-            is_about_support = "unsupported" in words or "not support" in words
-            refused = {name for name in ("max_tokens", "temperature") if name in words}
-            if not (is_about_support and refused & arguments.keys()):
-                raise
-            self._refused.update(refused)
-        return self._send(request)
-
-    def _check_whole(self, request: Request, reply: Reply) -> Reply:
-        """A longer prompt counts more tokens, unless the server cuts it."""
-        longer = attrs.evolve(request, prompt=request.prompt + " Go on." * 4, max_tokens=1)
-        try:
-            again = _read(self._send(longer), self.model).prompt_tokens or 0
+            probe = _counted("", self.post(longer, self.settings(longer, 1)), self.model)
         except ProviderError:
             return reply
-        read = reply.prompt_tokens or 0
+        read, again = reply.prompt_tokens or 0, probe.prompt_tokens or 0
         if 0 < again <= read:
             cause = f"the server read only {read} tokens of it"
             reply = attrs.evolve(reply, text=cause, ending="context")
-        return attrs.evolve(reply, prompt_tokens=read + again)
+        cost = reply.cost and reply.cost + (probe.cost or 0)
+        return attrs.evolve(reply, prompt_tokens=read + again, cost=cost)
 
 
-def _is_suspect(prompt_tokens: int, body: dict[str, Any]) -> bool:
-    """Whether a count looks like a context's size. Ollama cuts a prompt in silence: to that size
-    or, in later versions, to half of it and a few tokens."""
+def _looks_cut(prompt_tokens: int, body: dict[str, Any]) -> bool:
+    """Whether a count looks like a context's size.
+
+    Ollama cuts a prompt silently: to that size or, in later versions, to half of it and a few
+    tokens.
+    """
     if prompt_tokens < 256:
         return False
     if body.get("system_fingerprint") == "fp_ollama":
@@ -97,28 +111,20 @@ def _is_suspect(prompt_tokens: int, body: dict[str, Any]) -> bool:
     return any(int(prompt_tokens - kept).bit_count() == 1 for kept in (0, 2))
 
 
-def _read(body: dict[str, Any], model: str) -> Reply:
-    try:
-        choice = body["choices"][0]
-        if choice.get("error") or choice.get("finish_reason") == "error":  # OpenRouter, midway
-            raise ProviderError(provider_words(choice) or "the model failed while writing")
-        message = choice.get("message") or {}
-        text = message.get("content") or ""
-        if not isinstance(text, str):
-            text = "".join(part["text"] for part in text if part["type"] == "text")
-        ending = _ENDINGS.get(choice.get("finish_reason"), "complete")
-    except (LookupError, TypeError, AttributeError):
-        raise ProviderError(f"the answer is no chat completion: {json.dumps(body)}") from None
-    if message.get("refusal"):
-        text, ending = str(message["refusal"]), "refusal"
-    elif ending == "refusal":
-        text = "the provider's content filter stopped the reply"
+def _counted(text: str, response: Response, model: str) -> Reply:
+    """Returns a reply with this text, and the tokens, cost and author that the response names."""
+    body = response.body if response.is_success else {}
     usage = body.get("usage")
-    read, written = reported(usage, "prompt_tokens"), reported(usage, "completion_tokens")
-    if read and (total := reported(usage, "total_tokens")):
+    read, written = figure(usage, "prompt_tokens"), figure(usage, "completion_tokens")
+    if read and (total := figure(usage, "total_tokens")):
         written = max(written or 0, total - read)  # Gemini counts thinking only in the total
-    author = str(body.get("model") or model)
-    return Reply(text, read, written, cost=reported(usage, "cost"), author=author, ending=ending)
+    cost = figure(usage, "cost")
+    if cost is None:
+        cost = response.gateway_cost
+    elif usage.get("is_byok"):  # with the user's own key, OpenRouter's `cost` is only its fee
+        upstream = figure(usage, "cost_details", "upstream_inference_cost")
+        cost = None if upstream is None else cost + upstream
+    return Reply(text, read, written, cost=cost, author=str(body.get("model") or model))
 
 
 @attrs.frozen
@@ -150,9 +156,10 @@ class Ollama(OpenAI):
     prefix = "OLLAMA"
     home = "http://127.0.0.1:11434/v1"
     has_sdk_variables = False
+    context_advice = "raise OLLAMA_CONTEXT_LENGTH on the server, or num_ctx in the Modelfile"
 
     concurrency: int = option(1, "Calls under way at once.", low=1, high=64)
-    timeout: float = option(3600.0, "Seconds to wait for one reply.", low=0.01, high=86400)
+    timeout: float = option(3600.0, "Seconds to wait for one whole reply.", low=0.01, high=86400)
 
 
 @attrs.frozen

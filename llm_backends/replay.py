@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import attrs
@@ -10,6 +11,7 @@ import attrs
 from heurion import InputError, LLMBackend, Reply, Request, Result, Source, option
 from heurion.llm import ProviderError
 from heurion.llm.journal import CACHE, Entry, read_entries
+from heurion.llm.spending import Spending
 
 
 @attrs.frozen
@@ -20,6 +22,7 @@ class Replay(LLMBackend):
     """
 
     name = "replay"
+    is_free = True
 
     record: Path = option(
         doc="A run's folder, its replies.jsonl (which may be compressed), or a result file."
@@ -35,13 +38,18 @@ class Replay(LLMBackend):
     def complete(self, request: Request) -> Reply:
         # Not checked in `prepare`, since a cap may end the run within a batch, as it did before.
         if request.key not in self._replies:
+            spending = Spending(self)  # with the attempts that failed, which are not repeated
+            for entry in chain.from_iterable(self._entries):
+                spending.count(entry)
+            if cap := spending.obstacle():
+                raise cap
             batch, position = request.place
             raise ProviderError(
                 f"{self.record} has no reply to request {position} of batch {batch}"
                 f" ({request.label}): the recorded run ended before it, or had another"
                 f" pipeline, seed or version of Heurion"
             )
-        return self._replies[request.key]
+        return attrs.evolve(self._replies[request.key], settings={})
 
     @cached_property
     def _files(self) -> list[Source]:
@@ -53,11 +61,16 @@ class Replay(LLMBackend):
         return hashlib.sha256(b"".join(file.data for file in self._files)).hexdigest()
 
     @cached_property
+    def _entries(self) -> list[list[Entry]]:
+        return [_entries_in(file) for file in self._files]
+
+    @cached_property
     def _replies(self) -> dict[str, Reply]:
         replies: dict[str, Reply] = {}
-        for file in self._files:
+        for entries in self._entries:
             # Within a file, a later reply to a request is the one that the run went on with.
-            for key, reply in {entry.key: entry.reply for entry in _entries(file)}.items():
+            latest = {entry.key: entry.reply for entry in entries if entry.reply.ending != "lost"}
+            for key, reply in latest.items():
                 if replies.setdefault(key, reply) != reply:
                     raise InputError(
                         f"several runs here answer one prompt differently; name one {CACHE}",
@@ -68,9 +81,11 @@ class Replay(LLMBackend):
         return replies
 
 
-def _entries(file: Source) -> list[Entry]:
+def _entries_in(file: Source) -> list[Entry]:
     if file.suffix != ".json":
         return list(read_entries(file))
     usage = Result.parse(file).usage
     log = usage.get("log") if isinstance(usage, dict) else None
-    return [Entry.from_json(call, file) for call in log] if isinstance(log, list) else []
+    calls = log if isinstance(log, list) else []
+    unanswered = [call for call in calls if isinstance(call, dict) and "error" in call]
+    return [Entry.from_json(c, file) for c in calls if c not in unanswered or "reply" in c]

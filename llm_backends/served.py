@@ -1,17 +1,24 @@
 """What the backends that speak HTTP share: above all, which address gets which key."""
 
-import json
 import os
-from typing import Any, ClassVar
+from abc import abstractmethod
+from collections.abc import MutableMapping, Sequence
+from functools import cached_property
+from types import ModuleType
+from typing import Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
 import attrs
 
 from heurion import InputError, LLMBackend, Reply, Request, option
-from heurion.llm import ProviderError
+from heurion.llm import ProviderError, TransientError
+from heurion.llm_backends.responses import LONGEST_DELAY, Response
 
 ROOM_TO_THINK = 16_000
-"""The least limit on a reply from a hosted model, since the limit also counts its thinking."""
+"""The default limit on a reply from a hosted model, since the limit also counts its thinking."""
+
+Settings = dict[str, Any]
+"""The part of a request's body that is neither the model nor the prompt."""
 
 _NO_KEY = "no-key"  # given none at all, the SDKs look for one
 _PLAIN_HEADERS = {
@@ -22,14 +29,7 @@ _PLAIN_HEADERS = {
     "content-type",
     "host",
     "user-agent",
-    "x-stainless-raw-response",  # the SDKs read this one back
 }
-_TOO_LONG = (
-    "context_length_exceeded",
-    "exceed_context_size_error",
-    "maximum context length",
-    "prompt is too long",
-)
 
 
 def _check_url(url: str, name: str) -> None:
@@ -43,6 +43,16 @@ def _check_url(url: str, name: str) -> None:
         raise InputError(f"{name} must be a URL such as http://127.0.0.1:11434/v1")
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise InputError(f"{name} must hold no password or query; keys come from the environment")
+
+
+@attrs.define
+class Learned:
+    """What a model's rejections have shown, so that later requests need not be sent twice."""
+
+    room: int
+    """The least limit to put on a reply's tokens."""
+    refused: set[str] = attrs.field(factory=set)
+    """The parameters that the model does not take."""
 
 
 @attrs.frozen
@@ -64,8 +74,11 @@ class Served(LLMBackend):
     key_env: str | None = option(
         None, "The environment variable with base_url's key. Give both with --set."
     )
-    timeout: float = option(600.0, "Seconds to wait for one reply.", low=0.01, high=86400)
+    timeout: float = option(600.0, "Seconds to wait for one whole reply.", low=0.01, high=86400)
     retries: int = option(2, "After a rate limit, a timeout or a server's fault.", low=0, high=20)
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = (
+        option(None, "How much a reasoning model thinks. Each model takes some of these.")
+    )
 
     def __attrs_post_init__(self) -> None:
         if self.base_url is not None:
@@ -73,7 +86,7 @@ class Served(LLMBackend):
         if self.key_env is not None and not (self.base_url and self.key_env in os.environ):
             # The message does not repeat the name, which may be the key itself by mistake.
             raise InputError("key_env must name an environment variable, and needs a base_url")
-        if self.max_cost is not None and not (self.reports_cost or self.is_local):
+        if self.max_cost is not None and self.is_hosted and not self.reports_cost:
             raise InputError(
                 f"{self.name} reports no costs, so max_cost would stop nothing;"
                 " use max_total_tokens or max_calls"
@@ -85,7 +98,7 @@ class Served(LLMBackend):
 
     @property
     def identity(self) -> str:
-        return f"{self.name} {self.model} {self.url}"
+        return " ".join(filter(None, [self.name, self.model, self.url, self.reasoning_effort]))
 
     @property
     def key(self) -> str | None:
@@ -108,81 +121,112 @@ class Served(LLMBackend):
     def is_local(self) -> bool:
         return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
 
+    @cached_property
+    def learned(self) -> Learned:
+        return Learned(ROOM_TO_THINK if self.is_hosted and self.max_tokens is None else 0)
+
     def secrets(self) -> list[str]:
         return [*super().secrets(), self.key or ""]
 
-    def reply_limit(self, request: Request) -> int:
-        if self.is_hosted and self.max_tokens is None:
-            return max(request.max_tokens, ROOM_TO_THINK)
-        return request.max_tokens
+    @abstractmethod
+    def sdk(self) -> ModuleType:
+        """Imports the provider's SDK."""
 
-    def sdk_arguments(self, sdk: Any) -> dict[str, Any]:
-        """For the client class of either SDK, leaving it nothing to fall back on."""
-        key = self.key
-        is_own = self.has_sdk_variables and self.url == self._paired_url
+    @abstractmethod
+    def settings(self, request: Request, limit: int) -> Settings:
+        """Returns the sampling settings to send, given the limit on the reply's tokens."""
 
-        def before_sending(request: Any) -> None:
-            # The SDKs add headers from the environment, such as OPENAI_CUSTOM_HEADERS, for any URL.
-            if not is_own:
-                for name in set(request.headers) - _PLAIN_HEADERS:
-                    del request.headers[name]
-                if key:
-                    request.headers["authorization"] = f"Bearer {key}"
-            elif request.headers.get("authorization") == f"Bearer {_NO_KEY}":
-                del request.headers["authorization"]
+    @abstractmethod
+    def send(self, options: dict[str, Any], request: Request, settings: Settings) -> Any:
+        """Returns the SDK's awaitable call, on a client that is made with these options."""
 
-        def on_response(response: Any) -> None:
-            if response.status_code == 429 and b"insufficient_quota" in response.read():
-                response.headers["x-should-retry"] = "false"  # waiting brings no credit
+    @abstractmethod
+    def read(self, request: Request, response: Response) -> Reply:
+        """Returns the reply in a successful response."""
 
-        transport = sdk.DefaultHttpxClient(
-            follow_redirects=False,
-            trust_env=not self.is_local,
-            event_hooks={"request": [before_sending], "response": [on_response]},
+    def learn_from(self, rejection: Response, settings: Settings) -> bool:
+        """Notes any of these settings that the model does not take, and says if there was one."""
+        return False
+
+    def prepare(self, requests: Sequence[Request]) -> None:
+        _ = self.key, self.sdk(), self.learned  # once, and before the threads start
+
+    def complete(self, request: Request) -> Reply:
+        room = self.learned.room
+        while True:
+            settings = self.settings(request, max(room, request.max_tokens))
+            try:
+                response = self.post(request, settings)
+                if response.is_success:
+                    self.learned.room = min(room, self.learned.room)
+                    return attrs.evolve(self.read(request, response), settings=settings)
+                if self.learn_from(response, settings):
+                    continue
+                if room <= request.max_tokens or not response.blames_length:
+                    return attrs.evolve(self._read_rejection(response), settings=settings)
+                room //= 2  # the model has less room than our default asks for
+            except ProviderError as error:
+                error.settings = settings
+                raise
+
+    def post(self, request: Request, settings: Settings) -> Response:
+        """Sends one request. The SDK is left no retries, and no key to fall back on."""
+        from heurion.llm_backends.transport import exchange
+
+        options = {"api_key": self.key or _NO_KEY, "base_url": self.url, "max_retries": 0}
+        return exchange(
+            lambda client: self.send(options | {"http_client": client}, request, settings),
+            self._set_headers,
+            url=self.url,
+            timeout=self.timeout,
+            retries=self.retries,
+            use_proxy=not self.is_local,
         )
-        return {
-            "api_key": key or _NO_KEY,
-            "base_url": self.url,
-            "timeout": sdk.Timeout(self.timeout, connect=min(self.timeout, 10.0)),
-            "max_retries": self.retries,
-            "http_client": transport,
-        }
 
-    def exchange(self, sdk: Any, create: Any, arguments: dict[str, Any]) -> dict[str, Any]:
-        """The JSON object that the server answers with. The SDKs' own parsing passes faults on."""
-        try:
-            response = create(**arguments).http_response
-        except sdk.APIStatusError as error:
-            response = error.response
-        except sdk.APITimeoutError:
-            raise ProviderError(
-                f"no answer from {self.url} in time (llm.timeout is {self.timeout:g} s)"
-            ) from None
-        except sdk.APIConnectionError as error:
-            raise ProviderError(f"cannot reach {self.url}: {error.__cause__ or error}") from None
-        try:
-            body = response.json()
-        except ValueError:
-            body = None
-        if response.is_success and isinstance(body, dict) and not body.get("error"):
-            return body
-        raise Rejected(self._explain(response, body), response.text)
+    def unfinished(self, reply: Reply, reason: str) -> TransientError:
+        """Returns the error for a reply that the provider ended early, for a reason of its own."""
+        cause = f"the provider ended the reply early: {reason}"
+        failed = attrs.evolve(reply, text=cause, ending="failed")
+        return TransientError(cause, self.retries, reply=failed)
 
-    def _explain(self, response: Any, body: Any) -> str:
-        status = response.status_code
-        words = " ".join((provider_words(body) or response.text).split()) or "an empty body"
-        if response.is_redirect:
-            words = f"a redirect to {response.headers.get('location')}, which is not followed"
-        elif status in (401, 403) and not self.key:
-            words += (
+    def _set_headers(self, headers: MutableMapping[str, str]) -> None:
+        """The SDKs add headers from the environment, such as OPENAI_CUSTOM_HEADERS, for any URL."""
+        if not (self.has_sdk_variables and self.url == self._paired_url):
+            for name in set(headers) - _PLAIN_HEADERS:
+                del headers[name]
+            if self.key:
+                headers["authorization"] = f"Bearer {self.key}"
+        elif headers.get("authorization") == f"Bearer {_NO_KEY}":
+            del headers["authorization"]
+
+    def _read_rejection(self, response: Response) -> Reply:
+        """A prompt that is refused or too long spoils only its own sample. All else is raised."""
+        cause = f"{self.url} answered {response.status}: {response.words}"
+        if response.is_refusal:
+            return Reply(cause, ending="refusal")
+        if response.is_too_long:
+            return Reply(cause, ending="context")
+        if response.is_transient:
+            timed_out = response.code in (408, 504, 524)  # the model may have gone on writing
+            lost = Reply(cause, ending="lost") if timed_out else None
+            raise TransientError(cause, self.retries, response.delay, lost)
+        raise ProviderError(cause + self._hint(response))
+
+    def _hint(self, response: Response) -> str:
+        if "location" in response.headers:
+            return f" (a redirect to {response.headers['location']}, which is not followed)"
+        if response.code in (401, 403) and not self.key:
+            return (
                 f" (no key was sent: to pair one with this URL, set {self.prefix}_BASE_URL and"
                 f" {self.prefix}_API_KEY, or --set both llm.base_url and llm.key_env)"
             )
-        elif status == 402:
-            words += " (the account has no credit)"
-        elif response.is_success and body is None:
-            words = f"not JSON, so check base_url: {words}"
-        return f"{self.url} answered {status}: {words}"
+        if response.code == 402:
+            return " (the account has no credit)"
+        if response.code < 300 and response.body is None:
+            return " (this is not JSON, so check base_url)"
+        if (response.delay or 0) > LONGEST_DELAY:
+            return f" (it asks for a wait of {response.delay:g} s)"
+        return ""
 
     @property
     def _paired_url(self) -> str:
@@ -195,37 +239,3 @@ class Served(LLMBackend):
     def _key_variable(self) -> str | None:
         is_paired = self.url == self._paired_url
         return self.key_env or (f"{self.prefix}_API_KEY" if is_paired else None)
-
-
-class Rejected(ProviderError):
-    """An error in the provider's own words; `body` is all that it sent."""
-
-    def __init__(self, message: str, body: str) -> None:
-        super().__init__(message)
-        self.body = body
-
-    def as_reply(self) -> Reply:
-        """A prompt that is too long spoils only its own sample. Any other error is raised."""
-        if any(sign in self.body for sign in _TOO_LONG):
-            return Reply(str(self), ending="context")
-        raise self
-
-
-def provider_words(body: Any) -> str:
-    """The message of an error. OpenRouter nests another provider's JSON in it, as a string."""
-    if isinstance(body, list) and body:  # Gemini
-        return provider_words(body[0])
-    if isinstance(body, dict):
-        return provider_words(body.get("error") or body.get("message"))
-    if not isinstance(body, str):
-        return ""
-    try:
-        return provider_words(json.loads(body)) or body
-    except ValueError:
-        return body
-
-
-def reported(usage: Any, name: str) -> Any:
-    """A figure from a reply's `usage`, if it is there and makes sense."""
-    value = usage.get(name) if isinstance(usage, dict) else None
-    return value if isinstance(value, int | float) and 0 <= value < 1e12 else None

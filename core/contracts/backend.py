@@ -2,15 +2,21 @@
 
 import os
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 import attrs
 
 from heurion.contracts.plugin import Plugin, option
 
-Ending = Literal["complete", "length", "context", "refusal"]
+Ending = Literal["complete", "length", "context", "refusal", "failed", "lost"]
+"""How a reply ended. With "length" it was cut off, and with "context" the prompt did not fit. With
+"failed" the provider gave no answer for another reason. "lost" stands for an attempt whose reply
+never arrived, as after a timeout, and which may have been charged for."""
+
+MAX_REPLY_BYTES = 4 * 2**20
+"""Several times what a model can write in one reply."""
 
 
 @attrs.frozen
@@ -43,8 +49,11 @@ class Reply:
     author: str = attrs.field(default="", kw_only=True)
     """Who wrote the text: as a rule, the model that the provider names."""
     ending: Ending = attrs.field(default="complete", kw_only=True)
-    """With "length" the text was cut off. With "context" (the prompt did not fit) and "refusal"
-    it holds the explanation."""
+    """Unless this is "complete" or "length", the text holds the explanation."""
+    settings: Mapping[str, Any] | None = attrs.field(
+        default=None, kw_only=True, eq=False, repr=False
+    )
+    """The sampling settings that were sent, for the log. None stands for the request's own."""
 
 
 @attrs.frozen
@@ -54,6 +63,11 @@ class LLMBackend(Plugin):
     Only `complete` is required. `heurion.llm.Client` adds the rest for every backend: the log, the
     cache, concurrency, counts and caps, and the checks that a reply is whole and holds no key.
     """
+
+    is_free: ClassVar[bool] = False
+    """Whether calls never cost anything, so that `max_cost` holds without reported costs."""
+    context_advice: ClassVar[str] = "choose a model with a larger context, or lower llm.max_tokens"
+    """What a user can do about a prompt that does not fit."""
 
     temperature: float | None = option(None, "Overrides each request's.", low=0, high=2)
     max_tokens: int | None = option(None, "The limit on one reply, thinking included.", low=1)
@@ -71,7 +85,11 @@ class LLMBackend(Plugin):
 
     @abstractmethod
     def complete(self, request: Request) -> Reply:
-        """Called from several threads at once. An exception ends the run with its message."""
+        """Returns the model's reply. It is called from several threads at once.
+
+        After a `heurion.llm.TransientError` the client tries again. Any other exception ends the
+        run with its message.
+        """
 
     def prepare(self, requests: Sequence[Request]) -> None:
         """Called in the asking thread with a batch's requests, before any is completed."""
@@ -83,6 +101,11 @@ class LLMBackend(Plugin):
         common = attrs.fields_dict(LLMBackend)  # type: ignore[type-abstract]
         own = attrs.asdict(self, filter=lambda field, _: field.name not in common)
         return " ".join([self.name, *map(str, own.values())])
+
+    @property
+    def author_name(self) -> str | None:
+        """Who will write the replies, where the user says so and `identity` does not tell."""
+        return None
 
     def secrets(self) -> list[str]:
         """Strings to blot out of replies and errors, since providers echo them."""

@@ -1,10 +1,10 @@
-"""The one door to a model."""
+"""Client for all LLM calls: caching, logging, concurrency, retries and spending limits."""
 
 import hashlib
 import json
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -16,10 +16,23 @@ import attrs
 from heurion.contracts import LLMBackend, Reply, Request
 from heurion.errors import HeurionError
 from heurion.io.files import StrPath
-from heurion.llm.errors import ProviderError, UnusableReply
+from heurion.llm.errors import CapReached, ProviderError, TransientError, UnusableReply
 from heurion.llm.journal import Entry, Journal
-from heurion.llm.screening import flaw, quote, screen
+from heurion.llm.screening import flaw, is_whole, quote, screen
 from heurion.llm.spending import Spending
+
+POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not interrupt an endless wait
+FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1.0, 60.0
+"""The pause before a retry, where the provider names none. It doubles with each further one."""
+
+
+@attrs.frozen
+class _Attempt:
+    """The outcome of one call: an entry for the cache, an error, or both."""
+
+    request: Request
+    entry: Entry | None
+    error: BaseException | None
 
 
 class Client:
@@ -44,18 +57,20 @@ class Client:
         self._spending = Spending(backend)
         self._samples: Counter[str] = Counter()
         self._batches = 0
+        self._was_answered = False
 
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
-        """One reply a request, in order. Raises `UnusableReply` unless all are whole."""
+        """Returns one reply per request, in order. Raises `UnusableReply` unless all are whole."""
         replies = self._gather(requests, keep_flawed=False)
         for reply in replies:
-            if error := flaw(reply):
-                raise error
+            if not is_whole(reply):
+                raise flaw(reply, self._backend)
         return replies
 
     def ask_each(self, requests: Sequence[Request]) -> list[Reply | UnusableReply]:
         """Like `ask`, but an unusable sample is returned in its place rather than raised."""
-        return [flaw(reply) or reply for reply in self._gather(requests, keep_flawed=True)]
+        replies = self._gather(requests, keep_flawed=True)
+        return [reply if is_whole(reply) else flaw(reply, self._backend) for reply in replies]
 
     def usage(self) -> dict[str, Any]:
         """What the calls took, as JSON data for a result file; with no folder, their log too."""
@@ -65,14 +80,11 @@ class Client:
     def _gather(self, requests: Sequence[Request], *, keep_flawed: bool) -> list[Reply]:
         self._batches += bool(requests)
         batch = [self._stamp(request, position) for position, request in enumerate(requests, 1)]
-        replies = {}
-        for request in batch:
-            if reply := self._recall(request, keep_flawed):
-                self._spending.count(request, reply, cached=True)
-                replies[request.key] = reply
+        replies = self._recall(batch, keep_flawed)
         if missing := [request for request in batch if request.key not in replies]:
             with self._waiting():
                 replies |= self._call_all(missing)
+        self._was_answered |= any(map(is_whole, replies.values()))
         return [replies[request.key] for request in batch]
 
     def _stamp(self, request: Request, position: int) -> Request:
@@ -90,73 +102,122 @@ class Client:
     def _source(self, request: Request) -> str:
         return _hash(self._backend.identity, float(request.temperature))[:8]
 
-    def _recall(self, request: Request, keep_flawed: bool) -> Reply | None:
-        entry = self._journal.find(request.key, self._source(request))
-        if entry is None:
-            return None
-        if not flaw(entry.reply):
-            return entry.reply
-        # A resumed run must meet the same flaws, unless the user may have removed their cause.
-        ending = entry.reply.ending
-        is_mended = ending == "context" or (ending == "length" and entry.limit < request.max_tokens)
-        return entry.reply if keep_flawed and not is_mended else None
+    def _recall(self, batch: Sequence[Request], keep_flawed: bool) -> dict[str, Reply]:
+        """Counts the stored attempts at these requests, and returns the replies that still serve.
+
+        A resumed run must meet the flawed replies that it got past, or it would take another
+        course and pay for it again. Those on which it stalled are asked for anew, since the user
+        may have mended the server.
+        """
+        latest: dict[Request, Entry] = {}
+        for request in batch:
+            for entry in self._journal.attempts(request.key, self._source(request)):
+                self._spending.count(entry, request)
+                latest[request] = entry
+        has_whole = any(is_whole(entry.reply) for entry in latest.values())
+
+        def serves(request: Request, entry: Entry) -> bool:
+            if is_whole(entry.reply):
+                return True
+            ending = entry.reply.ending
+            has_more_room = ending == "length" and entry.limit < request.max_tokens
+            if not keep_flawed or has_more_room or ending in ("context", "lost"):
+                return False
+            return has_whole or (self._was_answered and self._journal.went_on_after(entry))
+
+        return {r.key: entry.reply for r, entry in latest.items() if serves(r, entry)}
 
     def _call_all(self, requests: Sequence[Request]) -> dict[str, Reply]:
-        """After a failure no call starts, but those under way are awaited: they are paid for."""
-        if cap := self._spending.obstacle([]):
-            raise cap
+        """Makes the calls, several at once. Each retry is a call too, and subject to the caps.
+
+        After a failure no call starts, but those under way are awaited, since they are paid for.
+        """
+        if obstacle := self._spending.obstacle():
+            raise obstacle
         self._journal.open()
         self._backend.prepare(requests)
         queued, under_way = deque(requests), set[Request]()
-        finished: SimpleQueue[tuple[Request, Reply | BaseException]] = SimpleQueue()
+        finished: SimpleQueue[_Attempt] = SimpleQueue()
+        retried: Counter[Request] = Counter()
         replies: dict[str, Reply] = {}
         failure: BaseException | None = None
+        paused_until = 0.0
 
         def work(request: Request) -> None:
             try:
-                finished.put((request, self._call(request)))
+                finished.put(self._call(request))
             except BaseException as error:
-                finished.put((request, error))
+                finished.put(_Attempt(request, None, error))
 
         while queued or under_way:
-            obstacle = failure or self._spending.obstacle(under_way)
-            if queued and not obstacle and len(under_way) < self._backend.concurrency:
+            blocked = failure or self._spending.obstacle(under_way)
+            if blocked and not under_way:
+                raise blocked
+            pause = paused_until - perf_counter()
+            if queued and not blocked and pause <= 0 and len(under_way) < self._backend.concurrency:
                 under_way.add(request := queued.popleft())
                 # A pool's threads would be joined at exit, and Ctrl-C would wait for the model.
                 threading.Thread(target=work, args=[request], daemon=True).start()
                 continue
-            if obstacle and not under_way:
-                raise obstacle
             try:
-                request, outcome = finished.get(timeout=0.2)  # Windows interrupts no endless wait
+                attempt = finished.get(timeout=pause if 0 < pause < POLL_SECONDS else POLL_SECONDS)
             except Empty:
                 continue
+            request, entry, error = attempt.request, attempt.entry, attempt.error
             under_way.remove(request)
-            if isinstance(outcome, Reply):
-                self._spending.count(request, outcome, cached=False)
-                replies[request.key] = outcome
+            if entry:
+                self._spending.count(entry, request, cached=False)
+            if isinstance(error, TransientError) and retried[request] < error.retries:
+                backoff = min(FIRST_RETRY_SECONDS * 2 ** retried[request], LONGEST_RETRY_SECONDS)
+                paused_until = max(paused_until, perf_counter() + (error.delay or backoff))
+                retried[request] += 1
+                queued.appendleft(request)
+            elif entry and entry.reply.ending != "lost":
+                replies[request.key] = entry.reply
             else:
-                failure = failure or outcome
-        if failure:
+                failure = failure or error
+        if failure := failure or self._spending.unenforceable():
             raise failure
         return replies
 
-    def _call(self, request: Request) -> Reply:
+    def _call(self, request: Request) -> _Attempt:
+        """Calls the backend once, and writes the outcome to the journal with no key in it."""
         backend, began = self._backend, perf_counter()
-        outcome: Entry | str
+        error: ProviderError | None = None
+        reply: Reply | None
         try:
             if not isinstance(reply := backend.complete(request), Reply):
                 raise HeurionError(f"complete must return a Reply, not {type(reply).__name__}")
+            own = {"temperature": request.temperature, "max_tokens": request.max_tokens}
+            settings = own if reply.settings is None else reply.settings
+        except CapReached:
+            raise
+        except Exception as raised:  # it is replaced, since it or its causes may hold a key
+            kind = "" if isinstance(raised, HeurionError) else f"{type(raised).__name__}: "
+            cause = quote(f"{backend.name}: {kind}{raised}", backend.secrets())
+            settings = raised.settings if isinstance(raised, ProviderError) else {}
+            if isinstance(raised, TransientError):
+                reply, error = raised.reply, TransientError(cause, raised.retries, raised.delay)
+            else:
+                reply, error = None, ProviderError(cause)
+        entry = None
+        if reply:
             reply = screen(reply, request, backend.secrets())
             reply = attrs.evolve(reply, author=reply.author or backend.name)
-            outcome = Entry(request.key, self._source(request), request.max_tokens, reply)
-        except Exception as error:
-            kind = "" if isinstance(error, HeurionError) else f"{type(error).__name__}: "
-            outcome = quote(f"{backend.name}: {kind}{error}", backend.secrets())
-        self._journal.write(backend.name, request, perf_counter() - began, outcome)
-        if isinstance(outcome, str):
-            raise ProviderError(outcome)  # out here, so that no chained error holds a key
-        return outcome.reply
+            limit = settings.get("max_tokens") or settings.get("max_completion_tokens")
+            entry = Entry(request.key, self._source(request), limit or request.max_tokens, reply)
+        details = {"seconds": round(perf_counter() - began, 3), "backend": backend.name, **settings}
+        self._journal.write(request, entry, details | ({"error": str(error)} if error else {}))
+        return _Attempt(request, entry, error)
+
+
+def after_spending(backend: LLMBackend, folders: Iterable[Path]) -> LLMBackend:
+    """Returns the backend with its caps lowered by the calls that are stored in these folders."""
+    spending = Spending(backend)
+    for folder in folders if spending.left() else ():
+        for entry in Journal(folder).stored:
+            spending.count(entry)
+    return attrs.evolve(backend, **spending.left())
 
 
 def _hash(*parts: object) -> str:

@@ -7,8 +7,10 @@ cache. It holds hashes in place of prompts, which makes it the compact record th
 import json
 import os
 import threading
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -17,6 +19,7 @@ import attrs
 from heurion.contracts import Reply, Request
 from heurion.contracts.backend import Ending
 from heurion.io.files import Source
+from heurion.llm.screening import is_whole
 
 FORMAT = 1
 LOG, CACHE = "calls.jsonl", "replies.jsonl"
@@ -34,6 +37,7 @@ class Entry:
 
     def as_json(self) -> dict[str, Any]:
         reply = attrs.asdict(self.reply, filter=lambda field, value: value != field.default)
+        reply.pop("settings", None)
         return {"format": FORMAT, **attrs.asdict(self, recurse=False), "reply": reply}
 
     @classmethod
@@ -72,13 +76,22 @@ class Journal:
         self.unsaved: list[dict[str, Any]] = []
         self._folder = folder
         self._lock = threading.Lock()
-        self._entries: dict[tuple[str, str], Entry] = {}
+        self.stored: list[Entry] = []
+        """The cache as it was when this journal was opened, oldest first."""
         if folder and (folder / CACHE).is_file():
-            entries = read_entries(Source.open(folder / CACHE))
-            self._entries = {(entry.key, entry.source): entry for entry in entries}
+            self.stored = list(read_entries(Source.open(folder / CACHE)))
+        self._attempts: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+        for entry in self.stored:
+            self._attempts[entry.key, entry.source].append(entry)
 
-    def find(self, key: str, source: str) -> Entry | None:
-        return self._entries.get((key, source))
+    def attempts(self, key: str, source: str) -> list[Entry]:
+        """Returns the stored attempts at one request, oldest first."""
+        return self._attempts[key, source]
+
+    def went_on_after(self, entry: Entry) -> bool:
+        """Whether a whole reply was stored later than this entry."""
+        later = takewhile(lambda other: other is not entry, reversed(self.stored))
+        return any(is_whole(other.reply) for other in later)
 
     def open(self) -> None:
         """Fails now, if it is going to, rather than after a reply has been paid for."""
@@ -87,17 +100,12 @@ class Journal:
             for name in (CACHE, LOG):
                 (self._folder / name).open("ab").close()
 
-    def write(self, backend: str, request: Request, seconds: float, outcome: Entry | str) -> None:
-        """`outcome` is what was received, or the message of an error."""
-        stored = outcome.as_json() if isinstance(outcome, Entry) else None
-        call = {
-            "format": FORMAT,
-            "time": datetime.now(UTC).isoformat(timespec="seconds"),
-            "seconds": round(seconds, 3),
-            "backend": backend,
-            **attrs.asdict(request),
-            **(stored or {"error": outcome}),
-        }
+    def write(self, request: Request, entry: Entry | None, details: Mapping[str, Any]) -> None:
+        """Logs a call with these details, and stores its entry in the cache if it has one."""
+        stored = entry.as_json() if entry else {}
+        asked = attrs.asdict(request, filter=attrs.filters.exclude("temperature", "max_tokens"))
+        time = datetime.now(UTC).isoformat(timespec="seconds")
+        call = {"format": FORMAT, "time": time, **details, **asked, **stored}
         with self._lock:
             if not self._folder:
                 self.unsaved.append(call)

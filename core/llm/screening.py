@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import attrs
 
-from heurion.contracts import Reply, Request
+from heurion.contracts import LLMBackend, Reply, Request
 from heurion.llm.errors import TruncatedPrompt, TruncatedReply, UnusableReply
 
 BLOT = "[key]"
@@ -20,6 +20,8 @@ def screen(reply: Reply, request: Request, secrets: Iterable[str]) -> Reply:
     if text.startswith("<think>"):
         text = ""
     ending = reply.ending
+    if ending == "complete" and reply.text.strip() and not text:
+        text, ending = "the model wrote only reasoning, and no answer", "failed"
     sent, read = fewest_tokens(request), reply.prompt_tokens
     if read and read < sent:
         text, ending = f"the server read {read} tokens of at least {sent}", "context"
@@ -42,20 +44,26 @@ def quote(message: str, secrets: Iterable[str]) -> str:
     return "".join(c if c.isprintable() else " " for c in message[:1000])
 
 
-def flaw(reply: Reply) -> UnusableReply | None:
+def is_whole(reply: Reply) -> bool:
+    """Whether the reply is a finished answer with some text."""
+    return reply.ending == "complete" and bool(reply.text)
+
+
+def flaw(reply: Reply, backend: LLMBackend) -> UnusableReply:
+    """Returns the error that explains why a reply is not whole."""
+    cause = quote(reply.text, [])
     if reply.ending == "context":
         return TruncatedPrompt(
-            f"the prompt is too long for the model's context and would be truncated"
-            f" ({quote(reply.text, [])}); give the model a larger context (num_ctx in Ollama),"
-            f" or ask with a shorter prompt"
+            f"the prompt and the room for its reply do not fit the model's context ({cause});"
+            f" {backend.context_advice}"
         )
     if reply.ending == "length":
         where = f"after {reply.reply_tokens} tokens" if reply.reply_tokens else "at its token limit"
         spent = "" if reply.text else ", all spent on thinking"
         return TruncatedReply(f"the reply was truncated {where}{spent}; raise llm.max_tokens")
     if reply.ending == "refusal":
-        return UnusableReply(f"the model refused: {quote(reply.text, []) or 'no reason given'}")
-    return None if reply.text else UnusableReply("the model's reply is empty")
+        return UnusableReply(f"the model refused: {cause or 'no reason given'}")
+    return UnusableReply(cause or "the model's reply is empty")
 
 
 def _blot(text: str, secrets: Iterable[str]) -> str:

@@ -43,12 +43,21 @@ def test_a_request_has_a_limit_and_no_temperature():
         (message("", "refusal"), UnusableReply, "refused"),
         (error("prompt is too long: 300 > 200", 400), TruncatedPrompt, "300 > 200"),
         (error("Your credit balance is too low", 400), ProviderError, "400: Your credit"),
+        (message("So", "pause_turn"), UnusableReply, "early: pause_turn"),
+        (error("Output blocked by content filtering policy", 400), UnusableReply, "refused"),
         (Raw({"content": None}), ProviderError, "no message"),
     ],
 )
 def test_a_failure_names_its_cause(answer, kind, words):
     with MockLLM(answer) as mock, pytest.raises(kind, match=words):
         ask(mock)
+
+
+def test_the_reasoning_effort_goes_into_the_output_config():
+    with MockLLM("Hi") as mock:
+        backend = Anthropic(model="m", base_url=mock.url, reasoning_effort="low", max_tokens=64_000)
+        Client(backend).ask([Request("Hello")])
+    assert mock.received[0].body["output_config"] == {"effort": "low"}
 
 
 def test_a_missing_sdk_names_the_extra(monkeypatch):

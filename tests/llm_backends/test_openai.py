@@ -25,6 +25,9 @@ def counted(prompt_tokens, **fields):
     return Raw(body | fields)
 
 
+DOWN = json.dumps({"error": {"message": "No GPU"}})
+
+
 @pytest.mark.parametrize("backend", [OpenAI, OpenRouter, Gemini, Ollama, VLLM])
 def test_other_servers_get_max_tokens_and_one_call_a_sample(backend):
     """Ollama ignores `max_completion_tokens` and `n`."""
@@ -68,10 +71,12 @@ def test_parameters_that_a_reasoning_model_refuses_are_dropped_for_good():
         (error("Who are you", 401), "Who are you .*no key was sent.*OPENAI_BASE_URL", 1),
         (error("Upstream is down", 200), "200: Upstream is down", 1),
         (Raw([{"error": {"message": "Bad model"}}], 400), "400: Bad model", 1),
-        (Raw("<html>Log in</html>", headers={"content-type": "text/html"}), "not JSON.*Log in", 1),
+        (Raw("<html>Log in</html>", headers={"content-type": "text/html"}), "Log in.*not JSON", 1),
         (Raw(""), "an empty body", 1),
         (Raw({"choices": None}), "no chat completion", 1),
-        (Raw({"choices": [{"error": {"message": "Lost the GPU"}}]}), "Lost the GPU", 1),
+        (error("Provider returned error", 200, code=502, metadata={"raw": DOWN}), "r: No GPU", 3),
+        (error("Slow down", 429, details=[{"quotaId": "RequestsPerDay"}]), "Slow down", 1),
+        (error("Slow down", 429, details=[{"retryDelay": "3599s"}]), "wait of 3600 s", 1),
         (error("\x1b[2Jcleared"), r"400:  \[2Jcleared", 1),
     ],
 )
@@ -97,6 +102,7 @@ def test_a_server_that_hangs_or_is_gone_is_named():
         ask(mock, retries=0)
 
 
+UPSTREAM = {"upstream_inference_cost": 20}
 NESTED = json.dumps({"error": {"message": "The prompt is too long: 36261"}})
 
 
@@ -108,6 +114,16 @@ NESTED = json.dumps({"error": {"message": "The prompt is too long: 36261"}})
         (completion("<think>Let me", "length"), TruncatedReply, "spent on thinking"),
         (completion(None, refusal="I will not"), UnusableReply, "refused: I will not"),
         (completion("So", "content_filter"), UnusableReply, "content filter"),
+        (completion("So", "content_filter: RECITATION"), UnusableReply, "RECITATION"),
+        (completion("So", "insufficient_system_resource"), UnusableReply, "early: insufficient"),
+        (completion("So", "abort"), UnusableReply, "early: abort"),
+        (Raw({"choices": [{"error": {"message": "No GPU"}}]}), UnusableReply, "early: No GPU"),
+        (error("Flagged", code="invalid_prompt"), UnusableReply, "refused: .*400: Flagged"),
+        (error("Filtered", code="content_filter"), UnusableReply, "refused: .*400: Filtered"),
+        (error("No", 403, metadata={"flagged_input": "Hello"}), UnusableReply, "refused"),
+        (completion("", reasoning="42"), UnusableReply, "only reasoning.*llm.reasoning_effort"),
+        (completion(None, reasoning_content="42"), UnusableReply, "only reasoning"),
+        (completion("<think>42</think>"), UnusableReply, "only reasoning"),
         (completion(None), UnusableReply, "empty"),
         (error("Too big", type="exceed_context_size_error"), TruncatedPrompt, "Too big"),
         (error("Too big", code="context_length_exceeded"), TruncatedPrompt, "Too big"),
@@ -168,6 +184,9 @@ def test_thinking_is_no_part_of_the_reply(content):
         ({"prompt_tokens": 8, "completion_tokens": 3, "total_tokens": 511}, (8, 503, None)),
         ({"prompt_tokens": "many", "completion_tokens": -1}, (None, None, None)),
         (None, (None, None, None)),
+        ({"cost": 1, "is_byok": True, "cost_details": UPSTREAM}, (None, None, 21)),
+        ({"cost": 20, "is_byok": False, "cost_details": UPSTREAM}, (None, None, 20)),
+        ({"cost": 1, "is_byok": True}, (None, None, None)),
     ],
 )
 def test_tokens_and_cost_are_taken_where_reported(usage, expected):

@@ -5,7 +5,7 @@ import pytest
 from support.mock_llm import Scripted
 
 from heurion import InputError, Reply, Request, Result
-from heurion.llm import CapReached, Client, ProviderError
+from heurion.llm import CapReached, Client, ProviderError, TransientError
 from heurion.llm_backends.replay import Replay
 
 
@@ -58,3 +58,20 @@ def test_a_run_that_ended_at_a_cap_ends_there_again(tmp_path):
     Client(model(), folder=tmp_path).ask_each([Request("same")] * 2)
     with pytest.raises(CapReached):
         run(Client(Replay(record=tmp_path, max_calls=2)))
+
+
+def test_a_run_with_failed_attempts_is_repeated_up_to_its_cap(tmp_path):
+    faults = [TransientError("busy", 2), TransientError("late", 2, reply=Reply("", ending="lost"))]
+
+    def answer(_):
+        if faults:
+            raise faults.pop()
+        return "text"
+
+    client = Client(Scripted(answer, max_calls=2))
+    client.ask([Request("one")])
+    Result(problem="any", objective=0, solution={}, usage=client.usage()).save(tmp_path / "r.json")
+    again = Client(Replay(record=tmp_path / "r.json", max_calls=2))
+    assert again.ask([Request("one")])[0].text == "text"
+    with pytest.raises(CapReached):
+        again.ask([Request("two")])

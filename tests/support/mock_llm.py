@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import attrs
@@ -12,7 +12,7 @@ from heurion import LLMBackend, Reply
 
 @attrs.frozen
 class Raw:
-    """A response as it goes over the wire. A body that is no string is sent as JSON."""
+    """A response as it goes over the wire. A body is text, JSON data or an iterator of bytes."""
 
     body: object
     status: int = 200
@@ -92,13 +92,15 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         raw = self.server.respond(Received(self.path, headers, body))
-        data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
+        pieces = raw.body
+        if not isinstance(pieces, Iterator):
+            pieces = [(raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()]
         self.send_response(raw.status)
         defaults = {"content-type": "application/json", "retry-after-ms": "1"}
-        for name, value in (defaults | raw.headers | {"content-length": len(data)}).items():
+        for name, value in (defaults | raw.headers).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        self.wfile.writelines(pieces)  # closing the connection ends the body
 
     def log_message(self, *_):
         pass

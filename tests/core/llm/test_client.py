@@ -202,6 +202,17 @@ def test_a_flaw_is_asked_again_if_it_may_be_mended(tmp_path, method, options, as
     assert {request.prompt for request in asked} == asked_again
 
 
+def test_the_flaws_on_which_a_run_stalled_are_asked_again_and_no_others(tmp_path):
+    def run(answer):
+        client = Client(Scripted(answer), folder=tmp_path)
+        replies = [client.ask_each([Request(prompt)])[0] for prompt in "abcd"]
+        return "".join(reply.text if isinstance(reply, Reply) else "-" for reply in replies)
+
+    assert run(lambda _: "") == "----"
+    assert run(lambda request: "1" if request.prompt in "ac" else "") == "1-1-"
+    assert run(lambda _: "2") == "1-12"
+
+
 def test_only_a_wait_for_the_model_is_off_the_clock(tmp_path):
     events = []
 
