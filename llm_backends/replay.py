@@ -32,6 +32,9 @@ class Replay(LLMBackend):
     def identity(self) -> str:
         return f"replay {self._digest}"
 
+    def recorded(self, key: str) -> str | None:
+        return self._replies[key].text if key in self._replies else None
+
     def prepare(self, requests: Sequence[Request]) -> None:
         _ = self._replies  # read once, before the threads start
 
@@ -40,7 +43,8 @@ class Replay(LLMBackend):
         if request.key not in self._replies:
             spending = Spending(self)  # with the attempts that failed, which are not repeated
             for entry in chain.from_iterable(self._entries):
-                spending.count(entry)
+                if entry.source:
+                    spending.count(entry)
             if cap := spending.obstacle():
                 raise cap
             batch, position = request.place

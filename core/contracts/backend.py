@@ -107,6 +107,10 @@ class LLMBackend(Plugin):
         """Who will write the replies, where the user says so and `identity` does not tell."""
         return None
 
+    def recorded(self, key: str) -> str | None:
+        """Returns what a run stored by `Client.record_text`, if this backend repeats that run."""
+        return None
+
     def secrets(self) -> list[str]:
         """Strings to blot out of replies and errors, since providers echo them."""
         return [value for name, value in os.environ.items() if name.endswith("_API_KEY")]

@@ -77,6 +77,14 @@ class Client:
         log = self._journal.unsaved
         return self._spending.totals() | ({"log": list(log)} if log else {})
 
+    def record_text(self, key: str, text: str) -> None:
+        """Stores a text that the prompts were built from beside the replies, for a later replay."""
+        self._journal.write_text(key, text)
+
+    def recall_text(self, key: str) -> str | None:
+        """Returns the text under this key, from this run or from the one that it repeats."""
+        return self._journal.texts.get(key) or self._backend.recorded(key)
+
     def _gather(self, requests: Sequence[Request], *, keep_flawed: bool) -> list[Reply]:
         self._batches += bool(requests)
         batch = [self._stamp(request, position) for position, request in enumerate(requests, 1)]

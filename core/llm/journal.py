@@ -31,7 +31,8 @@ class Entry:
 
     key: str
     source: str
-    """A hash of the backend's identity and the temperature."""
+    """A hash of the backend's identity and the temperature. It is empty for a text that the run
+    stored itself."""
     limit: int
     reply: Reply
 
@@ -76,10 +77,11 @@ class Journal:
         self.unsaved: list[dict[str, Any]] = []
         self._folder = folder
         self._lock = threading.Lock()
-        self.stored: list[Entry] = []
-        """The cache as it was when this journal was opened, oldest first."""
-        if folder and (folder / CACHE).is_file():
-            self.stored = list(read_entries(Source.open(folder / CACHE)))
+        has_cache = folder and (folder / CACHE).is_file()
+        entries = list(read_entries(Source.open(folder / CACHE))) if folder and has_cache else []
+        self.stored = [entry for entry in entries if entry.source]
+        """The calls that were in the cache when this journal was opened, oldest first."""
+        self.texts = {entry.key: entry.reply.text for entry in entries if not entry.source}
         self._attempts: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in self.stored:
             self._attempts[entry.key, entry.source].append(entry)
@@ -99,6 +101,14 @@ class Journal:
             self._folder.mkdir(parents=True, exist_ok=True)
             for name in (CACHE, LOG):
                 (self._folder / name).open("ab").close()
+
+    def write_text(self, key: str, text: str) -> None:
+        """Stores a text of the run's own in the cache, unless it is there already."""
+        if self._folder and self.texts.get(key) != text:
+            self.open()
+            with self._lock:
+                _append(self._folder / CACHE, Entry(key, "", 0, Reply(text)).as_json())
+        self.texts[key] = text
 
     def write(self, request: Request, entry: Entry | None, details: Mapping[str, Any]) -> None:
         """Logs a call with these details, and stores its entry in the cache if it has one."""

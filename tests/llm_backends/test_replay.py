@@ -5,7 +5,7 @@ import pytest
 from support.mock_llm import Scripted
 
 from heurion import InputError, Reply, Request, Result
-from heurion.llm import CapReached, Client, ProviderError, TransientError
+from heurion.llm import CapReached, Client, ProviderError, TransientError, after_spending
 from heurion.llm_backends.replay import Replay
 
 
@@ -37,6 +37,15 @@ def test_a_result_file_repeats_its_run(tmp_path):
     recorded = run(client)
     Result(problem="any", objective=0, solution={}, usage=client.usage()).save(tmp_path / "r.json")
     assert run(Client(Replay(record=tmp_path / "r.json"))) == recorded
+
+
+def test_a_stored_text_is_recalled_on_resume_and_on_replay_and_is_no_call(tmp_path):
+    client = Client(model(), folder=tmp_path)
+    assert client.recall_text("task") is None
+    client.record_text("task", "Pack bins.")
+    assert Client(model(), folder=tmp_path).recall_text("task") == "Pack bins."
+    assert Client(Replay(record=tmp_path)).recall_text("task") == "Pack bins."
+    assert after_spending(Scripted(str, max_calls=1), [tmp_path]).max_calls == 1
 
 
 def test_a_request_that_was_never_made_is_named(tmp_path):
