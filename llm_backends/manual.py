@@ -13,6 +13,7 @@ import attrs
 from heurion import InputError, LLMBackend, Reply, Request, Source, option
 from heurion.contracts.backend import MAX_REPLY_BYTES
 from heurion.io.files import write_atomically
+from heurion.io.terminal import printable
 from heurion.llm import AwaitingReplies
 
 POLL_SECONDS = 0.25
@@ -61,7 +62,7 @@ class Manual(LLMBackend):
 
 
 class _Batch:
-    """A folder with two files a request, and two that hold all the requests at once."""
+    """A folder with two files per request, and two that hold all the requests at once."""
 
     def __init__(self, folder: Path, requests: Sequence[Request]) -> None:
         self._folder = folder
@@ -72,6 +73,7 @@ class _Batch:
         self._all = f"all-{hashlib.sha256(keys.encode()).hexdigest()[:8]}"
 
     def write(self) -> None:
+        """Writes each prompt, and an empty file for each reply that is not there yet."""
         prompts = {_stem(request): _text(request) for request in self._requests}
         if len(prompts) > 1:
             prompts[self._all] = _combine(self._requests)
@@ -111,6 +113,7 @@ class _Batch:
         return [path.stat().st_size if path.is_file() else 0 for path in paths]
 
     def instructions(self, missing: Sequence[Request]) -> str:
+        """Tells the user which replies are needed, and where to put them."""
         lines = [
             f"waiting for {_numbers(missing)} in {self._folder}",
             "Paste each .prompt.md into a new chat, and its answer into the .reply.md beside it.",
@@ -126,7 +129,7 @@ class _Batch:
 
 
 def _stem(request: Request) -> str:
-    """The hash keeps an old reply from answering a prompt that has changed."""
+    """Names a request's files. The hash keeps an old reply from answering a changed prompt."""
     label = re.sub(r"[^A-Za-z0-9]+", "-", request.label)[:40]
     return f"{request.place[1]:02}-{label}-{request.key[:8]}"
 
@@ -136,6 +139,7 @@ def _text(request: Request) -> str:
 
 
 def _combine(requests: Sequence[Request]) -> str:
+    """Returns one prompt that asks for the whole batch, with shared text given once."""
     numbers: dict[str, list[str]] = {}
     for request in requests:
         numbers.setdefault(_text(request), []).append(str(request.place[1]))
@@ -150,7 +154,7 @@ def _combine(requests: Sequence[Request]) -> str:
     if opening:
         parts.append(f"======== EVERY TASK BEGINS WITH THIS ========\n\n{opening}")
     for text, own in numbers.items():
-        note = " (the same task: give a different answer for each number)" * (len(own) > 1)
+        note = " (the same task: give a different answer for each number)" if own[1:] else ""
         parts.append(
             f"======== TASK {', '.join(own)}{note} ========\n\n{text[len(opening) :].strip()}"
         )
@@ -172,4 +176,4 @@ def _numbers(requests: Sequence[Request]) -> str:
 
 
 def _say(message: str) -> None:
-    print(f"heurion: {message}", file=sys.stderr, flush=True)
+    print(f"heurion: {printable(message)}", file=sys.stderr, flush=True)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import attrs
 
-from heurion import InputError, LLMBackend, Reply, Request, Result, Source, option
+from heurion import InputError, LLMBackend, Reply, Request, Source, option
 from heurion.llm import ProviderError
-from heurion.llm.journal import CACHE, Entry, read_entries
+from heurion.llm.journal import CACHE, ENTRY, Entry
 from heurion.llm.spending import Spending
+from heurion.solving.result import RESULT
 
 
 @attrs.frozen
@@ -86,10 +87,9 @@ class Replay(LLMBackend):
 
 
 def _entries_in(file: Source) -> list[Entry]:
+    """Reads a cache, or the log in a result file, where a call that failed may have no reply."""
     if file.suffix != ".json":
-        return list(read_entries(file))
-    usage = Result.parse(file).usage
-    log = usage.get("log") if isinstance(usage, dict) else None
+        return list(ENTRY.read_lines(file))
+    log = (RESULT.read(file).usage or {}).get("log")
     calls = log if isinstance(log, list) else []
-    unanswered = [call for call in calls if isinstance(call, dict) and "error" in call]
-    return [Entry.from_json(c, file) for c in calls if c not in unanswered or "reply" in c]
+    return [ENTRY.structure(c, file) for c in calls if isinstance(c, dict) and "reply" in c]

@@ -1,9 +1,10 @@
-"""What the backends that speak HTTP share: above all, which address gets which key."""
+"""The base of the backends that speak HTTP. It decides which address gets which key."""
 
 import os
 from abc import abstractmethod
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Literal
 from urllib.parse import urlsplit
@@ -33,7 +34,7 @@ _PLAIN_HEADERS = {
 
 
 def _check_url(url: str, name: str) -> None:
-    """The messages do not repeat the URL, which may hold a key."""
+    """Refuses a URL that cannot be used. The messages leave it out, since it may hold a key."""
     try:
         parts = urlsplit(url)
         is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -92,8 +93,18 @@ class Served(LLMBackend):
                 " use max_total_tokens or max_calls"
             )
 
+    @classmethod
+    def vet(cls, origins: Mapping[str, Path | None]) -> dict[str, str]:
+        if "key_env" in origins and (origins["key_env"] or origins.get("base_url", True)):
+            return {
+                "key_env": "llm.key_env sends a secret to llm.base_url, so both must be given with"
+                " --set, and neither by a pipeline file"
+            }
+        return {}
+
     @property
     def url(self) -> str:
+        """The base URL that requests go to."""
         return (self.base_url or self._paired_url).rstrip("/")
 
     @property
@@ -115,14 +126,17 @@ class Served(LLMBackend):
 
     @property
     def is_hosted(self) -> bool:
+        """Whether requests go to the provider's own service."""
         return self.url == self.home and self.home.startswith("https:")
 
     @property
     def is_local(self) -> bool:
+        """Whether the server is on this machine, and so is reached without a proxy."""
         return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
 
     @cached_property
     def learned(self) -> Learned:
+        """What this process knows of the model so far."""
         return Learned(ROOM_TO_THINK if self.is_hosted and self.max_tokens is None else 0)
 
     def secrets(self) -> list[str]:

@@ -38,11 +38,12 @@ class Request:
 
 @attrs.frozen
 class Reply:
-    """What came back. The text is untrusted data."""
+    """A model's answer to one request. The text is untrusted data."""
 
     text: str
-    prompt_tokens: int | None = None
-    reply_tokens: int | None = None
+    prompt_tokens: float | None = None
+    """As the provider reports it. Some write a count as 8.0."""
+    reply_tokens: float | None = None
     """Including any thinking."""
     cost: float | None = attrs.field(default=None, kw_only=True)
     """In US dollars, if the provider reports it."""
@@ -83,6 +84,15 @@ class LLMBackend(Plugin):
         None, "For the log and the cache; run and evolve use one inside --out."
     )
 
+    @classmethod
+    def vet(cls, origins: Mapping[str, Path | None]) -> dict[str, str]:
+        """Returns the options that may not be set where they are, each with the reason.
+
+        `origins` maps each option that is set to its pipeline file, which may be a stranger's, or
+        to None if the user gave it directly.
+        """
+        return {}
+
     @abstractmethod
     def complete(self, request: Request) -> Reply:
         """Returns the model's reply. It is called from several threads at once.
@@ -92,12 +102,14 @@ class LLMBackend(Plugin):
         """
 
     def prepare(self, requests: Sequence[Request]) -> None:
-        """Called in the asking thread with a batch's requests, before any is completed."""
+        """Gets ready for a batch. It is called in the asking thread, before any `complete`."""
 
     @property
     def identity(self) -> str:
-        """Cached replies serve only a backend of the same identity: by default, the same options
-        apart from those above."""
+        """Names the model. Cached replies serve only a backend of the same identity.
+
+        By default it consists of the name and the options that the subclass adds.
+        """
         common = attrs.fields_dict(LLMBackend)  # type: ignore[type-abstract]
         own = attrs.asdict(self, filter=lambda field, _: field.name not in common)
         return " ".join([self.name, *map(str, own.values())])
@@ -112,5 +124,5 @@ class LLMBackend(Plugin):
         return None
 
     def secrets(self) -> list[str]:
-        """Strings to blot out of replies and errors, since providers echo them."""
+        """Returns the keys to redact from replies and errors, since providers echo them."""
         return [value for name, value in os.environ.items() if name.endswith("_API_KEY")]

@@ -1,4 +1,4 @@
-"""What every call to a model goes through, whatever the provider."""
+"""The client for all calls to a language model, whatever the provider, and its errors."""
 
 from heurion.llm.client import Client, after_spending
 from heurion.llm.errors import (

@@ -73,7 +73,7 @@ class Client:
         return [reply if is_whole(reply) else flaw(reply, self._backend) for reply in replies]
 
     def usage(self) -> dict[str, Any]:
-        """What the calls took, as JSON data for a result file; with no folder, their log too."""
+        """Returns the totals as JSON data for a result file. With no folder, it adds the log."""
         log = self._journal.unsaved
         return self._spending.totals() | ({"log": list(log)} if log else {})
 

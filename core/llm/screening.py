@@ -1,4 +1,4 @@
-"""What is done to a reply, or an error, before anyone sees it."""
+"""Cleans replies and error messages before they are shown or stored, and judges replies."""
 
 import re
 from collections.abc import Iterable
@@ -8,13 +8,13 @@ import attrs
 from heurion.contracts import LLMBackend, Reply, Request
 from heurion.llm.errors import TruncatedPrompt, TruncatedReply, UnusableReply
 
-BLOT = "[key]"
+REDACTED = "[key]"
 _MASKED_KEY = re.compile(r"(?<![\w-])[\w-]+\*{4,}[\w-]*")
 _PIECE = re.compile(r"[A-Za-z]+|[0-9]{1,3}")
 
 
 def screen(reply: Reply, request: Request, secrets: Iterable[str]) -> Reply:
-    """Drops the model's thinking and any key, and marks a prompt that was cut in silence."""
+    """Drops the model's thinking and any key, and marks a prompt that was cut silently."""
     # Some templates open the tag in the prompt, so that only its end is in the reply.
     text = reply.text.rpartition("</think>")[2].strip()
     if text.startswith("<think>"):
@@ -27,20 +27,20 @@ def screen(reply: Reply, request: Request, secrets: Iterable[str]) -> Reply:
         text, ending = f"the server read {read} tokens of at least {sent}", "context"
     keys = [key for key in secrets if len(key) >= 8]  # shorter ones are words such as "ollama"
     return attrs.evolve(
-        reply, text=_blot(text, keys), author=_blot(reply.author, keys), ending=ending
+        reply, text=_redact(text, keys), author=_redact(reply.author, keys), ending=ending
     )
 
 
 def fewest_tokens(request: Request) -> int:
-    """Well under any tokenizer's count: they seldom join words, or more than three digits."""
+    """Returns a lower bound on the prompt's tokens, which seldom span words or four digits."""
     text = f"{request.system} {request.prompt}"
     return min(len(_PIECE.findall(text)) * 3 // 4, len(text) // 5)
 
 
 def quote(message: str, secrets: Iterable[str]) -> str:
-    """A provider's words, fit for a terminal: with no key, even half masked, and no controls."""
-    message = _blot(message, [key for key in secrets if len(key) >= 4])
-    message = _MASKED_KEY.sub(BLOT, message)
+    """Returns a provider's words without keys, even half-masked ones, or control characters."""
+    message = _redact(message, [key for key in secrets if len(key) >= 4])
+    message = _MASKED_KEY.sub(REDACTED, message)
     return "".join(c if c.isprintable() else " " for c in message[:1000])
 
 
@@ -66,7 +66,7 @@ def flaw(reply: Reply, backend: LLMBackend) -> UnusableReply:
     return UnusableReply(cause or "the model's reply is empty")
 
 
-def _blot(text: str, secrets: Iterable[str]) -> str:
+def _redact(text: str, secrets: Iterable[str]) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret.strip() or BLOT, BLOT)
+        text = text.replace(secret.strip() or REDACTED, REDACTED)
     return text.encode(errors="replace").decode()  # JSON can carry halves of surrogate pairs

@@ -95,5 +95,5 @@ def after_spending(backend: LLMBackend, replies: Iterable[Reply]) -> LLMBackend:
 
 
 def _guess_tokens(text: str) -> int:
-    """Holds a cap where the provider reports no counts."""
+    """Estimates a count, so that a cap holds where the provider reports none."""
     return len(text) // 3

@@ -1,4 +1,4 @@
-"""The `[llm]` table. A pipeline file may be a stranger's, so there are things it may not say."""
+"""Checks the `[llm]` table. A pipeline file may be a stranger's, so it may not set everything."""
 
 from collections.abc import Mapping
 
@@ -10,25 +10,22 @@ from heurion.pipeline.settings import Settings
 
 
 def vet(settings: Settings, backends: Mapping[str, type[LLMBackend]]) -> Settings:
-    """Refuses a file that would direct a key or our writing. When the command line names the
-    backend, leaves out what the file says for another, so that `--set llm.name=replay` works."""
+    """Refuses what the backend objects to, and a log folder outside the pipeline file's own.
+
+    When the command line names the backend, the file's options for other backends are left out of
+    the returned settings, so that `--set llm.name=replay` works.
+    """
     table = settings.table("llm")
-    if key := table.get("key_env"):
-        url = table.get("base_url")
-        if key.file or url is None or url.file:
-            raise key.error(
-                "llm.key_env sends a secret to llm.base_url, so both must be given with --set,"
-                " and neither by a pipeline file"
-            )
     if (folder := table.get("folder")) and folder.file:
         place, limit = folder.locate(str(folder.value)), folder.file.parent.resolve()
         if not all((place / name).resolve().is_relative_to(limit) for name in (CACHE, LOG)):
             raise folder.error(
                 "llm.folder must lie within the pipeline file's folder; give any other with --set"
             )
-    name = table.get("name")
-    if name is None or name.file or str(name.value) not in backends:
+    if not (name := table.get("name")) or not (backend := backends.get(str(name.value))):
         return settings
+    for key, reason in backend.vet({key: setting.file for key, setting in table.items()}).items():
+        raise table[key].error(reason)
     foreign = {option for cls in backends.values() for option in attrs.fields_dict(cls)}
-    foreign -= attrs.fields_dict(backends[name.value]).keys()
-    return settings.without(*(f"llm.{k}" for k in foreign & table.keys() if table[k].file))
+    foreign &= set() if name.file else table.keys() - attrs.fields_dict(backend)
+    return settings.without(*(f"llm.{key}" for key in foreign if table[key].file))

@@ -78,6 +78,14 @@ def test_a_foreign_cache_is_refused(tmp_path, line, cause):
         Client(numbering()[0], folder=tmp_path)
 
 
+def test_a_cache_of_format_1_opens_with_every_field(tmp_path):
+    Client(numbering()[0], folder=tmp_path).ask([Request("p")])
+    [line] = lines(tmp_path / "replies.jsonl")
+    fields = {"text": "t", "prompt_tokens": 8.0, "reply_tokens": 3, "cost": 0, "author": "a"}
+    (tmp_path / "replies.jsonl").write_text(json.dumps(line | {"format": 1, "reply": fields}))
+    assert Client(numbering()[0], folder=tmp_path).ask([Request("p")]) == [Reply(**fields)]
+
+
 def test_a_folder_that_cannot_be_written_fails_before_any_call(tmp_path):
     (tmp_path / "file").touch()
     backend, asked = numbering()
