@@ -76,7 +76,8 @@ def save_chart(spec: Spec, path: Path) -> None:
         write_atomically(path, _picture(spec, suffix))
 
 
-def _picture(spec: Spec, suffix: str) -> str | bytes:
+def _picture(spec: Spec, suffix: str) -> Any:
+    """Returns the text of an SVG file, or the bytes of a PNG or PDF file."""
     try:
         with _offline_converter() as (vl_convert, options):
             svg = vl_convert.vegalite_to_svg(to_json(spec), config=THEME, **options)

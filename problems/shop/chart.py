@@ -227,7 +227,7 @@ class _Gantt:
         mark = {"type": "square", "opacity": 1}
         return [{"data": {"values": []}, "mark": mark, "encoding": {"color": colour}}]
 
-    def _pixels(self, ticks: Times) -> NDArray[np.float64]:
+    def _pixels(self, ticks: Times) -> NDArray[Any]:
         return ticks * (WIDTH / max(self.timeline.makespan, 1))
 
     def _load_map(self) -> Spec:

@@ -45,7 +45,7 @@ class Timeline:
 
     def heading(self) -> str:
         """Returns the schedule's main figure: how many jobs are on time, or else the makespan."""
-        labels, with_due = self.shop.labels, np.count_nonzero(self.shop.due < NEVER)
+        labels, with_due = self.shop.labels, int((self.shop.due < NEVER).sum())
         if with_due:
             return f"{with_due - self.late.sum():,} of {_count(with_due, self.noun)} on time"
         return f"{'All done by' if labels.origin else 'Makespan'} {self.moment(self.makespan)}"

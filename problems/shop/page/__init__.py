@@ -32,8 +32,8 @@ from heurion.problems.shop.timeline import (
 Annotations = Mapping[str, Mapping[str, Sequence[str]]]
 """The user's own columns by title, under "jobs", "operations" or "machines"."""
 
-SCRIPTS = ("plan.js", "time.js", "views.js", "drawing.js", "panel.js", "main.js")
-"""They are joined in this order into one module."""
+SCRIPTS = ("plan", "time", "views", "frame", "drawing", "panel", "state", "controls")
+"""The scripts in `assets`, which are joined in this order into one module."""
 LABEL_LENGTHS = (13, 28)
 """The characters of a row's name in a narrow and in a wide window."""
 COLOURS = {"ink": INK, "muted": MUTED, "faint": FAINT, "accent": BLUE, "late": RED}
@@ -45,7 +45,7 @@ def plan_page(
 ) -> str:
     """Returns the page's HTML. The annotations are shown in its lists, and can be searched."""
     timeline, assets = Timeline(shop, schedule), files(__package__) / "assets"
-    script = "\n".join((assets / name).read_text("utf-8") for name in SCRIPTS)
+    script = "\n".join((assets / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
     return Template((assets / "plan.html").read_text("utf-8")).substitute(
         title=html.escape(title),
         heading=html.escape(timeline.heading()),
@@ -79,7 +79,7 @@ def _data(timeline: Timeline, annotations: Annotations) -> dict[str, Any]:
         | {
             "first": shop.first_operation,
             "end": timeline.job_end,
-            "due": np.where(shop.due < NEVER, shop.due.astype(object), None),
+            "due": [due if due < NEVER else None for due in shop.due.tolist()],
             "release": shop.opening.job_time,
             "weight": shop.weight,
         },

@@ -9,14 +9,23 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const link = (text, onclick, className = "") => element("button", { className: `link ${className}`, onclick }, text);
+const link = (text, onclick, className = "") =>
+  element("button", { className: `link ${className}`, onclick }, text);
 const small = (text) => text && element("small", {}, text);
-const noteLine = (table, index) => notesOf(table, index).slice(0, NOTES_PER_LINE).map(([, text]) => text).join(" · ");
+const noteLine = (table, index) =>
+  notesOf(table, index)
+    .slice(0, NOTES_PER_LINE)
+    .map(([, text]) => text)
+    .join(" · ");
 
 /** Returns a list of [term, description], without those that have no description. */
 function facts(pairs) {
   const lines = pairs.filter(([, value]) => value && value.length !== 0);
-  return element("dl", {}, lines.flatMap(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]));
+  return element(
+    "dl",
+    {},
+    lines.flatMap(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]),
+  );
 }
 
 /**
@@ -28,7 +37,11 @@ function list(headings, items, cellsOf, choose, current) {
   const more = link("", addRows, "more");
   function addRows() {
     for (const item of items.slice(body.rows.length, body.rows.length + LISTED_AT_ONCE)) {
-      const row = element("tr", {}, cellsOf(item).map((cell) => element("td", {}, cell)));
+      const row = element(
+        "tr",
+        {},
+        cellsOf(item).map((cell) => element("td", {}, cell)),
+      );
       if (choose) Object.assign(row, { className: "choice", onclick: () => choose(item) });
       if (item === current) row.setAttribute("aria-current", true);
       body.append(row);
@@ -37,39 +50,74 @@ function list(headings, items, cellsOf, choose, current) {
     more.hidden = body.rows.length === items.length;
   }
   addRows();
-  const head = element("thead", {}, element("tr", {}, headings.map((text) => element("th", {}, text))));
+  const head = element(
+    "thead",
+    {},
+    element(
+      "tr",
+      {},
+      headings.map((text) => element("th", {}, text)),
+    ),
+  );
   return element("div", {}, element("table", {}, head, body), more);
 }
 
 function punctuality(job) {
   if (!hasDue(job)) return "";
-  if (isLate(job)) return element("b", { className: "late" }, `${lengthText(lateness(job), true)} late`);
+  if (isLate(job))
+    return element("b", { className: "late" }, `${lengthText(lateness(job), true)} late`);
   return lateness(job) ? `${lengthText(-lateness(job), true)} early` : "just on time";
 }
 
-const timesCell = (operation, until = end) => [momentText(start[operation]), small(`to ${endText(until[operation])}`)];
+const timesCell = (operation, until = end) => [
+  momentText(start[operation]),
+  small(`to ${endText(until[operation])}`),
+];
 
 /** Returns the jobs that were found, and any machines and workers whose names fit the query. */
 function overview({ found, query }) {
-  const resources = views.filter((view) => view !== jobView && query).flatMap((view) => {
-    const owners = find(view.table, query);
-    const cellsOf = (owner) => [[link(ownerName(view, owner)), small(noteLine(view.table, owner))]];
-    return owners.length ? list([view.name], owners, cellsOf, (owner) => chooseOwner(view, owner)) : [];
-  });
+  const resources = views
+    .filter((view) => view !== jobView && query)
+    .flatMap((view) => {
+      const owners = find(view.table, query);
+      const cellsOf = (owner) => [
+        [link(ownerName(view, owner)), small(noteLine(view.table, owner))],
+      ];
+      return owners.length
+        ? list([view.name], owners, cellsOf, (owner) => chooseOwner(view, owner))
+        : [];
+    });
   const cellsOf = (job) => [
     [link(jobs.name[job]), small(noteLine(jobs, job))],
-    hasDue(job) ? [punctuality(job), small(`due ${endText(jobs.due[job])}`)] : endText(jobs.end[job]),
+    hasDue(job)
+      ? [punctuality(job), small(`due ${endText(jobs.due[job])}`)]
+      : endText(jobs.end[job]),
   ];
-  const heading = found.length < allJobs.length ? `${found.length} of ${allJobs.length} ${plan.words.job}s` : jobView.name;
-  const table = list([capitalised(plan.words.job), "Finish"], found, cellsOf, (job) => chooseJob(job));
-  return [...resources, element("h2", {}, heading), found.length ? table : element("p", {}, "None was found.")];
+  const heading =
+    found.length < allJobs.length
+      ? `${found.length} of ${allJobs.length} ${plan.words.job}s`
+      : jobView.name;
+  const table = list([capitalised(plan.words.job), "Finish"], found, cellsOf, (job) =>
+    chooseJob(job),
+  );
+  return [
+    ...resources,
+    element("h2", {}, heading),
+    found.length ? table : element("p", {}, "None was found."),
+  ];
 }
 
 /** Returns a job's dates, the jobs that it is joined to, and its steps. */
 function jobDetails({ job, operation, arcs }) {
   const linked = (side) => {
     const others = new Set(arcs.map((arc) => jobOf[arc[side]]).filter((other) => other !== job));
-    return [...others].map((other) => element("div", {}, link(jobs.name[other], () => chooseJob(other))));
+    return [...others].map((other) =>
+      element(
+        "div",
+        {},
+        link(jobs.name[other], () => chooseJob(other)),
+      ),
+    );
   };
   const cellsOf = (each) => [
     [link(stepName(each)), small(noteLine(operations, each))],
@@ -97,15 +145,26 @@ function jobDetails({ job, operation, arcs }) {
 function ownerDetails({ owner: { view, owner } }) {
   const rows = rowsOf(view, owner);
   const work = rows.flatMap((row) => row.operations).sort((a, b) => start[a] - start[b]);
-  const other = (each) => (view === workerView ? machineName(each) : workers.name[operations.worker[each]]);
+  const other = (each) =>
+    view === workerView ? machineName(each) : workers.name[operations.worker[each]];
   const cellsOf = (each) => [
-    [link(jobs.name[jobOf[each]]), isLate(jobOf[each]) && element("b", { className: "late" }, " late"), small(noteLine(jobs, jobOf[each]))],
+    [
+      link(jobs.name[jobOf[each]]),
+      isLate(jobOf[each]) && element("b", { className: "late" }, " late"),
+      small(noteLine(jobs, jobOf[each])),
+    ],
     [stepName(each), small(other(each))],
     timesCell(each, view.end),
   ];
   const periods = [["Whole plan", 0, plan.makespan]];
   if (dated && plan.makespan < 200 * WEEK) {
-    periods.push(...marksBetween(weeks, 0, plan.makespan).map((monday) => [`Week of ${weeks.text(monday)}`, monday, monday + WEEK]));
+    periods.push(
+      ...marksBetween(weeks, 0, plan.makespan).map((monday) => [
+        `Week of ${weeks.text(monday)}`,
+        monday,
+        monday + WEEK,
+      ]),
+    );
   }
   const loadCells = ([name, from, to]) => {
     const load = loadOf(view, rows[0], from, to);
@@ -131,7 +190,9 @@ function tooltipContents(operation) {
   const job = jobOf[operation];
   const work = totalLength(stretchesOf(operation));
   const pause = end[operation] - start[operation] - work;
-  const attended = operations.unattended[operation] ? `, until ${endText(workerEnd[operation])}` : "";
+  const attended = operations.unattended[operation]
+    ? `, until ${endText(workerEnd[operation])}`
+    : "";
   return [
     element("b", {}, jobs.name[job]),
     element("small", {}, noteLine(jobs, job)),
@@ -139,7 +200,11 @@ function tooltipContents(operation) {
       ["Step", stepName(operation)],
       ...notesOf(operations, operation),
       ["Machine", machineName(operation)],
-      ["Worker", operations.worker[operation] !== NONE && workers.name[operations.worker[operation]] + attended],
+      [
+        "Worker",
+        operations.worker[operation] !== NONE &&
+          workers.name[operations.worker[operation]] + attended,
+      ],
       ["Start", momentText(start[operation]) + (operations.pinned[operation] ? ", pinned" : "")],
       ["End", endText(end[operation])],
       ["Work", lengthText(work)],

@@ -42,19 +42,26 @@ for (const [operation, ...stretch] of operations.stretches) {
 const stretchesOf = (operation) => stretches.get(operation) ?? [[start[operation], end[operation]]];
 const operationsOf = (job) => range(jobs.first[job], jobs.first[job + 1]);
 const stepName = (operation) => operations.steps[operations.step[operation]];
-const machineName = (operation) => machines.name[operations.machine[operation]] ?? plan.words.outside;
+const machineName = (operation) =>
+  machines.name[operations.machine[operation]] ?? plan.words.outside;
 const jobColour = (job) => colours.jobs[job % colours.jobs.length];
 const hasDue = (job) => jobs.due[job] !== null;
 const lateness = (job) => (hasDue(job) ? jobs.end[job] - jobs.due[job] : -Infinity);
 const isLate = (job) => lateness(job) > 0;
 const anyLate = allJobs.some(isLate);
-const jobStart = (job) => operationsOf(job).reduce((least, each) => Math.min(least, start[each]), Infinity);
+const jobStart = (job) =>
+  operationsOf(job).reduce((least, each) => Math.min(least, start[each]), Infinity);
 
 /** Returns the pairs of operations [earlier, later] of which at least one is the job's. */
 function arcsOf(job) {
-  if (!plan.arcs) return operationsOf(job).slice(1).map((later) => [later - 1, later]);
+  if (!plan.arcs)
+    return operationsOf(job)
+      .slice(1)
+      .map((later) => [later - 1, later]);
   const [earlier, later] = plan.arcs;
-  return earlier.flatMap((from, arc) => (jobOf[from] === job || jobOf[later[arc]] === job ? [[from, later[arc]]] : []));
+  return earlier.flatMap((from, arc) =>
+    jobOf[from] === job || jobOf[later[arc]] === job ? [[from, later[arc]]] : [],
+  );
 }
 
 /** Returns the user's own columns for a job, an operation or a machine, as [title, text]. */
@@ -72,13 +79,18 @@ function between(sorted, from, to) {
 const totalLength = (spans) => spans.reduce((total, [from, to]) => total + to - from, 0);
 
 /** Returns for how long a calendar is open between two times. */
-const openTime = (calendar, from, to) => (to > from ? to - from - totalLength(between(plan.closed[calendar], from, to)) : 0);
+const openTime = (calendar, from, to) =>
+  to > from ? to - from - totalLength(between(plan.closed[calendar], from, to)) : 0;
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
 /** Returns the jobs, machines or workers whose name and notes hold every word of the query. */
 function find(table, query) {
-  table.texts ??= table.name.map((name, index) => folded([name, ...notesOf(table, index).map(([, text]) => text)].join("\n")));
+  table.texts ??= table.name.map((name, index) =>
+    folded([name, ...notesOf(table, index).map(([, text]) => text)].join("\n")),
+  );
   const words = folded(query).split(/\s+/);
-  return range(0, table.name.length).filter((index) => words.every((word) => table.texts[index].includes(word)));
+  return range(0, table.name.length).filter((index) =>
+    words.every((word) => table.texts[index].includes(word)),
+  );
 }

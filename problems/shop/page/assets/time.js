@@ -15,7 +15,10 @@ function dateFormat(options) {
 const clockText = dateFormat({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const dayText = dateFormat({ weekday: "short", day: "numeric", month: "short" });
 const yearText = dateFormat({ year: "numeric" });
-const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 15, maximumSignificantDigits: 15 });
+const numberFormat = new Intl.NumberFormat("en", {
+  maximumFractionDigits: 15,
+  maximumSignificantDigits: 15,
+});
 const numberText = (ticks) => numberFormat.format(ticks / 10 ** plan.decimals);
 
 /** Returns a point in time. The year is given only if it is not that of the plan's start. */
@@ -27,15 +30,24 @@ function momentText(ticks) {
 
 /** Returns the time at which something ends. Midnight is 24:00 of the day before. */
 function endText(ticks) {
-  return dated && clockText(ticks) === "00:00" ? momentText(ticks - DAY).replace("00:00", "24:00") : momentText(ticks);
+  return dated && clockText(ticks) === "00:00"
+    ? momentText(ticks - DAY).replace("00:00", "24:00")
+    : momentText(ticks);
 }
 
 /** Returns a length of time, in hours and minutes. Elapsed time may count whole days instead. */
 function lengthText(ticks, inDays = false) {
   if (!dated) return numberText(ticks);
   const hours = Math.floor(ticks / HOUR);
-  const parts = inDays && ticks >= DAY ? { d: Math.floor(ticks / DAY), h: hours % 24 } : { h: hours, min: Math.round(ticks % HOUR) };
-  return Object.entries(parts).flatMap(([unit, count]) => (count ? `${count} ${unit}` : [])).join(" ") || "0 min";
+  const parts =
+    inDays && ticks >= DAY
+      ? { d: Math.floor(ticks / DAY), h: hours % 24 }
+      : { h: hours, min: Math.round(ticks % HOUR) };
+  return (
+    Object.entries(parts)
+      .flatMap(([unit, count]) => (count ? `${count} ${unit}` : []))
+      .join(" ") || "0 min"
+  );
 }
 
 // A position on the axis is a time, less what has been saved by shrinking closed hours before it.
@@ -50,10 +62,13 @@ function timeAxis(shrunk) {
   for (let index = 1; index < ticks.length; index++) {
     positions.push(positions[index - 1] + (ticks[index] - ticks[index - 1]) * slope(index - 1));
   }
-  const piece = (edges, value) => Math.max(0, firstIndex(edges.length, (index) => edges[index] > value) - 1);
+  const piece = (edges, value) =>
+    Math.max(0, firstIndex(edges.length, (index) => edges[index] > value) - 1);
   return {
-    position: (time, index = piece(ticks, time)) => positions[index] + (time - ticks[index]) * slope(index),
-    ticks: (position, index = piece(positions, position)) => ticks[index] + (position - positions[index]) / slope(index),
+    position: (time, index = piece(ticks, time)) =>
+      positions[index] + (time - ticks[index]) * slope(index),
+    ticks: (position, index = piece(positions, position)) =>
+      ticks[index] + (position - positions[index]) / slope(index),
     isShrunk: (time) => piece(ticks, time) % 2 === 1,
   };
 }
@@ -67,7 +82,9 @@ function evenUnit(size, text, offset = 0) {
 function monthsUnit(months, text) {
   const floor = (ticks) => {
     const date = toDate(ticks);
-    return toTicks(Date.UTC(date.getUTCFullYear(), date.getUTCMonth() - (date.getUTCMonth() % months)));
+    return toTicks(
+      Date.UTC(date.getUTCFullYear(), date.getUTCMonth() - (date.getUTCMonth() % months)),
+    );
   };
   return { size: months * 30.5 * DAY, text, floor };
 }
@@ -81,7 +98,11 @@ const dayNumber = dateFormat({ day: "numeric" });
 
 /** The ways to mark an axis of dates, finest first: [unit, least pixels for one, the unit above]. */
 const DATE_SCALES = [
-  ...[1, 5, 15, 30, 60, 120, 180, 360].map((size) => [evenUnit(size, clockText, A_MONDAY), 40, days]),
+  ...[1, 5, 15, 30, 60, 120, 180, 360].map((size) => [
+    evenUnit(size, clockText, A_MONDAY),
+    40,
+    days,
+  ]),
   [{ ...days, text: dateFormat({ weekday: "short", day: "numeric" }) }, 46, months],
   [{ ...days, text: dayNumber }, 18, months],
   [weeks, 46, months],
@@ -104,6 +125,7 @@ function axisUnits(pixelsPerTick, lastTick) {
 /** Returns the beginnings of the units that lie between two times, wholly or in part. */
 function marksBetween(unit, from, to) {
   const marks = [];
-  for (let mark = unit.floor(from); mark < to; mark = unit.floor(mark + 1.5 * unit.size)) marks.push(mark);
+  for (let mark = unit.floor(from); mark < to; mark = unit.floor(mark + 1.5 * unit.size))
+    marks.push(mark);
   return marks;
 }

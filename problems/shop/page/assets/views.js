@@ -16,7 +16,9 @@ function arrange(owners, ownerOf, laneOf = () => 0) {
     if (own) (own[laneOf(operation)] ??= []).push(operation);
   });
   const inTime = (a, b) => start[a] - start[b] || end[a] - end[b];
-  return owners.flatMap((owner) => lanes.get(owner).map((own, lane) => ({ owner, lane, operations: own.sort(inTime) })));
+  return owners.flatMap((owner) =>
+    lanes.get(owner).map((own, lane) => ({ owner, lane, operations: own.sort(inTime) })),
+  );
 }
 
 /** The jobs as lists show them: the latest first, and those without a due date last. */
@@ -27,7 +29,10 @@ const machineView = {
   table: machines,
   end,
   rows: once(() => {
-    const owners = [...range(0, machines.name.length), ...(operations.machine.includes(NONE) ? [NONE] : [])];
+    const owners = [
+      ...range(0, machines.name.length),
+      ...(operations.machine.includes(NONE) ? [NONE] : []),
+    ];
     return arrange(owners, operations.machine, (operation) => operations.outsideLane[operation]);
   }),
 };
@@ -60,10 +65,20 @@ function operationsBetween(view, { operations: own }, from, to) {
 function loadOf(view, row, from, to) {
   [from, to] = [Math.max(from, view.table.available[row.owner]), Math.min(to, plan.makespan)];
   const calendar = view.table.calendar[row.owner];
+  if (from >= to) return { busy: 0, open: 0 };
   let busy = 0;
   for (const operation of operationsBetween(view, row, from, to)) {
     const [begin, stop] = [start[operation], Math.min(to, view.end[operation])];
-    busy += openTime(calendar, Math.max(from, begin - leadOf(view, operation)), Math.min(to, begin));
+    const isWhole = !stretches.has(operation) && !leadOf(view, operation);
+    if (isWhole) {
+      busy += stop - Math.max(from, begin);
+      continue;
+    }
+    busy += openTime(
+      calendar,
+      Math.max(from, begin - leadOf(view, operation)),
+      Math.min(to, begin),
+    );
     busy += totalLength(between(stretchesOf(operation), from, Math.max(from, stop)));
   }
   return { busy, open: openTime(calendar, from, to) };
