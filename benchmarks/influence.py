@@ -67,8 +67,8 @@ def timed(path: str, k: int, d: int, limit: float) -> tuple[heurion.Result, floa
     return result, found[0], time.process_time() - began
 
 
-def by_highs(network: Network) -> tuple[int, float]:
-    """The textbook model; building it is not timed. HiGHS can overrun its 20 s by minutes."""
+def by_highs(network: Network, seconds: float = 20) -> tuple[float, float]:
+    """The textbook model; building it is not timed. HiGHS can overrun its limit by minutes."""
     from scipy import optimize, sparse
 
     size, reach = len(network.graph), network.backward()
@@ -76,16 +76,19 @@ def by_highs(network: Network) -> tuple[int, float]:
     counts, found = zip(*(reach.sweep(part).members(nodes) for part in batches(nodes)), strict=True)
     reachers, offsets = np.concatenate(found), np.append(0, np.concatenate(counts).cumsum())
     matrix = sparse.csr_array((-np.ones(len(reachers)), reachers, offsets), (size, size))
-    limits = sparse.bmat([[matrix, sparse.eye(size)], [np.ones((1, size)), None]])
+    sizes, valued = np.stack([np.ones(size), network.limits.costs]), network.weights > 0
+    limits = sparse.bmat([[matrix[valued], sparse.eye(valued.sum())], [sizes, None]])
     began = time.process_time()
     outcome = optimize.milp(
-        np.repeat([0, -1], size),
-        integrality=np.repeat([1, 0], size),
+        np.append(np.zeros(size), -network.weights[valued]),
+        integrality=np.repeat([1, 0], [size, valued.sum()]),
         bounds=(0, 1),
-        constraints=optimize.LinearConstraint(limits, ub=[0] * size + [network.k]),
-        options={"time_limit": 20, "mip_rel_gap": 0},
+        constraints=optimize.LinearConstraint(
+            limits, ub=[0] * valued.sum() + [network.k, network.limits.budget]
+        ),
+        options={"time_limit": seconds, "mip_rel_gap": 0},
     )
-    return round(-(outcome.fun or 0)), time.process_time() - began
+    return network.shown(round(-(outcome.fun or 0))), time.process_time() - began
 
 
 def metrics(args: argparse.Namespace) -> None:

@@ -6,4 +6,5 @@ from heurion.plugins.coverage.solver import Coverage
 
 @hookimpl
 def register_metaheuristics() -> list[type[Coverage]]:
+    """Offers the solver `coverage`."""
     return [Coverage]

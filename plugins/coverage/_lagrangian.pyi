@@ -1,10 +1,11 @@
 from numpy.typing import ArrayLike
 
 from heurion.plugins.coverage.cover import Cover
-from heurion.plugins.coverage.evaluator import Weights
+from heurion.problems.kddsp.graph import Weights
 
 class Lagrangian:
     bound: float
+    rate: float
     work: int
     multipliers: ArrayLike
     prices: ArrayLike

@@ -1,15 +1,15 @@
 """An upper bound for a `Cover`, lowered by the volume algorithm (Barahona and Anbil 2000).
 
 A multiplier between 0 and its weight is paid for each row, every time that a picked column has
-it. A column's price is the sum over its rows. No solution is worth more than the k highest prices
-plus the rows' unpaid weight, and the best multipliers give the bound of the linear relaxation.
+it. A column's price is the sum over its rows. No solution is worth more than the highest total price
+within the limits plus the rows' unpaid weight, and the best multipliers give the bound of the
+linear relaxation.
 """
 
 cimport cython
-from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from heurion.solving._heaps cimport Heaps
+from heurion.plugins.coverage._knapsack cimport Choice, Knapsack
 
 import numpy as np
 
@@ -20,41 +20,45 @@ cdef int32_t PATIENCE = 5  # failed steps, after which the stride shrinks
 
 @cython.final
 cdef class Lagrangian:
-    cdef const int32_t[::1] column_offsets, column_rows, row_offsets, row_columns, weights
+    cdef const int32_t[::1] column_offsets, column_rows, row_offsets, row_columns
+    cdef const double[::1] weights
+    cdef const double[::1] scales  # how far each row's multiplier moves, beside the others
     cdef double secured
-    cdef readonly double bound
+    cdef readonly double bound, rate  # the second is what money is worth at that bound
     cdef readonly int64_t work
     cdef readonly double[::1] multipliers, prices  # those that gave `bound`
     cdef readonly double[::1] usage  # how often each column is picked of late: a fractional solution
     cdef double[::1] direction       # 1 less the usage of each row's columns
     cdef double[::1] trial, trial_prices
-    cdef Heaps top                   # the k columns of highest trial price
-    cdef int32_t[::1] hits           # scratch: how many of those have each row
+    cdef Knapsack picks              # the best fractional choice at the trial prices
+    cdef double[::1] hits            # scratch: how much of it has each row
     cdef double stride, share
-    cdef int32_t k, failures
+    cdef int32_t failures
 
     def __init__(self, cover, multipliers, usage=None):
-        """The cover must have more than k columns, and k must be positive.
+        """The cover's limits must allow one column, and not all.
 
         `usage` is that of a similar cover, to start from.
         """
         self.column_offsets, self.column_rows = cover.columns.offsets, cover.columns.targets
         self.row_offsets, self.row_columns = cover.rows.offsets, cover.rows.targets
         self.weights, self.secured = cover.weights, cover.secured
+        self.scales = cover.weights
         # A row that lies in one column only is best paid in full.
         alone = cover.rows.degrees == 1
         self.multipliers = np.where(alone, cover.weights, np.minimum(multipliers, cover.weights))
-        self.prices = cover.columns.fold(np.add, np.asarray(self.multipliers))
+        self.prices = cover.columns.sums(self.multipliers)
         self.trial, self.trial_prices = self.multipliers.copy(), self.prices.copy()
         self.usage, self.direction = np.zeros(len(cover.nodes)), np.zeros(len(cover.weights))
-        self.k, self.top = cover.k, Heaps([cover.k], breaks_ties=False)
-        self.hits = np.zeros(len(cover.weights), np.int32)
-        self.bound = self.secured + np.sum(cover.weights - self.multipliers) + self.pick()
+        self.picks, self.hits = Knapsack(cover.limits), np.zeros(len(cover.weights))
+        self.bound = self.secured + np.sum(cover.weights - self.multipliers)
+        self.bound += self.picks.solve(self.prices)
+        self.rate = self.picks.rate
         if usage is None:
             self.stride, self.share = COLD_STRIDE, 1
         else:
             self.stride, self.share, self.usage = WARM_STRIDE, BLEND, np.array(usage)
-            self.direction = 1 - cover.rows.fold(np.add, usage)
+            self.direction = 1 - cover.rows.sums(usage)
         self.blend()
 
     def descend(self, double known, int32_t steps):
@@ -66,10 +70,10 @@ cdef class Lagrangian:
 
     cdef void step(self, double known) noexcept nogil:
         cdef double bound = self.secured + self.move(known)
-        bound += self.pick()
+        bound += self.picks.solve(self.trial_prices)
         cdef double agreement = self.blend()
         if bound < self.bound:
-            self.bound, self.failures = bound, 0
+            self.bound, self.rate, self.failures = bound, self.picks.rate, 0
             self.multipliers, self.trial = self.trial, self.multipliers
             self.prices, self.trial_prices = self.trial_prices, self.prices
             if agreement >= 0:
@@ -78,7 +82,8 @@ cdef class Lagrangian:
             self.failures += 1
             if self.failures == PATIENCE:
                 self.stride, self.failures = 0.66 * self.stride, 0
-        self.work += 3 * (self.weights.shape[0] + self.prices.shape[0])
+        self.work += 3 * (self.weights.shape[0] + self.prices.shape[0]) + self.picks.work
+        self.picks.work = 0
 
     cdef inline bint is_loose(self, int32_t row) noexcept nogil:
         """Whether the row's multiplier has room to follow its direction."""
@@ -91,12 +96,12 @@ cdef class Lagrangian:
         cdef int32_t row, at
         cdef double norm = 1e-9, unpaid = 0, length, change
         for row in range(self.weights.shape[0]):
-            norm += self.is_loose(row) * self.direction[row] * self.direction[row]
+            norm += self.is_loose(row) * self.direction[row] * self.direction[row] * self.scales[row]
         length = self.stride * (self.bound - known) / norm
         self.trial_prices[:] = self.prices
         for row in range(self.weights.shape[0]):
-            change = self.multipliers[row] + length * self.direction[row]
-            self.trial[row] = min(max(change, 0.0), <double>self.weights[row])
+            change = self.multipliers[row] + length * self.direction[row] * self.scales[row]
+            self.trial[row] = min(max(change, 0.0), self.weights[row])
             unpaid += self.weights[row] - self.trial[row]
             change = self.trial[row] - self.multipliers[row]
             if change != 0:
@@ -105,34 +110,27 @@ cdef class Lagrangian:
                     self.trial_prices[self.row_columns[at]] += change
         return unpaid
 
-    cdef double pick(self) noexcept nogil:
-        """Finds the k columns of highest trial price, and returns the sum of those."""
-        cdef int32_t i, column
-        cdef double total = 0, lowest = -INFINITY
-        self.top.fill(0, self.k, lowest)
-        for column in range(self.prices.shape[0]):
-            if self.trial_prices[column] > lowest:
-                self.top.replace(0, 0, self.trial_prices[column], column)
-                lowest = self.top.at(0, 0).key
-        for i in range(self.k):
-            total += self.top.at(0, i).key
-        return total
+    cdef void count(self, Choice choice, double part, double share) noexcept nogil:
+        """Adds this part of a choice to `hits`, and a share of that to `usage`."""
+        cdef int32_t i, at, column
+        for i in range(choice.count):
+            column = choice.items[i]
+            self.usage[column] += part * share
+            self.work += self.column_offsets[column + 1] - self.column_offsets[column]
+            for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
+                self.hits[self.column_rows[at]] += part
 
     cdef double blend(self) noexcept nogil:
         """Takes the picked columns into the averages. Positive if they agree with the direction."""
-        cdef int32_t i, at, column, row
+        cdef int32_t column, row
         cdef double agreement = 0, lack, share = self.share
         self.share = max(BLEND, share / (1 + share))  # a plain mean at first
         for column in range(self.usage.shape[0]):
             self.usage[column] = (1 - share) * self.usage[column] + 1e-30  # never a slow subnormal
-        for i in range(self.k):
-            column = self.top.at(0, i).item
-            self.usage[column] += share
-            self.work += self.column_offsets[column + 1] - self.column_offsets[column]
-            for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-                self.hits[self.column_rows[at]] += 1
+        self.count(self.picks.over, self.picks.mix, share)
+        self.count(self.picks.within, 1 - self.picks.mix, share)
         for row in range(self.weights.shape[0]):
             lack, self.hits[row] = 1 - self.hits[row], 0
-            agreement += self.is_loose(row) * lack * self.direction[row]
+            agreement += self.is_loose(row) * lack * self.direction[row] * self.scales[row]
             self.direction[row] += share * (lack - self.direction[row]) + 1e-30
         return agreement

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from heurion.solving._random cimport random_unit
 from heurion.abi cimport export_decoder
-from heurion.plugins.coverage._swaps cimport Swaps
+from heurion.plugins.coverage._matrix_swaps cimport MatrixSwaps
 from heurion.problems.kddsp._reach cimport Reach
 
 import numpy as np
@@ -17,17 +17,21 @@ cdef double unpicked_key = UNPICKED_KEY
 
 @cython.final
 cdef class Marginal:
-    cdef Swaps swaps
+    cdef MatrixSwaps swaps
     cdef Reach reach
     cdef const int32_t[::1] nodes, taken
     cdef double[::1] preferences
+    cdef const double[::1] weights
+    cdef bint has_values
     cdef int32_t[::1] overrated_columns
+    cdef int32_t overrated_size
     cdef public int64_t effort
     # The highest value that the cover gave to a solution which is worth less on the graph.
-    cdef readonly int32_t overrated_value
+    cdef readonly int64_t overrated_value
 
-    def __init__(self, network, cover, effort, seed):
-        self.swaps, self.reach = Swaps(cover, seed), network.forward()
+    def __init__(self, network, cover, duals, effort, seed):
+        self.swaps, self.reach = MatrixSwaps(cover, duals, seed), network.forward()
+        self.weights, self.has_values = network.weights, bool(network.values)
         self.nodes, self.taken = cover.nodes, cover.taken
         self.effort = effort
         self.preferences = np.zeros(len(cover.nodes))
@@ -37,15 +41,15 @@ cdef class Marginal:
         return export_decoder(decode, <void*>self)
 
     def solution(self):
-        return self.as_nodes(self.swaps.best)
+        return self.as_nodes(self.swaps.best[: self.swaps.best_size])
 
     def overrated(self):
-        return self.as_nodes(self.overrated_columns)
+        return self.as_nodes(self.overrated_columns[: self.overrated_size])
 
     cdef as_nodes(self, int32_t[::1] columns):
-        return np.concatenate([self.taken, np.take(self.nodes, columns[: self.swaps.size])])
+        return np.concatenate([self.taken, np.take(self.nodes, columns)])
 
-    cdef int32_t decode(self, double* keys, const double* prior) noexcept nogil:
+    cdef double decode(self, double* keys, const double* prior) noexcept nogil:
         cdef int32_t column, i
         cdef double heat = COOLEST + (HOTTEST - COOLEST) * random_unit(&self.swaps.random)
         for column in range(self.nodes.shape[0]):
@@ -57,16 +61,17 @@ cdef class Marginal:
         for column in range(self.nodes.shape[0]):
             keys[column] = unpicked_key
         self.reach.clear()
-        for i in range(self.swaps.size):
+        for i in range(self.swaps.best_size):
             keys[self.swaps.best[i]] = 1
             self.reach.seed(self.nodes[self.swaps.best[i]], 0)
         for i in range(self.taken.shape[0]):
             self.reach.seed(self.taken[i], 0)
         self.reach.run()
-        if self.swaps.best_value > max(self.reach.count, self.overrated_value):
-            self.overrated_value = self.swaps.best_value
+        cdef double value = self.reach.weight(&self.weights[0] if self.has_values else NULL)
+        if self.swaps.best_value > max(<int64_t>value, self.overrated_value):
+            self.overrated_value, self.overrated_size = self.swaps.best_value, self.swaps.best_size
             self.overrated_columns[:] = self.swaps.best
-        return self.reach.count
+        return value
 
 
 cdef double decode(void* state, double* keys, const double* prior) noexcept nogil:

@@ -17,7 +17,7 @@ def select(
     const int32_t[::1] columns,
     const int32_t[::1] names,
 ):
-    """The offsets and entries of these columns, with rows renamed, or dropped if named -1."""
+    """Returns the offsets and entries of these columns, with rows renamed, or dropped if named -1."""
     cdef int32_t i, at, name, count = 0
     for i in range(columns.shape[0]):
         count += offsets[columns[i] + 1] - offsets[columns[i]]
@@ -37,7 +37,7 @@ def select(
 def twins(
     const int32_t[::1] offsets, const int32_t[::1] entries, const int32_t[::1] columns, int32_t rows
 ):
-    """For each row, the first row that lies in just the same of these columns, or -1 if in none.
+    """Returns each row's first twin, which lies in the same of these columns, or -1 if in none.
 
     Each column in turn splits the classes of rows that have been alike so far.
     """
@@ -68,14 +68,16 @@ def twins(
     return np.asarray(first)[classes]
 
 
-def undominated(const int32_t[::1] offsets, const int32_t[::1] entries, int32_t rows):
-    """The columns that lie within no other, and the first of equal ones.
+def undominated(
+    const int32_t[::1] offsets, const int32_t[::1] entries, const double[::1] costs, int32_t rows
+):
+    """Returns the columns that lie within no other as cheap, and the first of equal ones.
 
     A column can lie only within those that have its rarest row, so it waits in that row's list.
     From the longest down, each column that is kept marks its rows, and tries those in their lists.
     """
     cdef int32_t columns = offsets.shape[0] - 1
-    cdef const int32_t[::1] longest = np.argsort(-np.diff(offsets), kind="stable").astype(np.int32)
+    cdef const int32_t[::1] longest = np.lexsort((costs, -np.diff(offsets))).astype(np.int32)
     cdef int32_t[::1] counts = np.zeros(rows, np.int32), marks = np.full(rows, -1, np.int32)
     # The lists: each row's first column, and the one after each column.
     cdef int32_t[::1] first = np.full(rows, -1, np.int32), after = np.empty(columns, np.int32)
@@ -110,7 +112,11 @@ def undominated(const int32_t[::1] offsets, const int32_t[::1] entries, int32_t 
                 while link[0] >= 0:
                     other = link[0]
                     work -= 1
-                    if verdict[other] == UNDECIDED and marks[telltale[other]] == column:
+                    if (
+                        verdict[other] == UNDECIDED
+                        and marks[telltale[other]] == column
+                        and costs[column] <= costs[other]
+                    ):
                         place = offsets[other]
                         while place < offsets[other + 1] and marks[entries[place]] == column:
                             place += 1

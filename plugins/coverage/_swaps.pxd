@@ -1,49 +1,66 @@
-# One solution of a `Cover`: built by marginal coverage, then improved by swaps.
+# One solution of a covering problem, improved by swaps.
 #
-# A solution is `size` slots with a column in each. A row that one column alone has knows that
-# column's slot, so what a swap gains and loses follows from one pass over the entering column.
+# Each picked column has a slot. A row that one column alone has knows that column's slot, so what
+# a swap gains and loses follows from one pass over the entering column. Under a budget, money that
+# is not spent counts at a `rate`, so that a column can be traded for a cheaper one.
+#
+# A subclass says where the columns come from: a matrix, or searches on the graph.
 
-cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
-
-from heurion.solving._heaps cimport Heaps
 
 
 cdef struct Row:
-    int32_t weight
-    int32_t count   # the picked columns that have it
-    int32_t slots   # the exclusive or of their slots
-    int32_t place   # in `open_rows`, while count is 0
+    int64_t weight
+    int32_t count     # the picked columns that have it; 2 more if it has no weight
+    int32_t slots     # the exclusive or of their slots
 
-cdef struct Swap:
-    int32_t slot    # the one to give up
-    int32_t change  # in the solution's value
+cdef struct Slot:
+    int64_t loss      # the weight that its column alone has
+    int64_t regained  # how much of that the entering column has too
+    double cost
+    int32_t column
+    int32_t place     # in `order`
+
+cdef struct Members:
+    const int32_t* rows
+    int32_t count
 
 
-@cython.final
 cdef class Swaps:
-    cdef const int32_t[::1] column_offsets, column_rows, row_offsets, row_columns
-    cdef const double[::1] column_weights
     cdef Row[::1] rows
-    cdef int32_t[::1] open_rows     # the first `open_count` lie in no picked column
-    cdef int32_t open_count, size
-    cdef int32_t[::1] picked, best  # the column in each slot, now and when `best_value` was seen
-    cdef int32_t[::1] losses        # the weight that each slot alone has
-    cdef int32_t[::1] regained      # scratch: how much of that the entering column has too
-    cdef int32_t[::1] overlapped    # scratch: the slots where that is not 0
-    cdef Heaps queue                # scratch: the columns that `build` has not picked
-    cdef int32_t secured, value, best_value
+    cdef int32_t[::1] open_rows      # the first `open_count` have weight, and no picked column
+    cdef int32_t[::1] open_places    # each such row's place there
+    cdef int32_t open_count
+    cdef Slot[::1] slots             # k + 1, since a column enters before others leave, and a spare
+    cdef int32_t[::1] order          # the first `size` slots are in use
+    cdef int32_t size, k
+    cdef const double[::1] costs
+    cdef double budget, spent
+    cdef double full_rate, rate      # the second falls to 0 as an annealing ends
+    cdef double unit                 # the weight of a typical node
+    cdef int32_t[::1] overlapped     # the first `overlaps` slots have `regained` above 0
+    cdef int32_t[::1] leaving        # the first `leavers` slots make room for the entering column
+    cdef int32_t overlaps, leavers
+    cdef int32_t weakest             # a slot of low margin
+    cdef int32_t[::1] best           # the first `best_size` columns are worth `best_value`
+    cdef int32_t best_size
+    cdef bint is_unsaved             # whether the best solution is the present one, and not `best`
+    cdef int64_t secured, value, best_value
+    cdef readonly int64_t work       # entries read so far
     cdef uint64_t random
 
-    # Picks, k times, the column with the highest product of preference and weight newly covered.
-    cdef void build(self, const double[::1] preferences) noexcept nogil
-    # Swaps until about `effort` entries of the matrix have been read. The outcome is in `best`.
-    cdef void anneal(self, int64_t effort, double heat) noexcept nogil
+    # Returns a column's rows, which last until the next call.
+    cdef Members members(self, int32_t column) noexcept nogil
+    # Returns a random column to try.
+    cdef int32_t candidate(self) noexcept nogil
 
-    cdef inline int32_t candidate(self) noexcept nogil
-    cdef inline Swap best_swap(self, int32_t column, int32_t cheapest) noexcept nogil
-    cdef inline bint accepts(self, int32_t change, double temperature) noexcept nogil
-    cdef int32_t gain(self, int32_t column) noexcept nogil
-    cdef void enter(self, int32_t column, int32_t slot) noexcept nogil
+    # Empties the solution.
+    cdef void clear(self) noexcept nogil
+    # Puts a column, which has these rows, into a free slot.
+    cdef void enter(self, int32_t column, Members members) noexcept nogil
+    # Frees a slot.
     cdef void leave(self, int32_t slot) noexcept nogil
-    cdef int32_t cheapest(self) noexcept nogil
+    # Copies the present solution to `best`.
+    cdef void save(self) noexcept nogil
+    # Swaps for about `effort` work, at a temperature that falls from `heat`. See `best` after it.
+    cdef void anneal(self, int64_t effort, double heat) noexcept nogil

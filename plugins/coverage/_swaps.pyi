@@ -1,6 +1,5 @@
-from heurion.plugins.coverage.cover import Cover, Indices
-from heurion.plugins.coverage.evaluator import Weights
+from heurion.problems.kddsp.graph import Nodes
 
 class Swaps:
-    def __init__(self, cover: Cover, seed: int) -> None: ...
-    def solve(self, preferences: Weights, effort: int, heat: float) -> tuple[int, Indices]: ...
+    work: int
+    def result(self) -> tuple[int, Nodes]: ...

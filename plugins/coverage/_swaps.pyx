@@ -1,161 +1,243 @@
-"""Greedy construction and swap search on a covering matrix."""
+"""Swap search for maximum coverage. Its contract is in the .pxd."""
 
-cimport cython
-from libc.math cimport log, sqrt
+from libc.math cimport INFINITY, log, sqrt
 
 from heurion.solving._random cimport random_below, random_unit
 
 import numpy as np
 
-ROW = np.dtype([(field, np.int32) for field in ("weight", "count", "slots", "place")])
+ROW = np.dtype([("weight", np.int64), ("count", np.int32), ("slots", np.int32)])
+SLOT = np.dtype(
+    [("loss", np.int64), ("regained", np.int64), ("cost", float), ("column", "i4"), ("place", "i4")]
+)
+
+cdef enum:
+    WINDOW = 128  # the most slots that are searched for one to free, so that a large k costs little
+    NO_CHANCE = 12  # temperatures of loss, beyond which no number is drawn
 
 
-@cython.final
 cdef class Swaps:
-    def __init__(self, cover, seed):
-        self.column_offsets, self.column_rows = cover.columns.offsets, cover.columns.targets
-        self.row_offsets, self.row_columns = cover.rows.offsets, cover.rows.targets
-        self.column_weights = cover.column_weights
-        rows = np.zeros(len(cover.weights), ROW)
-        rows["weight"] = cover.weights
-        self.rows, self.open_rows = rows, np.zeros(len(rows), np.int32)
-        self.size, self.secured, self.random = min(cover.k, len(cover.nodes)), cover.secured, seed
-        self.picked, self.best, self.losses, self.regained, self.overlapped = np.zeros(
-            (5, self.size + 1), np.int32
-        )
-        self.queue = Heaps([len(cover.nodes)], breaks_ties=False)
+    def __init__(self, weights, secured, limits, unit, rate, seed):
+        rows = np.zeros(len(weights), ROW)
+        rows["weight"] = weights
+        self.rows, self.slots = rows, np.zeros(limits.k + 2, SLOT)
+        self.open_rows, self.open_places = np.zeros((2, len(rows) + 1), np.int32)
+        self.k, self.budget, self.costs = limits.k, limits.budget, limits.costs
+        self.order, self.overlapped, self.leaving, self.best = np.zeros((4, self.k + 2), np.int32)
+        self.secured, self.unit, self.full_rate, self.random = secured, unit, rate, seed
+        self.clear()
 
-    def solve(self, const double[::1] preferences, int64_t effort, double heat):
-        """The value and the columns of the best solution found."""
-        with nogil:
-            self.build(preferences)
-            self.anneal(effort, heat)
-        return self.best_value, np.array(self.best[: self.size])
+    def result(self):
+        """Returns the value and the columns of the best solution found."""
+        return self.best_value, np.array(self.best[: self.best_size])
 
-    cdef void build(self, const double[::1] preferences) noexcept nogil:
-        cdef int32_t row, column, slot = 0
-        cdef double priority
-        self.open_count, self.value = self.rows.shape[0], self.secured
-        for row in range(self.open_count):
-            self.rows[row].count = self.rows[row].slots = 0
-            self.rows[row].place = self.open_rows[row] = row
-        self.queue.size[0] = 0
-        for column in range(self.column_weights.shape[0]):
-            self.queue.push(0, -preferences[column] * self.column_weights[column], column)
-        while slot < self.size:  # gains only fall, so a leader that is up to date is the best
-            column = self.queue.at(0, 0).item
-            priority = -preferences[column] * self.gain(column)
-            if priority > self.queue.at(0, 0).key:
-                self.queue.replace(0, 0, priority, column)
-            else:
-                self.enter(self.queue.remove(0, 0), slot)
-                slot += 1
-        self.best[:] = self.picked
-        self.best_value = self.value
+    cdef Members members(self, int32_t column) noexcept nogil:
+        return Members(NULL, 0)
 
-    cdef void anneal(self, int64_t effort, double heat) noexcept nogil:
-        """Tries a column that has an open row against the slot that it best replaces."""
-        cdef int32_t column, length, cheapest
-        cdef int64_t left = effort
-        cdef Swap swap
-        if self.size == 0:
-            return
-        cheapest = self.cheapest()
-        heat *= sqrt(1.0 + self.losses[cheapest])  # gains are counts, which scatter as their root
-        while left > 0 and self.open_count:
-            column = self.candidate()
-            length = self.column_offsets[column + 1] - self.column_offsets[column]
-            swap = self.best_swap(column, cheapest)
-            left -= 10 + length
-            if not self.accepts(swap.change, heat * (0.4 + 0.6 * left / effort)):
-                continue
-            self.leave(swap.slot)
-            self.enter(column, swap.slot)
-            cheapest = self.cheapest()
-            left -= self.size + 3 * length
-            if self.value > self.best_value:
-                self.best[:] = self.picked
-                self.best_value = self.value
+    cdef int32_t candidate(self) noexcept nogil:
+        return 0
 
-    cdef inline int32_t candidate(self) noexcept nogil:
-        """A random column of a random open row."""
-        cdef int32_t row = self.open_rows[random_below(&self.random, self.open_count)]
-        cdef int32_t first = self.row_offsets[row], count = self.row_offsets[row + 1] - first
-        return self.row_columns[first + random_below(&self.random, count)]
+    cdef void clear(self) noexcept nogil:
+        cdef int32_t row, slot, count = 0
+        for row in range(self.rows.shape[0]):
+            self.rows[row].count, self.rows[row].slots = 2 * (self.rows[row].weight == 0), 0
+            self.open_rows[count], self.open_places[row] = row, count
+            count += self.rows[row].weight != 0
+        for slot in range(self.k + 1):
+            self.order[slot] = self.slots[slot].place = slot
+        self.open_count, self.size, self.spent, self.value = count, 0, 0, self.secured
+        self.save()
 
-    cdef inline Swap best_swap(self, int32_t column, int32_t cheapest) noexcept nogil:
-        """The slot to give up is the cheapest, or one whose own rows the column has too."""
-        cdef int32_t at, slot, gain = 0, overlaps = 0, leaving = cheapest
-        cdef int32_t loss = self.losses[cheapest]
+    cdef void enter(self, int32_t column, Members members) noexcept nogil:
+        cdef int32_t at, row, last, slot = self.order[self.size]
+        cdef int64_t gain = 0
         cdef Row* entry
-        for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-            entry = &self.rows[self.column_rows[at]]
-            gain += entry.weight * (entry.count == 0)
-            slot = entry.slots if entry.count == 1 else self.size  # a spare slot saves a branch
-            self.overlapped[overlaps] = slot
-            overlaps += (self.regained[slot] == 0) & (entry.count == 1)
-            self.regained[slot] += entry.weight
-        self.regained[self.size] = 0
-        for at in range(overlaps):
-            slot = self.overlapped[at]
-            if self.losses[slot] - self.regained[slot] <= loss:
-                leaving, loss = slot, self.losses[slot] - self.regained[slot]
-            self.regained[slot] = 0
-        return Swap(leaving, gain - loss)
-
-    cdef inline bint accepts(self, int32_t change, double temperature) noexcept nogil:
-        """The Metropolis rule, with no draw for a loss that has next to no chance."""
-        if change >= 0:
-            return True
-        if change < -12 * temperature:
-            return False
-        return change >= temperature * log(1 - random_unit(&self.random))
-
-    cdef int32_t gain(self, int32_t column) noexcept nogil:
-        cdef int32_t at, gain = 0
-        cdef Row* entry
-        for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-            entry = &self.rows[self.column_rows[at]]
-            gain += entry.weight * (entry.count == 0)
-        return gain
-
-    cdef void enter(self, int32_t column, int32_t slot) noexcept nogil:
-        cdef int32_t at, last
-        cdef Row* entry
-        self.picked[slot], self.losses[slot] = column, 0
-        for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-            entry = &self.rows[self.column_rows[at]]
+        for at in range(members.count):
+            row = members.rows[at]
+            entry = &self.rows[row]
             if entry.count == 0:
-                self.losses[slot] += entry.weight
+                gain += entry.weight
                 self.open_count -= 1
                 last = self.open_rows[self.open_count]
-                self.open_rows[entry.place], self.rows[last].place = last, entry.place
+                self.open_rows[self.open_places[row]] = last
+                self.open_places[last] = self.open_places[row]
             elif entry.count == 1:
-                self.losses[entry.slots] -= entry.weight
+                self.slots[entry.slots].loss -= entry.weight
             entry.count += 1
             entry.slots ^= slot
-        self.value += self.losses[slot]
+        self.slots[slot] = Slot(gain, 0, self.costs[column], column, self.size)
+        self.size += 1
+        self.value += gain
+        self.spent += self.costs[column]
+        self.work += members.count
 
     cdef void leave(self, int32_t slot) noexcept nogil:
-        cdef int32_t at, column = self.picked[slot]
+        cdef Members members = self.members(self.slots[slot].column)
+        cdef int32_t at, row, last = self.order[self.size - 1], place = self.slots[slot].place
         cdef Row* entry
-        self.value -= self.losses[slot]
-        for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-            entry = &self.rows[self.column_rows[at]]
+        self.size -= 1
+        self.value -= self.slots[slot].loss
+        self.spent -= self.slots[slot].cost
+        self.order[place], self.slots[last].place = last, place
+        self.order[self.size], self.slots[slot].place = slot, self.size
+        for at in range(members.count):
+            row = members.rows[at]
+            entry = &self.rows[row]
             entry.count -= 1
             entry.slots ^= slot
             if entry.count == 0:
-                self.open_rows[self.open_count], entry.place = self.column_rows[at], self.open_count
+                self.open_rows[self.open_count], self.open_places[row] = row, self.open_count
                 self.open_count += 1
             elif entry.count == 1:
-                self.losses[entry.slots] += entry.weight
+                self.slots[entry.slots].loss += entry.weight
+        self.work += 2 * members.count
 
-    cdef int32_t cheapest(self) noexcept nogil:
-        """A slot of least loss. The search for it starts anywhere, so that ties take turns."""
-        cdef int32_t slot, least = self.losses[0]
-        for slot in range(self.size):
-            least = min(least, self.losses[slot])
-        slot = random_below(&self.random, self.size)
-        while self.losses[slot] != least:
-            slot = slot + 1 if slot + 1 < self.size else 0
-        return slot
+    cdef void save(self) noexcept nogil:
+        cdef int32_t place
+        for place in range(self.size):
+            self.best[place] = self.slots[self.order[place]].column
+        self.best_size, self.best_value, self.is_unsaved = self.size, self.value, False
+
+    cdef void anneal(self, int64_t effort, double heat) noexcept nogil:
+        cdef int64_t gain, end = self.work + effort
+        cdef int32_t column, i
+        cdef double left
+        cdef bint moves
+        cdef Members members
+        self.rate, self.weakest = self.full_rate, self.order[0]
+        find_weakest(self)
+        heat *= sqrt(self.unit * (self.unit + typical_loss(self)))  # sums scatter as their root
+        while self.work < end and self.open_count and self.k:
+            column = self.candidate()
+            self.work += 10
+            if self.costs[column] > self.budget:
+                continue
+            left = (end - self.work) / <double>effort
+            self.rate = self.full_rate * min(1.0, 4 * left)
+            members = self.members(column)
+            gain = weigh(self, members)
+            moves = gain > 0 and plan(self, gain, self.costs[column], heat * (0.4 + 0.6 * left))
+            if moves and self.is_unsaved:
+                if self.leavers > 1 or (self.leavers and gain < net_loss(self, self.leaving[0])):
+                    self.save()
+            for i in range(self.overlaps):
+                self.slots[self.overlapped[i]].regained = 0
+            if moves:
+                self.enter(column, members)
+                for i in range(self.leavers):
+                    self.leave(self.leaving[i])
+                find_weakest(self)
+                if self.value > self.best_value:
+                    self.best_value, self.is_unsaved = self.value, True
+        if self.is_unsaved:
+            self.save()
+
+
+cdef inline int64_t weigh(Swaps self, Members members) noexcept nogil:
+    """Returns the weight of the open rows among these, and finds the slots that they overlap."""
+    cdef int32_t at, slot, overlaps = 0, spare = self.k + 1
+    cdef int64_t gain = 0
+    cdef Row* entry
+    for at in range(members.count):
+        entry = &self.rows[members.rows[at]]
+        gain += entry.weight * (entry.count == 0)
+        slot = entry.slots if entry.count == 1 else spare  # the spare slot saves a branch
+        self.overlapped[overlaps] = slot
+        overlaps += (self.slots[slot].regained == 0) & (entry.count == 1)
+        self.slots[slot].regained += entry.weight
+    self.slots[spare].regained, self.overlaps = 0, overlaps
+    self.work += members.count
+    return gain
+
+
+cdef inline int64_t net_loss(Swaps self, int32_t slot) noexcept nogil:
+    return self.slots[slot].loss - self.slots[slot].regained
+
+
+cdef inline double margin(Swaps self, int32_t slot) noexcept nogil:
+    """Returns what it costs to free a slot for the entering column, less the money set free."""
+    return net_loss(self, slot) - self.rate * self.slots[slot].cost
+
+
+cdef inline bint plan(Swaps self, int64_t gain, double cost, double temperature) noexcept nogil:
+    """Chooses the slots that would leave, and tells whether the Metropolis rule accepts that."""
+    cdef double change = gain - self.rate * cost, lack = self.spent + cost - self.budget
+    cdef double least = margin(self, self.weakest) if self.size else INFINITY, relief = 0, each
+    cdef int32_t i, slot = self.weakest
+    for i in range(self.overlaps):
+        each = margin(self, self.overlapped[i])
+        relief -= min(each, 0.0)
+        if each <= least:
+            least, slot = each, self.overlapped[i]
+    self.leaving[0], self.leavers = slot, lack > 0 or self.size == self.k or least < 0
+    cdef bint is_simple = lack <= 0 or lack <= self.slots[slot].cost
+    cdef double hope = change - (least if self.leavers else 0) + (0 if is_simple else relief)
+    if hope < -NO_CHANCE * temperature:
+        return False
+    cdef double needed = temperature * log(1 - random_unit(&self.random))
+    return hope >= needed and (is_simple or plan_savings(self, lack, change - needed))
+
+
+cdef bint plan_savings(Swaps self, double lack, double allowed) noexcept nogil:
+    """Lists slots that free this much money, each at the least margin for what it frees.
+
+    Tells whether their margins stay within `allowed`. Rows that only they share are overlooked.
+    """
+    cdef int32_t i, slot, chosen, place, window = min(self.size, <int32_t>WINDOW)
+    cdef double ratio, least
+    self.leavers = 0
+    while lack > 0:
+        # Slots that are listed move to the end of `order`, where the search does not look.
+        least, chosen, place = INFINITY, -1, random_below(&self.random, self.size - self.leavers)
+        for i in range(self.overlaps + min(window, self.size - self.leavers)):
+            if i < self.overlaps:
+                slot = self.overlapped[i]
+            else:
+                place = place + 1 if place + 1 < self.size - self.leavers else 0
+                slot = self.order[place]
+            if self.slots[slot].cost > 0 and self.slots[slot].place < self.size - self.leavers:
+                ratio = margin(self, slot) / min(self.slots[slot].cost, lack)
+                if ratio < least:
+                    least, chosen = ratio, slot
+        self.work += 2 * (self.overlaps + window)
+        if chosen < 0:
+            return False
+        allowed -= margin(self, chosen)
+        if allowed < 0 <= least:
+            return False
+        lack -= self.slots[chosen].cost
+        self.leaving[self.leavers] = chosen
+        self.leavers += 1
+        place, slot = self.slots[chosen].place, self.order[self.size - self.leavers]
+        self.order[place], self.slots[slot].place = slot, place
+        self.order[self.size - self.leavers] = chosen
+        self.slots[chosen].place = self.size - self.leavers
+    return allowed >= 0
+
+
+cdef inline void find_weakest(Swaps self) noexcept nogil:
+    """The search starts anywhere, so that ties take turns."""
+    cdef int32_t i, place = random_below(&self.random, self.size), before = self.weakest
+    cdef int32_t weakest = before, window = min(self.size, <int32_t>WINDOW)
+    cdef double each, least = INFINITY
+    for i in range(window):
+        place = place + 1 if place + 1 < self.size else 0
+        each = margin(self, self.order[place])
+        if each < least:
+            least, weakest = each, self.order[place]
+    if self.slots[before].place >= self.size or margin(self, before) >= least:
+        self.weakest = weakest
+    self.work += window
+
+
+cdef double typical_loss(Swaps self) noexcept nogil:
+    """Returns the size of the columns that are swapped most: the least, unless costs differ."""
+    cdef int32_t place
+    cdef double roots = 0
+    if self.size == 0:
+        return 0
+    if self.full_rate == 0:
+        return self.slots[self.weakest].loss
+    for place in range(self.size):
+        roots += sqrt(<double>self.slots[self.order[place]].loss)
+    return (roots / self.size) ** 2

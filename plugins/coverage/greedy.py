@@ -1,19 +1,20 @@
-"""The greedy solution: k times, the node that reaches the most nodes not yet reached."""
+"""The greedy solution: again and again, the node that adds the most value for its size."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.plugins.coverage.evaluator import ReachEvaluator, Weights, batches
+from heurion.plugins.coverage.evaluator import ReachEvaluator, batches
 from heurion.problems.kddsp._reach import LANES
-from heurion.problems.kddsp.graph import Nodes
+from heurion.problems.kddsp.graph import Nodes, Weights
+from heurion.problems.kddsp.network import Limits
 
 SHORTLIST = 2048
 
 
 class Greedy:
-    """Of equal gains, the first node's wins.
+    """Builds the greedy solution. Of equal gains, the first node's wins.
 
     It starts lazily (Minoux 1978), renewing only the gains that could be the highest. Where reaches
     overlap so much that this renews more gains than there are nodes left to reach, it searches
@@ -22,29 +23,42 @@ class Greedy:
 
     def __init__(self, evaluator: ReachEvaluator) -> None:
         self._evaluator, self._network = evaluator, evaluator.network
-        self._unreached = np.ones(len(evaluator.free))
-        self._left = len(self._unreached)
+        self._unreached = self._network.weights.copy()
+        self._left = int(np.count_nonzero(self._unreached))
+        self._limits, self._spent = self._network.limits, 0.0
+        self._inverse_sizes = 1 / self._limits.sizes
+        self._highest_cost = self._limits.costs[evaluator.free].max(initial=0)
+        self._is_stuck = False
+        self.is_exact = True
+        """False if the time ran out, so that upper bounds chose the last nodes."""
         self._picked: list[int] = []
         self._gains = np.where(evaluator.free, np.inf, -np.inf)
         """Upper bounds, and -inf for nodes that cannot be picked."""
 
     def solve(self) -> Nodes:
+        """Returns the solution."""
         self._take(self._network.forced)
         if not self._evaluator.is_quick(self._unreached):
             self._pick_lazily()
         if self._wanted and (gains := self._evaluator.exact_totals(self._unreached)) is not None:
             self._pick_exactly(gains)
+        self.is_exact = not self._wanted
         self._pick_by_bounds()
         return np.array(self._picked, np.int32)
 
     @property
     def _wanted(self) -> int:
-        return self._network.k - len(self._picked) if self._left else 0
+        most = self._limits.k + len(self._network.forced)
+        return most - len(self._picked) if self._left and not self._is_stuck else 0
 
     def _take(self, nodes: Nodes) -> Nodes:
-        """Returns the nodes that are newly reached."""
+        """Returns the nodes with a value that are newly reached."""
         self._picked += nodes.tolist()
         self._gains[nodes] = -np.inf
+        if self._limits.budget:
+            self._spent += self._limits.costs[nodes[self._evaluator.free[nodes]]].sum()
+            if self._spent + self._highest_cost > self._limits.budget:
+                self._gains[self._limits.costs > self._limits.budget - self._spent] = -np.inf
         reached = self._evaluator.forward.union(nodes)
         reached = reached[self._unreached[reached] > 0]
         self._unreached[reached] = 0
@@ -56,21 +70,29 @@ class Greedy:
 
     def _pick_exactly(self, gains: Weights) -> None:
         self._tighten(gains)
-        backward, lost = self._network.backward(), np.full(LANES, -1.0)
-        while self._wanted:
-            for nodes in batches(self._take(np.array([self._gains.argmax()], np.int32))):
+        backward, weights = self._network.backward(), self._network.weights
+        while self._wanted and not self._evaluator.expired():
+            ratios = self._gains * self._inverse_sizes if self._limits.budget else self._gains
+            best = np.array([ratios.argmax()], np.int32)
+            if self._gains[best[0]] <= 0:
+                self._is_stuck = True
+                return
+            for nodes in batches(self._take(best)):
                 if self._evaluator.expired():
                     return
-                backward.sweep(nodes).scatter(lost, self._gains)
+                backward.sweep(nodes).scatter(-weights[nodes], self._gains)
 
     def _pick_by_bounds(self) -> None:
         """Fills the solution when the time has run out: many nodes at once, by upper bounds."""
-        degrees = self._network.graph.successors.degrees
+        degrees, limits = self._network.graph.successors.degrees, self._limits
         for share in (1 / 16, 1 / 3, 1):
             if self._wanted:
                 self._tighten(self._evaluator.walk_bounds(self._unreached))
-                ranks = self._gains + degrees / (degrees.max() + 1)
-                self._take(_highest(ranks, math.ceil(share * self._wanted)).astype(np.int32))
+                ranks = (self._gains + degrees / (degrees.max() + 1)) * self._inverse_sizes
+                order = _highest(ranks, self._wanted)
+                left = Limits(self._wanted, limits.budget - self._spent, limits.costs)
+                nodes = left.first_fitting(order[self._gains[order] > 0])
+                self._take(nodes[: math.ceil(share * len(nodes))])
 
     def _pick_lazily(self) -> None:
         evaluator, forward, size = self._evaluator, self._evaluator.forward, len(self._gains)
@@ -80,7 +102,7 @@ class Greedy:
         shortlist = np.empty(0, np.intp)
 
         def ranks(nodes: NDArray[np.intp]) -> Weights:
-            return self._gains[nodes] - nodes / size
+            return (self._gains[nodes] - nodes / size) * self._inverse_sizes[nodes]
 
         while self._wanted and (not self._picked or renewals < self._left):
             if forward.work >= next_walks:
@@ -92,6 +114,9 @@ class Greedy:
                 shortlist = _highest(ranks(np.arange(size)), SHORTLIST)
                 floor = ranks(shortlist).min()
             leaders = shortlist[_highest(ranks(shortlist), lanes)].astype(np.int32)
+            if self._gains[leaders[0]] <= 0:
+                self._is_stuck = True
+                return
             if renewed_for[leaders[0]] == self._wanted:
                 self._take(leaders[:1])
                 lanes = max(1, lanes // 4)
@@ -103,6 +128,6 @@ class Greedy:
 
 
 def _highest(values: Weights, count: int) -> NDArray[np.intp]:
-    """The places of the highest values, from the highest down."""
+    """Returns the places of the highest values, from the highest down."""
     places = np.argpartition(-values, min(count, len(values)) - 1)[:count]
     return places[np.argsort(-values[places])]

@@ -7,6 +7,8 @@ from heurion.problems.kddsp.graph import Nodes
 
 
 class Incumbent:
+    """Offers solutions to the search, and notes those that the core overrates."""
+
     def __init__(self, search: Search) -> None:
         self._search, self._reach = search, search.instance.forward()
         self._lock = threading.RLock()
@@ -18,6 +20,7 @@ class Incumbent:
 
     @property
     def value(self) -> int:
+        """The value of the best solution."""
         return int(self._search.objective or 0)
 
     @property
@@ -27,19 +30,25 @@ class Incumbent:
 
     @property
     def has_overrated(self) -> bool:
+        """Whether the core has rated a solution above the best, and so lacks rows."""
         return self._overrating > self.value
 
     def expired(self) -> bool:
+        """Tells whether the search is done."""
         return self._search.done
 
     def offer(self, solution: Nodes, finder: str) -> int:
-        """Returns the solution's value on the graph."""
+        """Offers a solution, and returns its value on the graph."""
         with self._lock:
-            value = len(self._reach.union(solution))
-            if self._search.improves(value):
-                self._search.offer(value, solution)
-                self.credit(finder)
+            value = int(self._search.instance.weights[self._reach.union(solution)].sum())
+            self.accept(value, solution, finder)
             return value
+
+    def accept(self, value: int, solution: Nodes, finder: str) -> None:
+        """Offers a solution whose value on the graph is known."""
+        with self._lock:
+            self._search.offer(value, solution)
+            self.credit(finder)
 
     def consider(self, rating: int, solution: Nodes, finder: str) -> None:
         """Takes a solution to which the core gives this value."""
@@ -54,5 +63,6 @@ class Incumbent:
             self._credited, self.found_by = self.value, finder
 
     def forget_overrated(self) -> list[Nodes]:
+        """Returns the overrated solutions, and forgets them."""
         overrated, self._overrated, self._overrating = self._overrated, [], 0
         return overrated

@@ -11,7 +11,7 @@ from heurion.contracts.search import Search
 from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.coverage._marginal import UNPICKED_KEY, Marginal
-from heurion.plugins.coverage.cover import Cover
+from heurion.plugins.coverage.cover import Cover, Duals
 from heurion.plugins.coverage.incumbent import Incumbent
 
 FIRST_EFFORT, MOST_EFFORT = 100_000, 3_000_000
@@ -29,24 +29,34 @@ class MarginalDecoder(CompiledDecoder):
     problems = ("kddsp",)
 
     cover: Cover
+    duals: Duals
     rng: np.random.Generator
     kernels: list[Marginal] = attrs.field(factory=list)
 
     def size(self, search: Search) -> int:
+        """Returns the number of columns."""
         return len(self.cover.nodes)
 
     def kernel(self, search: Search) -> Marginal:
+        """Returns the state of one thread."""
         seed = int(self.rng.integers(2**63))
-        self.kernels.append(Marginal(search.instance, self.cover, FIRST_EFFORT, seed))
+        self.kernels.append(Marginal(search.instance, self.cover, self.duals, FIRST_EFFORT, seed))
         return self.kernels[-1]
 
 
 class Populations:
+    """One or two populations on a cover. Use it in a `with`, which ends their threads."""
+
     def __init__(
-        self, parameters: Parameters, search: Search, cover: Cover, incumbent: Incumbent
+        self,
+        parameters: Parameters,
+        search: Search,
+        cover: Cover,
+        duals: Duals,
+        incumbent: Incumbent,
     ) -> None:
         self._incumbent, self._stack = incumbent, ExitStack()
-        self._decoder = MarginalDecoder(cover, search.rng.spawn(1)[0])
+        self._decoder = MarginalDecoder(cover, duals, search.rng.spawn(1)[0])
         self._steps, self._effort = 0, FIRST_EFFORT
         start = np.where(np.isin(cover.nodes, search.solution), 1, UNPICKED_KEY)
         self._sides = {"unadvised": Generations(parameters, search, self._decoder, None, [start])}

@@ -1,6 +1,5 @@
 """Branch and bound on a `Cover`, a little at a time."""
 
-import math
 from collections.abc import Callable
 
 import attrs
@@ -8,23 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.plugins.coverage._lagrangian import Lagrangian
-from heurion.plugins.coverage._swaps import Swaps
-from heurion.plugins.coverage.cover import Cover
-from heurion.plugins.coverage.evaluator import Weights
+from heurion.plugins.coverage.cover import Cover, Duals
 from heurion.plugins.coverage.incumbent import Incumbent
+from heurion.plugins.coverage.relaxation import duals_of, relax, whole, with_margin
+from heurion.problems.kddsp.graph import Weights
 
-ROUNDING = 1e-4
-"""More than the error of floating point in a bound."""
-STEPS = 40
-ROOT_PACE, BRANCH_PACE = 0.01, 0.15
-"""Descent ends when `STEPS` steps close less than this share of the gap, twice running."""
 OVERHEAD = 300_000
 """What a branch costs in Python, in the kernels' unit of work."""
-HEAT = 0.1
-
-
-def whole(bound: float) -> int:
-    return math.floor(bound + ROUNDING)
 
 
 @attrs.frozen(eq=False)
@@ -49,9 +38,10 @@ class Proof:
         self.work = self.branches = 0
         self.root, self.multipliers = cover.as_origin(), multipliers
         """The multipliers are those for the whole cover."""
+        self.duals = Duals()
         self._open: list[Branch] = []
         if relaxed := self._relax(self.root, multipliers, None):
-            self.multipliers = np.asarray(relaxed.multipliers)
+            self.multipliers, self.duals = np.asarray(relaxed.multipliers), duals_of(relaxed, cover)
             if not self._is_beaten(relaxed.bound):
                 self._restart_from_fixed(relaxed)
 
@@ -63,9 +53,11 @@ class Proof:
 
     @property
     def is_complete(self) -> bool:
+        """Whether no branch can hold a better solution."""
         return self.bound <= self._incumbent.rating
 
     def advance(self, enough: Callable[[], bool]) -> None:
+        """Explores branches, depth first, until `enough` says so."""
         while self._open and not enough():
             self._open = self._open[:-1] + self._split(self._open[-1])
 
@@ -73,18 +65,21 @@ class Proof:
         return whole(bound) <= self._incumbent.rating
 
     def _restart_from_fixed(self, relaxed: Lagrangian) -> None:
-        narrower = self.root.narrowed(*self._fixing(self.root, relaxed))
+        keep, take = self._fixing(self.root, relaxed)
+        if not self.root.limits.allow(take):
+            return
+        narrower = self.root.narrowed(keep, take)
         multipliers = narrower.from_origin(np.asarray(relaxed.multipliers))
         usage = np.asarray(relaxed.usage)[np.searchsorted(self.root.nodes, narrower.nodes)]
         self.root, everything = narrower.as_origin(), np.ones(len(narrower.nodes), bool)
         self._open = self._split(Branch(relaxed.bound, everything, ~everything, multipliers, usage))
 
     def _split(self, branch: Branch) -> list[Branch]:
-        """What takes the branch's place. The last is explored first."""
-        if self._is_beaten(branch.bound):
+        """Returns what takes the branch's place. The last is explored first."""
+        root, required = self.root, np.flatnonzero(branch.take).astype(np.int32)
+        if self._is_beaten(branch.bound) or not root.limits.allow(required):
             return []
-        root = self.root
-        cover = root.narrowed(branch.keep, np.flatnonzero(branch.take).astype(np.int32))
+        cover = root.narrowed(branch.keep, required)
         self.branches += 1
         self.work += OVERHEAD + root.size + 10 * cover.size
         in_root = np.searchsorted(root.nodes, cover.nodes)
@@ -99,7 +94,7 @@ class Proof:
         keep[in_root[kept]] = take[in_root[taken]] = True
         multipliers = cover.to_origin(np.asarray(relaxed.multipliers), root.weights)
         fixed = Branch(min(branch.bound, relaxed.bound), keep, take, multipliers, usage)
-        if kept.sum() < 0.7 * len(kept) or len(taken) == cover.k:
+        if kept.sum() < 0.7 * len(kept) or len(taken) >= cover.limits.k:
             return [fixed]  # so much less is left that reductions may settle it
 
         # A heavy column that is half picked moves the bound most, either way.
@@ -112,40 +107,16 @@ class Proof:
     def _relax(
         self, cover: Cover, multipliers: Weights, usage: Weights | None
     ) -> Lagrangian | None:
-        """Bounds the cover and rounds its fractional solution. None if it leaves no choice."""
-        incumbent = self._incumbent
-        if cover.k == 0 or len(cover.nodes) <= cover.k:
-            self._round(cover, np.ones(len(cover.nodes)), 0)
-            return None
-        relaxed = Lagrangian(cover, multipliers, usage)
-        pace = ROOT_PACE if usage is None else BRANCH_PACE
-        stalls, rounded_at = 0, 0
-        while not self._is_beaten(relaxed.bound) and not incumbent.expired() and stalls < 2:
-            before = relaxed.bound
-            for _ in range(STEPS // 10):
-                if not incumbent.expired():
-                    relaxed.descend(incumbent.rating, 10)
-            stalled = before - relaxed.bound < pace * (before - incumbent.rating - 1)
-            stalls = stalls + 1 if stalled or before - relaxed.bound < 1e-3 else 0
-            if usage is None and relaxed.work > 2 * rounded_at:
-                self._round(cover, np.asarray(relaxed.usage), (relaxed.work - rounded_at) // 8)
-                rounded_at = relaxed.work
-        if not self._is_beaten(relaxed.bound):
-            self._round(cover, np.asarray(relaxed.usage), relaxed.work // 8)
-        self.work += relaxed.work * 3 // 2
+        if relaxed := relax(cover, multipliers, usage, self._incumbent, self._rng):
+            self.work += relaxed.work * 3 // 2
         return relaxed
-
-    def _round(self, cover: Cover, usage: Weights, effort: int) -> None:
-        swaps = Swaps(cover, int(self._rng.integers(2**63)))
-        rating, columns = swaps.solve(usage + 0.05, min(effort, 20_000_000), HEAT)
-        self._incumbent.consider(rating, cover.solution(columns), "relaxation")
 
     def _fixing(
         self, cover: Cover, relaxed: Lagrangian
     ) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
-        """The columns that a better solution may have, and apart from them those that it must."""
-        prices = np.asarray(relaxed.prices)
-        slack = max(0, relaxed.bound + ROUNDING - (self._incumbent.rating + 1))
-        first_out, last_in = np.sort(prices)[-cover.k - 1 :][:2]
-        needed = prices - first_out > slack
-        return (last_in - prices <= slack) & ~needed, np.flatnonzero(needed).astype(np.int32)
+        """Returns the columns that a better solution may have, and apart from them those it must."""
+        net = np.asarray(relaxed.prices) - relaxed.rate * cover.limits.costs
+        slack = max(0, with_margin(relaxed.bound) - (self._incumbent.rating + 1))
+        first_out, last_in = np.sort(np.append(np.maximum(net, 0), 0))[-cover.limits.k - 1 :][:2]
+        needed = net - first_out > slack
+        return (last_in - net <= slack) & ~needed, np.flatnonzero(needed).astype(np.int32)

@@ -9,9 +9,9 @@ import attrs
 import numpy as np
 
 from heurion.plugins.coverage._reductions import select
-from heurion.plugins.coverage.cover import Cover
-from heurion.plugins.coverage.evaluator import ReachEvaluator, Weights, batches
-from heurion.problems.kddsp.graph import Adjacency, Nodes
+from heurion.plugins.coverage.cover import Cover, Duals
+from heurion.plugins.coverage.evaluator import ReachEvaluator, batches
+from heurion.problems.kddsp.graph import Adjacency, Nodes, Weights, no_nodes
 
 SAFELY_REACHED = 4
 """A node that a good solution reaches this often gets no row."""
@@ -23,6 +23,8 @@ FIRST_COLUMNS, COLUMNS_PER_PICK = 8192, 8
 
 @attrs.frozen(eq=False)
 class Core:
+    """A cover of the rows and columns that seem to matter."""
+
     cover: Cover
     """Its origin has a row for each node of the graph."""
     outside: Nodes
@@ -34,14 +36,17 @@ class Selection:
 
     def __init__(self, evaluator: ReachEvaluator, solution: Nodes) -> None:
         self._evaluator, self._network = evaluator, evaluator.network
-        self._open = np.ones(len(evaluator.free), bool)
+        self._open = self._network.weights > 0
         self._open[evaluator.forward.union(self._network.forced)] = False
         self._entries = FIRST_ENTRIES
-        self._columns = max(FIRST_COLUMNS, COLUMNS_PER_PICK * self._network.k)
+        self._columns = max(FIRST_COLUMNS, COLUMNS_PER_PICK * len(solution))
+        self._leaders = 4 * max(len(solution), 1)
+        self._sizes = self._network.limits.sizes
         counts = evaluator.multiplicity(solution)
         is_small = evaluator.walk_bounds(self._open * 1.0).sum() <= FEW_ENTRIES
         self._rows = self._open & (is_small | (counts < SAFELY_REACHED))
-        self.multipliers = self._rows * np.select([counts == 0, counts == 1], [1, 0.5])
+        self.multipliers = self._rows * self._network.weights
+        self.multipliers *= np.select([counts == 0, counts == 1], [1, 0.5])
         """For each node. These first ones are a guess."""
         self._prices: Weights | None = None
 
@@ -50,16 +55,17 @@ class Selection:
         self._rows |= self._open & (self._evaluator.multiplicity(solution) < SAFELY_REACHED)
 
     def widen(self) -> None:
+        """Makes room for a larger core."""
         self._entries = min(2 * self._entries, MOST_ENTRIES)
         self._columns = min(2 * self._columns, len(self._open))
 
     def core(self, solution: Nodes) -> Core | None:
-        """A core that has the solution's columns. None if the time ran out."""
+        """Returns a core that has the solution's columns, or None if the time runs out."""
         evaluator, network = self._evaluator, self._network
         free = np.flatnonzero(evaluator.free)
         if self._prices is None:
-            self._prices = evaluator.heaviest(self.multipliers, 4 * network.k)
-        prices = self._prices.copy()
+            self._prices = evaluator.heaviest(self.multipliers, self._leaders, self._sizes)
+        prices = self._prices / self._sizes
         prices[solution] = np.inf
         order = free[np.argsort(-prices[free], kind="stable")].astype(np.int32)
 
@@ -80,41 +86,29 @@ class Selection:
         every_row = np.arange(rows, dtype=np.int32)
         cover = Cover(
             columns=Adjacency(*select(offsets, np.concatenate(entries), ascending, every_row)),
-            weights=np.ones(rows, np.int32),
-            k=network.k - len(network.forced),
+            weights=network.weights[self._rows],
+            limits=network.limits.after(no_nodes(), inside[ascending]),
+            unit=network.typical_weight,
             nodes=inside[ascending],
             taken=network.forced,
-            secured=len(names) - rows,
+            secured=int(network.weights[~self._rows].sum()),
             origin_rows=names,
         )
         del entries
         return Core(cover.narrowed(np.ones(len(inside), bool)), outside)
 
-    def price(self, core: Core, multipliers: Weights) -> float:
+    def price(self, core: Core, multipliers: Weights, duals: Duals) -> float:
         """Extends the core's multipliers to the graph, to bound solutions with an outside node."""
-        cover = core.cover
-        multipliers, level = _levelled(cover, multipliers)
-        self.multipliers = cover.to_origin(multipliers, np.ones(len(self._rows), np.int32))
-        self.multipliers[self._rows & (cover.origin_rows < 0)] = 1
+        cover, weights, limits = core.cover, self._network.weights, self._network.limits
+        self.multipliers = cover.to_origin(cover.levelled(multipliers, duals), weights)
+        unreachable = self._rows & (cover.origin_rows < 0)
+        self.multipliers[unreachable] = weights[unreachable]
         if not len(core.outside):
             return 0
-        self._prices = self._evaluator.heaviest(self.multipliers, 4 * cover.k)
-        dearest = np.sort(self._prices[core.outside])[::-1][: cover.k]
-        unpaid = len(self._rows) - self.multipliers.sum()
-        paid = dearest[0] + np.maximum(dearest[1:], level).sum() + level * (cover.k - len(dearest))
-        return float(unpaid + paid)
-
-
-def _levelled(cover: Cover, multipliers: Weights) -> tuple[Weights, float]:
-    """Multipliers under which no price exceeds the k-th, which is returned too.
-
-    Their bound is no worse, and it also holds with the columns that were dropped as dominated.
-    """
-    multipliers = multipliers.copy()
-    prices = cover.columns.fold(np.add, multipliers)
-    level = float(np.sort(prices)[-cover.k]) if len(prices) > cover.k else 0.0
-    for column in np.flatnonzero(prices > level).tolist():
-        rows = cover.columns[column]
-        if (price := multipliers[rows].sum()) > level:
-            multipliers[rows] *= level / price
-    return multipliers, level
+        self._sizes = duals.sizes(limits)
+        self._prices = self._evaluator.heaviest(self.multipliers, self._leaders, self._sizes)
+        net = (self._prices - duals.rate * limits.costs)[core.outside] - duals.level
+        dearest = np.sort(net)[::-1][: limits.k]
+        paid = duals.rate * limits.budget + duals.level * limits.k
+        paid += dearest[0] + np.maximum(dearest[1:], 0).sum()
+        return float(weights.sum() - self.multipliers.sum() + paid)

@@ -1,24 +1,33 @@
-"""Greedy, then rounds of bounding and breeding on a core of the instance."""
+"""Quick solutions and greedy, then rounds of bounding and breeding on a core of the instance."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 
 import attrs
 
 from heurion.contracts import Metaheuristic, option
 from heurion.contracts.search import Search
+from heurion.errors import InputError
 from heurion.plugins.brkga.parameters import Parameters
+from heurion.plugins.coverage.cascades import solve_cascade
+from heurion.plugins.coverage.descent import descend, without_idle_nodes
 from heurion.plugins.coverage.evaluator import ReachEvaluator
 from heurion.plugins.coverage.greedy import Greedy
 from heurion.plugins.coverage.incumbent import Incumbent
 from heurion.plugins.coverage.populations import Populations
-from heurion.plugins.coverage.proof import Proof, whole
+from heurion.plugins.coverage.proof import Proof
+from heurion.plugins.coverage.relaxation import whole
 from heurion.plugins.coverage.selection import Core, Selection
-from heurion.problems.kddsp.graph import Nodes
+from heurion.plugins.coverage.starts import quick_solutions
 
 PRICING_ROUNDS = 3
 """How often a core may be dropped unsearched, because dearer columns turned up outside it."""
 GREEDY_SECONDS = 0.25
 """Greedy may take this long however little time is left. Cut short, it loses up to a tenth."""
+GREEDY_SHARE = 0.5
+"""If greedy needs more of the time than this, so would a core, and swaps on the graph get the rest."""
+LEAST_GAIN = 2e-4
+"""Swaps on the graph give way to a core once a slice of them gains less than this share."""
 
 
 @attrs.frozen
@@ -27,6 +36,8 @@ class Coverage(Metaheuristic):
 
     It starts from the greedy solution. With an advisor, an advised and an unadvised population
     compete. An iteration is a generation, with a share of branch and bound.
+
+    A cascade is solved on ever larger samples of reverse-reachable sets, one an iteration.
     """
 
     name = "coverage"
@@ -35,31 +46,58 @@ class Coverage(Metaheuristic):
     population: int = option(12, "Individuals, each improved by swaps.", low=4, high=1000)
 
     def solve(self, search: Search) -> None:
+        """Searches until the budget is spent or the optimum is proved."""
+        network = search.instance
+        if network.is_cascade:
+            if search.advice:
+                raise InputError("an advisor's prior does not apply to a cascade; leave it out")
+            solve_cascade(search)
+            return
         breeding = Parameters(
             population=self.population, elite=0.3, mutants=0.1, inheritance=0.6, restart=30
         )
         incumbent = Incumbent(search)
         rounds = Rounds(search, incumbent, breeding)
         try:
-            incumbent.offer(_greedy(search), "greedy")
-            if search.instance.k == len(search.instance.forced):
-                search.tighten(incumbent.value)
+            _start(search, incumbent)
             if not search.done:
                 rounds.run()
         finally:
             search.notes |= rounds.notes()
+        if network.costs or search.objective == network.weights.sum():
+            search.revise(incumbent.value, without_idle_nodes(network, search.solution))
 
 
-def _greedy(search: Search) -> Nodes:
-    earliest = search.clock.elapsed + GREEDY_SECONDS
-    evaluator = ReachEvaluator(
-        search.instance, lambda: search.done and search.clock.elapsed > earliest
+def _start(search: Search, incumbent: Incumbent) -> None:
+    """Finds good solutions on the graph itself, and goes on if it is too large for a core."""
+    network, clock = search.instance, search.clock
+    if network.limits.k == 0:
+        search.tighten(incumbent.offer(network.forced, "greedy"))
+        return
+    earliest = clock.elapsed + GREEDY_SECONDS
+    deadline = clock.elapsed + GREEDY_SHARE * ((search.time_limit or math.inf) - clock.elapsed)
+
+    def expired() -> bool:
+        return clock.elapsed > earliest and (search.done or clock.elapsed > deadline)
+
+    evaluator = ReachEvaluator(network, expired)
+    is_small = evaluator.is_quick(network.weights)
+    if not is_small:
+        for finder, solution in quick_solutions(network, search.rng):
+            if not search.proved:
+                incumbent.offer(solution, finder)
+    greedy = Greedy(evaluator)
+    is_hopeless = (
+        search.proved or evaluator.least_seconds() > max(deadline, earliest) - clock.elapsed
     )
-    return Greedy(evaluator).solve()
+    if is_small or not is_hopeless:
+        incumbent.offer(greedy.solve(), "greedy")
+    if not is_small and not search.done:
+        descend(search, incumbent, LEAST_GAIN if greedy.is_exact and not is_hopeless else -math.inf)
 
 
 class Rounds:
-    """Each round bounds and searches one core, and the next mends what that one lacked."""
+    """Each round bounds and searches one core. The next adds the rows and columns it lacked."""
 
     def __init__(self, search: Search, incumbent: Incumbent, breeding: Parameters) -> None:
         self._search, self._incumbent, self._breeding = search, incumbent, breeding
@@ -67,6 +105,7 @@ class Rounds:
         self._cores = self._branches = 0
 
     def run(self) -> None:
+        """Returns when the search is done."""
         search, incumbent = self._search, self._incumbent
         selection = Selection(ReachEvaluator(search.instance, incumbent.expired), search.solution)
         while not search.done and (core := selection.core(search.solution)):
@@ -76,6 +115,7 @@ class Rounds:
                 selection.add_rows(solution)
 
     def notes(self) -> dict[str, object]:
+        """Returns what the result file says of the search."""
         found_by = self._incumbent.found_by
         notes = {"found_by": found_by, "cores": self._cores, "branches": self._branches}
         if self._search.advice:
@@ -88,7 +128,7 @@ class Rounds:
         search, incumbent = self._search, self._incumbent
         multipliers = core.cover.from_origin(selection.multipliers)
         proof = Proof(core.cover, multipliers, incumbent, search.rng.spawn(1)[0])
-        outside = whole(selection.price(core, proof.multipliers))
+        outside = whole(selection.price(core, proof.multipliers, proof.duals))
         search.tighten(max(proof.bound, outside))
         lacks_columns = outside - proof.bound > (proof.bound - incumbent.value) / 2
         if not (lacks_columns and self._cores <= PRICING_ROUNDS) and not self._is_over(proof):
@@ -109,14 +149,14 @@ class Rounds:
             proof.advance(lambda: proof.work >= allowed or self._is_over(proof))
             search.tighten(max(proof.bound, outside))
 
-        populations = Populations(self._breeding, search, proof.root, self._incumbent)
+        populations = Populations(self._breeding, search, proof.root, proof.duals, self._incumbent)
         with populations, ThreadPoolExecutor(1) as pool:
             try:
                 while not self._is_over(proof):
                     proving = pool.submit(prove) if search.threads > 1 else None
                     work = populations.step()
                     # Branching closes a gap of a few nodes, and hardly dents a wide one.
-                    gap = max(1, proof.bound - self._incumbent.value)
+                    gap = max(1, (proof.bound - self._incumbent.value) / proof.root.unit)
                     allowed += work * min(4, 0.05 + 8 / gap**2)
                     if proving:
                         proving.result()

@@ -22,11 +22,22 @@ cdef class Reach:
     cdef uint64_t[::1] arriving, leaving
     cdef int32_t[::1] frontier, following
 
-    # A sweep is `clear`, then `seed` for each source, then `run`. Sources may share a lane.
-    cdef void clear(self) noexcept nogil
-    cdef void seed(self, int32_t node, int32_t lane) noexcept nogil
-    cdef void run(self) noexcept nogil
+    # A sweep is `clear`, then `seed` for each source, then `run`.
 
+    # Forgets the last sweep.
+    cdef void clear(self) noexcept nogil
+    # Adds a source. Sources may share a lane.
+    cdef void seed(self, int32_t node, int32_t lane) noexcept nogil
+    # Searches from the sources, which fills `seen` and `touched`.
+    cdef void run(self) noexcept nogil
+    # Returns the weight of the nodes that any lane has reached, or their number for NULL.
+    cdef double weight(self, const double* weights) noexcept nogil
+
+    # Tells whether a frontier of this size has so many arcs that `pull` is cheaper than `push`.
     cdef bint is_wide(self, int32_t size) noexcept nogil
+    # Advances one level from the heads of all arcs. Returns the number of nodes with new lanes.
     cdef int32_t pull(self) noexcept nogil
-    cdef int32_t push(self, int32_t size, uint64_t[::1] marks, int32_t[::1] marked, int32_t count) noexcept nogil
+    # Advances one level from the frontier into `marks`. Returns the new length of `marked`.
+    cdef int32_t push(
+        self, int32_t size, uint64_t[::1] marks, int32_t[::1] marked, int32_t count
+    ) noexcept nogil

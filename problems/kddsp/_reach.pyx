@@ -112,8 +112,17 @@ cdef class Reach:
                 count += before == 0
         return count
 
+    cdef double weight(self, const double* weights) noexcept nogil:
+        cdef int32_t i
+        cdef double total = 0
+        if weights == NULL:
+            return self.count
+        for i in range(self.count):
+            total += weights[self.touched[i]]
+        return total
+
     def union(self, const int32_t[::1] sources):
-        """The nodes that any of these sources reaches."""
+        """Returns the nodes that any of these sources reaches."""
         cdef Py_ssize_t i
         with nogil:
             self.clear()
@@ -137,7 +146,7 @@ cdef class Reach:
         return self
 
     def gather(self, const double[::1] weights):
-        """For each source, the weight of the nodes that it reaches."""
+        """Returns, for each source, the weight of the nodes that it reaches."""
         cdef double[8][256] table  # by byte of a node's lanes, so 8 additions stand for 64
         cdef double[::1] totals = np.zeros(WORD)
         cdef int32_t i, byte, bit, pattern, width = (self.lanes + 7) // 8
@@ -180,7 +189,7 @@ cdef class Reach:
                 totals[self.touched[i]] += total
 
     def members(self, const int32_t[::1] names):
-        """How many nodes each source reaches, and their names, source by source.
+        """Returns how many nodes each source reaches, and their names, source by source.
 
         Nodes with a negative name are left out.
         """
@@ -205,20 +214,3 @@ cdef class Reach:
                     ends[lane] += 1
                     lanes &= lanes - 1
         return np.asarray(sizes), np.asarray(found)
-
-
-def transpose(const int32_t[::1] offsets, const int32_t[::1] targets, int32_t rows):
-    """The offsets and targets of the reversed lists, by counting sort."""
-    cdef int32_t[::1] ends = np.zeros(rows + 2, np.int32)
-    cdef int32_t[::1] sources = np.empty(targets.shape[0], np.int32)
-    cdef int32_t row, arc
-    with nogil:
-        for arc in range(targets.shape[0]):
-            ends[targets[arc] + 2] += 1
-        for row in range(rows):
-            ends[row + 2] += ends[row + 1]
-        for row in range(offsets.shape[0] - 1):
-            for arc in range(offsets[row], offsets[row + 1]):
-                sources[ends[targets[arc] + 1]] = row
-                ends[targets[arc] + 1] += 1
-    return np.asarray(ends)[: rows + 1], np.asarray(sources)

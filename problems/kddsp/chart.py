@@ -1,8 +1,8 @@
-"""What each chosen node adds, and the network itself where it is small enough to read."""
+"""Reach against k or spend, the top picks by name, and the network if it is small."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from heurion.charts.labels import short_labels
 from heurion.charts.layout import TIP, arrow_layers, arrows, place
 from heurion.charts.saving import INK, Spec
 from heurion.charts.specs import (
@@ -18,11 +18,12 @@ from heurion.charts.specs import (
     tooltip,
 )
 from heurion.problems.kddsp.checker import hops
-from heurion.problems.kddsp.graph import Network, Nodes
-from heurion.problems.kddsp.shortlist import marginal_gains
+from heurion.problems.kddsp.graph import Nodes
+from heurion.problems.kddsp.network import Network
+from heurion.problems.kddsp.shortlist import Shortlist
 
 MAX_NODES, MAX_ARCS, MAX_ARROWS = 500, 4000, 600
-MAX_LABELS, MAX_BARS = 64, 400
+MAX_LABELS, MAX_BARS, MAX_POINTS = 64, 25, 300
 HEIGHT = 560
 ROLES = (
     ("Chosen", "circle", RED),
@@ -32,83 +33,87 @@ ROLES = (
 
 
 def coverage_chart(instance: Network, solution: Nodes) -> Spec:
-    graph = instance.graph
-    nodes, gains = marginal_gains(instance, np.asarray(solution, np.int32))
-    reached = int(gains.sum())
-    panels = _coverage(instance, nodes, gains)
+    """Returns the chart of a solution, whose first nodes show what a smaller limit would reach."""
+    graph, shortlist = instance.graph, Shortlist.of(instance, solution)
+    table, what = shortlist.columns(), "Value" if instance.values else "Nodes"
+    panels = [_curve(shortlist, table, what), _top_picks(shortlist, table, what)]
     if len(graph) <= MAX_NODES and graph.arcs <= MAX_ARCS * (1 if graph.directed else 2):
-        panels.append(_network(instance, nodes))
+        panels.append(_network(instance, shortlist.nodes))
+    last = {title: column[-1] if column else 0 for title, column in table.items()}
+    whole = f"{instance.shown(instance.weights.sum()):,.10g} {'in value' if instance.values else 'nodes'}"
+    verb = "expected to be reached" if instance.is_cascade else "reached"
+    facts = [f"{len(solution):,} chosen"]
+    if "spend" in last:
+        facts.append(f"spend {last['spend']:,.10g}")
+    if instance.d < len(graph) or not instance.is_cascade:
+        facts.append(f"d = {instance.d}")
     return {
         "title": {
-            "text": f"{reached:,} of {len(graph):,} nodes reached ({reached / len(graph):.1%})",
-            "subtitle": f"{len(nodes):,} chosen, d = {instance.d}",
+            "text": f"{last['total']:,.10g} of {whole} {verb} ({last['share']:.1%})",
+            "subtitle": ", ".join(facts),
         },
-        "params": params(chosen=[str(graph.labels[node]) for node in nodes[:MAX_LABELS]]),
+        "params": params(
+            chosen=short_labels([graph.labels[n] for n in shortlist.nodes[:MAX_BARS]], 24)
+        ),
         "vconcat": panels,
-        "spacing": 14,
+        "spacing": 20,
     }
 
 
-def _coverage(instance: Network, nodes: Nodes, gains: NDArray[np.int64]) -> list[Spec]:
-    labelled, count = len(nodes) <= MAX_LABELS, len(nodes)
-    # The first nodes add the most, so a long list is drawn, and thinned, on a logarithmic axis.
-    long = count > MAX_BARS
-    ranks = (np.geomspace(1, count, MAX_BARS).round() - 1 if long else np.arange(count)).astype(int)
-    ranks, half = np.unique(ranks), 0.4 if labelled else 0.5
+def _curve(shortlist: Shortlist, table: dict[str, list[float]], what: str) -> Spec:
+    """The first nodes add the most, so a long list is thinned towards its end."""
+    count, labels = len(shortlist.nodes), shortlist.network.graph.labels
+    rows = np.arange(count)
+    if count > MAX_POINTS:
+        rows = np.unique(np.geomspace(1, count, MAX_POINTS).round().astype(int)) - 1
     data = columns(
-        rank=ranks + 1,
-        left=(np.append(0, ranks[:-1] + 1) + 1 - half).round(2),
-        right=(ranks + 1 + half).round(2),
-        node=[str(instance.graph.labels[node]) for node in nodes[ranks]],
-        gain=gains[ranks],
-        share=(gains.cumsum()[ranks] / len(instance.graph)).round(5),
+        node=["none", *(str(labels[node]) for node in shortlist.nodes[rows])],
+        **{title: [0, *np.take(column, rows).tolist()] for title, column in table.items()},
     )
-    hover = tooltip(Node="datum.node", Adds="datum.gain", Reached="format(datum.share, '.1%')")
-    scale: Spec = {"domain": [0.9 - half, count + half + 0.1], "nice": False, "zero": False}
-    scale["type"] = "log" if long else "linear"
-    axis = {"title": "Chosen nodes, each adding the most to those before it", "grid": False}
-    if labelled:
-        axis |= {"labelExpr": "chosen[datum.value - 1]", "values": (ranks + 1).tolist()}
-        axis |= {
-            "labelAngle": -60 * (count > 8),
-            "labelOverlap": False,
-            "labelFlush": False,
-            "labelLimit": 100,
-        }
-    percent = {"format": "%", "tickCount": 4, "minExtent": 40}
-    total = data | {
+    by_spend = shortlist.network.budget is not None
+    hover = {"Picks": "datum.k", "Last": "datum.node", "Adds": "datum.adds"}
+    hover |= {"Spend": "datum.spend"} if "spend" in table else {}
+    hover |= {"Reached": "datum.total", "Share": "format(datum.share, '.1%')"}
+    x = (
+        number("spend", "Spend")
+        if by_spend
+        else number("k", "Nodes picked (k)", axis={"tickMinStep": 1})
+    )
+    return data | {
         "width": WIDTH,
-        "height": 130,
-        "mark": {"type": "line", "color": INK, "strokeWidth": 1.5, "tooltip": hover}
-        | {"point": {"color": INK, "size": 24 if labelled else 4}},
-        "encoding": {
-            "x": number("rank", scale=scale, axis=None),
-            "y": number("share", "Reached so far", axis=percent, scale={"domain": [0, 1]}),
-        },
+        "height": 220,
+        "mark": {"type": "line", "color": INK, "strokeWidth": 1.5, "tooltip": tooltip(**hover)}
+        | {"point": {"color": INK, "size": 24 if count <= MAX_LABELS else 6}},
+        "encoding": {"x": x, "y": number("total", f"{what} reached", axis={"tickCount": 5})},
     }
-    counts: Spec = {"tickMinStep": 1, "tickCount": 5, "minExtent": 40}
-    steep = count > 0 and gains[0] > 100 * max(np.median(gains), 1)
-    if steep:
-        counts = {"values": [0, *(10**power for power in range(8))], "minExtent": 40}
-    added = data | {
+
+
+def _top_picks(shortlist: Shortlist, table: dict[str, list[float]], what: str) -> Spec:
+    count, labels = min(len(shortlist.nodes), MAX_BARS), shortlist.network.graph.labels
+    data = columns(
+        node=[str(labels[node]) for node in shortlist.nodes[:count]],
+        **{title: column[:count] for title, column in table.items()},
+    )
+    hover = {"Node": "datum.node", "Adds": "datum.adds"}
+    hover |= {"Cost": "datum.cost"} if "cost" in table else {}
+    names = {"labelExpr": "chosen[datum.value - 1]", "labelLimit": 0, "title": None, "ticks": False}
+    which = f"each of the first {count} picks" if count < len(shortlist.nodes) else "each pick"
+    return data | {
         "width": WIDTH,
-        "height": 200,
-        "mark": {"type": "rect", "color": BLUE, "tooltip": hover},
+        "height": 16 * max(count, 1),
+        "mark": {"type": "bar", "color": BLUE, "tooltip": tooltip(**hover)},
         "encoding": {
-            "x": number("left", scale=scale, axis=axis),
-            "x2": {"field": "right"},
-            "y": number(
-                "gain", "Nodes added", axis=counts, scale={"type": "symlog"} if steep else {}
+            "x": number(
+                "adds", f"{what} that {which} adds to those above it", axis={"tickCount": 6}
             ),
-            "y2": {"datum": 0},
+            "y": {"field": "k", "type": "ordinal", "axis": names},
         },
     }
-    return [total, added]
 
 
 def _network(instance: Network, chosen: Nodes) -> Spec:
     graph = instance.graph
-    tails = np.repeat(np.arange(len(graph)), graph.successors.degrees)
+    tails = graph.successors.sources
     heads = graph.successors.targets
     drawn = tails != heads if graph.directed else tails < heads
     tails, heads = tails[drawn], heads[drawn]
@@ -128,8 +133,8 @@ def _network(instance: Network, chosen: Nodes) -> Spec:
     for among, colour, opacity in ((~carries, GREY, faint), (carries, BLUE, 0.55)):
         ends = tails[among].tolist(), heads[among].tolist()
         lines, tips = arrow_layers(color=colour, opacity=opacity)
-        pointed = graph.directed and len(ends[0]) <= MAX_ARROWS
-        arcs.append(columns(**arrows(points, radii, *ends)) | {"layer": [lines, *[tips] * pointed]})
+        layers = [lines, tips] if graph.directed and len(ends[0]) <= MAX_ARROWS else [lines]
+        arcs.append(columns(**arrows(points, radii, *ends)) | {"layer": layers})
     order = np.argsort(-role, kind="stable")  # the chosen on top
     dots = columns(
         x=points[order, 0],
@@ -137,12 +142,13 @@ def _network(instance: Network, chosen: Nodes) -> Spec:
         size=sizes[order],
         colour=[ROLES[each][2] for each in role[order]],
         node=[str(graph.labels[node]) for node in order],
+        label=short_labels([graph.labels[node] for node in order], 20),
         hops=away[order],
     )
     hover = tooltip(Node="datum.node", Hops="datum.hops < 0 ? 'not reached' : datum.hops")
     dot = {"type": "circle", "opacity": 1, "stroke": "white", "strokeWidth": 0.8}
     dot |= {"color": {"expr": "datum.colour"}}
-    label = {"type": "text", "text": {"expr": "datum.node"}, "dy": -13, "limit": 120}
+    label = {"type": "text", "text": {"expr": "datum.label"}, "dy": -13}
     labels = [
         {
             "transform": [{"filter": "datum.hops == 0"}],
@@ -158,7 +164,12 @@ def _network(instance: Network, chosen: Nodes) -> Spec:
             *arcs,
             dots
             | {"encoding": {"x": pixels("x"), "y": pixels("y")}}
-            | {"layer": [circles, *labels * (len(chosen) <= MAX_LABELS)]},
-            key(ROLES, orient="bottom"),
+            | {"layer": [circles, *labels] if len(chosen) <= MAX_LABELS else [circles]},
+            key(
+                (ROLES[0], ("Within reach", *ROLES[1][1:]), ROLES[2])
+                if instance.is_cascade
+                else ROLES,
+                orient="bottom",
+            ),
         ],
     }

@@ -89,7 +89,7 @@ class Metrics(Mapping[str, Column]):
         tolerance = 1e-6 * min(nodes, 100_000)  # beyond that, networkx hardly starts
         rank, change = np.full(nodes, 1 / nodes), np.inf
         while change >= tolerance:
-            passed = self._graph.successors.fold(np.add, rank / np.maximum(links, 1))
+            passed = self._graph.successors.sums(rank / np.maximum(links, 1))
             following = DAMPING * (passed + rank[links == 0].sum() / nodes) + (1 - DAMPING) / nodes
             rank, change = following, np.abs(following - rank).sum()
         return rank

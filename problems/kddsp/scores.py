@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from heurion.contracts import ScoreSlot
 from heurion.problems.kddsp._reach import LANES, Reach
-from heurion.problems.kddsp.graph import Network
 from heurion.problems.kddsp.metrics import METRICS, Column, Metrics, allowance
+from heurion.problems.kddsp.network import Network
 
 NODE_SCORE = ScoreSlot(
     "node_score",
@@ -29,6 +29,8 @@ NODE_SCORE = ScoreSlot(
         " them",
         "territory": "the number of nodes in its reach that no node of higher share reaches",
         "rival": "the highest share among the nodes that reach it, itself included",
+        "value": "the node's value over the mean, which is 1 where nodes have no values",
+        "cost": "the node's cost over the mean, which is 1 where there is no budget",
         "k": "the number of nodes to pick",
         "d": "the number of arcs that influence travels",
         "nodes": "the number of nodes in the graph",
@@ -43,11 +45,21 @@ MOST_WORK = 500_000_000
 from the nodes done."""
 
 
+def weighted_degrees(network: Network) -> Column:
+    """Returns out-degrees in which an arc counts half for itself and half by its head's value."""
+    return network.graph.successors.sums((1 + network.weights / network.typical_weight) / 2)
+
+
 class NodeInputs(Mapping[str, Column]):
-    """The slot's inputs, each computed when it is first asked for."""
+    """The slot's inputs, each computed when it is first asked for.
+
+    Where nodes have values, `successors`, `reach`, `share` and `territory` count each node by its
+    value over the mean.
+    """
 
     def __init__(self, network: Network, seconds: float = math.inf) -> None:
         self._network, self._graph = network, network.graph
+        self._worth = network.weights / network.typical_weight
         self._metrics = Metrics(network.graph, seconds)
         self._work = min(MOST_WORK, allowance(network.graph, seconds) / 3)  # three inputs share it
 
@@ -60,13 +72,15 @@ class NodeInputs(Mapping[str, Column]):
     def __getitem__(self, name: str) -> Column:
         graph, network = self._graph, self._network
         compute: dict[str, Callable[[], ArrayLike]] = {
-            "successors": lambda: graph.successors.degrees,
+            "successors": lambda: weighted_degrees(network),
             "predecessors": lambda: graph.predecessors.degrees,
             "reach": lambda: self._reach,
             "reached_by": lambda: self._reached_by,
             "share": lambda: self._share,
-            "territory": lambda: np.bincount(self._owners, minlength=len(graph)),
+            "territory": lambda: np.bincount(self._owners, self._worth, len(graph)),
             "rival": lambda: self._share[self._owners],
+            "value": lambda: self._worth,
+            "cost": lambda: network.limits.sizes / network.limits.sizes.mean(),
             "k": lambda: network.k,
             "d": lambda: network.d,
             "nodes": lambda: len(graph),
@@ -78,7 +92,7 @@ class NodeInputs(Mapping[str, Column]):
 
     @cached_property
     def _reach(self) -> Column:
-        return _spread(self._network.backward(), np.ones(len(self._graph)), self._work)
+        return _spread(self._network.backward(), self._worth, self._work)
 
     @cached_property
     def _reached_by(self) -> Column:
@@ -86,7 +100,7 @@ class NodeInputs(Mapping[str, Column]):
 
     @cached_property
     def _share(self) -> Column:
-        return _spread(self._network.backward(), 1 / self._reached_by, self._work)
+        return _spread(self._network.backward(), self._worth / self._reached_by, self._work)
 
     @cached_property
     def _owners(self) -> NDArray[np.intp]:

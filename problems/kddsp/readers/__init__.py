@@ -11,6 +11,7 @@ from heurion.io.tables import is_workbook, split_line
 from heurion.problems.kddsp.readers import documents
 from heurion.problems.kddsp.readers.arcs import ArcList, Layout
 from heurion.problems.kddsp.readers.layout import LOOKAHEAD, is_header_line
+from heurion.problems.kddsp.readers.matrix import find_matrix
 from heurion.problems.kddsp.readers.preamble import Preamble
 from heurion.problems.kddsp.readers.tables import read_table
 
@@ -18,12 +19,14 @@ GML_START = rb'(?:\s++|#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[\d.]++)){0,40
 DOCUMENTS = {
     rb"(?i)\s*%+\s*MatrixMarket\b": documents.read_matrix_market,
     rb"(?s)\s*(?=<).{0,9999}?(?:<graphml\b|<!ENTITY)": documents.read_graphml,
+    rb"(?s)\s*(?=<).{0,9999}?<gexf\b": documents.read_gexf,
+    rb'(?s)\s*\{.{0,9999}?(?:"nodes"\s*:\s*\[|"(?:links|edges)"\s*:\s*\[\s*\{)': documents.read_json,
+    rb"(?i)(?:\s++|%.*+)*+\*(?:vertices|network)\s": documents.read_pajek,
     GML_START: documents.read_gml,
 }
 """The readers of formats that are known by how they begin."""
 UNSUPPORTED = {
     "JSON": rb'\s*(?:\{\s*"|\[\s*[\[{])',
-    "Pajek": rb"(?i)\s*\*(?:vertices|network)\s",
     "XML": rb"\s*<[?!]",
     "Graphviz": rb"\s*(?:strict\s+)?(?:di)?graph\b[^\n{]{0,80}\s?\{\s*\n",
     "DIMACS": rb"(?:c\b[^\n]*+\n)*+p \w+ \d+ \d+\s",
@@ -46,27 +49,27 @@ def recognize(source: Source) -> Match:
     widths = {len(split_line(line)) for line in lines}
     is_list = widths == {2} or (widths in ({3}, {4}) and lines[0][0].isdigit())
     has_header = any(is_header_line(line, Layout()) for line in lines)
-    return Match.LIKELY if is_list or has_header else Match.NO
+    is_matrix = find_matrix([(0, split_line(line)) for line in lines])
+    return Match.LIKELY if is_list or has_header or is_matrix else Match.NO
 
 
 def read(source: Source, layout: Layout) -> ArcList:
     """Reads a graph in any supported format."""
     if is_workbook(source):
-        return read_table(source, layout)
+        return read_table(source, layout, Preamble.of(b""))
     data = source.utf8
     for start, reader in DOCUMENTS.items():
         if re.match(start, data):
-            return reader(data)
+            return reader(data, layout)
     preamble = Preamble.of(data)
     preamble.require_supported()
     if preamble.size == len(data):
         raise InputError("the file has no arcs" if data.strip() else "the file is empty")
     for name, start in UNSUPPORTED.items():
         if re.compile(start).match(data, preamble.size):
-            raise InputError(f"this {name} is not supported; save an edge list, GraphML or GML")
+            raise InputError(f"this {name} is not supported; save an edge list, GraphML or GEXF")
     if preamble.size:  # empty lines keep the numbers of those below
         blanks = b"\n" * data.count(b"\n", 0, preamble.size)
         source = Source(source.name, blanks + memoryview(data)[preamble.size :])
-    arcs = read_table(source, layout, len(re.findall(rb"(?m)^#\w", data[: preamble.size])))
-    preamble.require_all(len(arcs.pairs))
+    arcs = read_table(source, layout, preamble)
     return attrs.evolve(arcs, mutual=True) if preamble.undirected else arcs

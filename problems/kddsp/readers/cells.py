@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from heurion.errors import InputError
 from heurion.io.cells import tidy
-from heurion.problems.kddsp.graph import MAX_NODES
+from heurion.problems.kddsp.graph import MAX_NODES, Weights
 from heurion.problems.kddsp.readers._cells import Scanner
+from heurion.problems.kddsp.readers.amounts import from_texts
 from heurion.problems.kddsp.readers.arcs import require_size
 
 QUOTE = re.compile('^"|"("?)')
@@ -41,11 +42,11 @@ class Cells:
     """The number of comment lines among the rows."""
 
     @classmethod
-    def read(cls, body: Body, *columns: int, most: int = MAX_NODES) -> Self:
-        """Reads these columns, which may have up to `most` distinct cells."""
+    def read(cls, body: Body, *columns: int) -> Self:
+        """Reads one column, or the two that hold the nodes."""
         rows = body.data.count(b"\n", body.offset) + 1
         require_size(arcs=rows - 1)
-        for most_texts in (0, min(most, len(columns) * rows)):
+        for most_texts in (0, rows if len(columns) == 1 else min(MAX_NODES, 2 * rows)):
             scanner = Scanner(body.data, body.offset, body.delimiter)
             if found := scanner.scan(np.array(columns, np.int32), rows, most_texts):
                 break
@@ -60,9 +61,19 @@ class Cells:
 
     def without(self, rows: NDArray[np.bool_]) -> Self:
         """Returns the other rows, with only the texts that they use."""
+        if not rows.any():
+            return self
+        if not self.texts:
+            return attrs.evolve(self, codes=self.codes[~rows], lines=self.lines[~rows])
         used, codes = np.unique(self.codes[~rows], return_inverse=True)
         codes, texts = codes.reshape(-1, self.codes.shape[1]), [self.texts[code] for code in used]
         return type(self)(codes, texts, self.lines[~rows], self.widths[~rows], self.comments)
+
+    def amounts(self, delimiter: str | None, what: str) -> Weights:
+        """Returns the first column as numbers, with NaN for an empty cell."""
+        if not self.texts:
+            return self.codes[:, 0].astype(float)
+        return from_texts(self.texts, delimiter, what, self.error)[self.codes[:, 0]]
 
     def error(self, cause: str, text: str) -> InputError:
         """Returns an error at the first row that holds this text."""

@@ -1,6 +1,7 @@
 """The formats that networkx and SciPy read."""
 
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ import attrs
 import numpy as np
 
 from heurion.errors import InputError
-from heurion.problems.kddsp.readers.arcs import ArcList, require_size
+from heurion.problems.kddsp.readers.arcs import ArcList, Layout, require_size
 from heurion.problems.kddsp.readers.objects import from_networkx
 
 MAX_BYTES, MAX_TAGS, MAX_DEPTH = 64 * 2**20, 4_000_000, 50
@@ -20,7 +21,7 @@ MAX_BYTES, MAX_TAGS, MAX_DEPTH = 64 * 2**20, 4_000_000, 50
 GRAPHML_ROOT = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
 
 
-def read_matrix_market(data: bytes) -> ArcList:
+def read_matrix_market(data: bytes, layout: Layout) -> ArcList:
     """Reads each entry as an arc from its row to its column."""
     from scipy.io import mminfo, mmread
 
@@ -32,19 +33,20 @@ def read_matrix_market(data: bytes) -> ArcList:
             raise InputError("a graph's matrix is square, and in coordinate form")
         matrix = mmread(io.BytesIO(data))
     pairs = np.column_stack([matrix.row, matrix.col])[:entries]  # mirror images come after these
-    return ArcList(range(1, nodes + 1), pairs, symmetry != "general")
+    arcs = ArcList(range(1, nodes + 1), pairs, symmetry != "general")
+    return arcs.with_entries(matrix.data[:entries].real.astype(float), layout)
 
 
-def read_gml(data: bytes) -> ArcList:
+def read_gml(data: bytes, layout: Layout) -> ArcList:
     """Reads GML. Published files repeat edges without saying so, which networkx would refuse."""
     import networkx
 
     with _parsing("GML", len(data) * 2):
         text = re.sub(r"(?:^|\s)graph\s*\[", r"\g<0> multigraph 1 ", data.decode(), count=1)
-        return _labelled(networkx.parse_gml(text, label=None))
+        return _labelled(networkx.parse_gml(text, label=None), layout)
 
 
-def read_graphml(data: bytes) -> ArcList:
+def read_graphml(data: bytes, layout: Layout) -> ArcList:
     """Reads GraphML. networkx is shown arcs only, since it refuses a mix of arcs and edges."""
     import networkx
 
@@ -57,7 +59,47 @@ def read_graphml(data: bytes) -> ArcList:
         )
     outline.require_all(graph)
     mutual = np.array([edge in outline.undirected for edge in graph.edges()], bool)
-    return attrs.evolve(_labelled(graph), mutual=mutual)
+    return attrs.evolve(_labelled(graph, layout), mutual=mutual)
+
+
+def read_gexf(data: bytes, layout: Layout) -> ArcList:
+    """Reads Gephi's GEXF."""
+    import networkx
+
+    with _parsing("GEXF", len(data)):
+        outline = _Outline(data)
+        graph = networkx.read_gexf(io.BytesIO(data.lstrip()))
+    outline.require_all(graph)
+    return _labelled(graph, layout)
+
+
+def read_json(data: bytes, layout: Layout) -> ArcList:
+    """Reads the nodes and links of networkx and D3."""
+    import networkx
+
+    if data.count(b"{") + data.count(b"[") > MAX_TAGS // 2:
+        raise InputError(f"JSON is limited to {MAX_TAGS // 2:,} objects; save an edge list instead")
+    with _parsing("JSON of nodes and links", len(data)):
+        fields = json.loads(data)
+        links = fields["links" if "links" in fields else "edges"]
+        fields = {"nodes": [], **fields, "links": links, "edges": links, "multigraph": True}
+        return _labelled(networkx.node_link_graph(fields, directed=True), layout)
+
+
+def read_pajek(data: bytes, layout: Layout) -> ArcList:
+    """Reads Pajek. networkx takes all that follows the first list of arcs or edges to be of it."""
+    import networkx
+
+    with _parsing("Pajek", len(data)):
+        text = re.sub(r"(?m)^[ \t]*(?:%.*)?\n", "", data.decode() + "\n")
+        text = re.sub(r"(?im)^\*(?:arcs|edges).*\n(?=\*|\Z)", "", text)
+        parts = " ".join(re.findall(r"(?m)^\*(\w+)", text.lower()))
+        if not re.fullmatch("(network )?vertices( arcs| edges| matrix)?", parts):
+            raise InputError("expected *Vertices, and then either *Arcs, *Edges or *Matrix")
+        graph = networkx.parse_pajek(text)
+        if len(graph) != int(re.findall(r"(?i)\*vertices\s+(\d+)", text)[0]):
+            raise InputError("each vertex needs a line with a label of its own")
+    return _labelled(graph, layout)
 
 
 class _Outline:
@@ -114,12 +156,25 @@ def _parsing(name: str, size: int = 0) -> Iterator[None]:
         raise InputError(f"this is not valid {name}: {str(error)[:200]}", line=line) from None
 
 
-def _labelled(graph: Any) -> ArcList:
+def _labelled(graph: Any, layout: Layout) -> ArcList:
     """Nodes go by their labels if each has one of its own, and otherwise by their ids."""
-    arcs, labels = from_networkx(graph), [label for _, label in graph.nodes(data="label")]
-    if all(isinstance(label, str | int) for label in labels) and len(set(labels)) == len(labels):
-        return attrs.evolve(arcs, labels=labels)
+    arcs = from_networkx(graph, layout)
+    for key in ("label", "name"):
+        labels = [label for _, label in graph.nodes(data=key)]
+        are_names = labels != arcs.labels and all(isinstance(x, str | int) for x in labels)
+        if are_names and len(set(labels)) == len(labels):
+            return attrs.evolve(
+                arcs, labels=labels, aliases=arcs.labels, attributes=_relabelled(arcs, labels)
+            )
     if all(isinstance(label, str) for label in arcs.labels):
         numbered = ArcList.of_names(list(graph), arcs.pairs)
         return attrs.evolve(arcs, labels=numbered.labels, pairs=numbered.pairs)
     return arcs
+
+
+def _relabelled(arcs: ArcList, labels: list[Any]) -> dict[str, dict[Any, Any]]:
+    names = dict(zip(arcs.labels, labels, strict=True))
+    return {
+        role: {names[node]: cell for node, cell in column.items()}
+        for role, column in arcs.attributes.items()
+    }

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Self
@@ -32,18 +32,21 @@ class Top:
     """The place of the first arc in `rows`."""
     header: Row = (0, [])
     ends: Ends = attrs.field(factory=Ends)
+    other_sheets: Sequence[str] = ()
 
     @classmethod
     def of(cls, source: Source, layout: Layout) -> Self:
-        """Finds the one sheet with arcs, and its header if it has one."""
+        """Finds the one sheet with arcs."""
         tops = [cls(sheet, _top_rows(sheet)) for sheet in _sheets(source, layout)]
         tops = [top for top in tops if top.rows] or tops[:1]
         headed = [top for top in tops if any(Ends.find(c, layout.columns) for _, c in top.rows)]
         if len(headed or tops) != 1:
             raise InputError("cannot tell which sheet has the arcs; head just one: source, target")
-        return (headed or tops)[0]._with_header(layout)
+        top = (headed or tops)[0]
+        return attrs.evolve(top, other_sheets=[t.sheet.name for t in tops if t is not top])
 
-    def _with_header(self, layout: Layout) -> Self:
+    def with_header(self, layout: Layout) -> Self:
+        """Finds the header, if there is one, and the first arc."""
         rows = [cells for _, cells in self.rows]
         for place, cells in enumerate(rows if layout.header is not False else []):
             if ends := Ends.find(cells, layout.columns):

@@ -9,9 +9,12 @@ import attrs
 import numpy as np
 
 from heurion.errors import InputError
+from heurion.problems.kddsp.readers.amounts import from_objects
 from heurion.problems.kddsp.readers.arcs import ArcList, Layout, require_size
 from heurion.problems.kddsp.readers.headers import Ends, place_of, which_columns
 
+ROLES = ("cost", "value")
+"""The attributes of nodes that have a meaning."""
 GAPS = {"None", "nan", "<NA>", "NaT"}
 """How missing values print. Not all of them can be compared."""
 
@@ -19,8 +22,11 @@ GAPS = {"None", "nan", "<NA>", "NaT"}
 def adopt(given: Any, layout: Layout) -> ArcList:
     """Returns the arcs of a networkx graph, a data frame or pairs of nodes."""
     if is_networkx(given):
-        return from_networkx(given)
-    return _from_frame(given, layout) if hasattr(given, "columns") else _from_pairs(given)
+        return from_networkx(given, layout)
+    if hasattr(given, "columns"):
+        return _from_frame(given, layout)
+    layout.probability_column([])
+    return _from_pairs(given)
 
 
 def is_networkx(given: object) -> bool:
@@ -29,12 +35,35 @@ def is_networkx(given: object) -> bool:
     return networkx is not None and isinstance(given, networkx.Graph)
 
 
-def from_networkx(graph: Any) -> ArcList:
+def from_networkx(graph: Any, layout: Layout) -> ArcList:
     """Returns the nodes and edges of a networkx graph, in its order."""
     require_size(len(graph))
     numbers = {label: node for node, label in enumerate(graph)}
     ends = np.fromiter(map(numbers.__getitem__, chain.from_iterable(graph.edges())), np.int32)
-    return ArcList(list(numbers), ends.reshape(-1, 2), not graph.is_directed())
+    fields = [data for _, _, data in graph.edges(data=True) if data]
+    keys = [key for key in dict.fromkeys(chain.from_iterable(fields)) if key != "id"]
+    chances = None
+    if (place := layout.probability_column([str(key) for key in keys])) is not None:
+        chances = from_objects(
+            [cell for _, _, cell in graph.edges(data=keys.pop(place))], "probability"
+        )
+    return ArcList(
+        list(numbers),
+        ends.reshape(-1, 2),
+        mutual=not graph.is_directed(),
+        unused=[repr(str(key)[:30]) for key in keys[:12]],
+        probabilities=chances,
+        attributes=node_columns(graph),
+    )
+
+
+def node_columns(graph: Any) -> dict[str, dict[Hashable, Any]]:
+    """Returns the costs and values that the nodes of a networkx graph have, by node."""
+    columns = {
+        role: {node: cell for node, cell in graph.nodes(data=role) if cell is not None}
+        for role in ROLES
+    }
+    return {role: column for role, column in columns.items() if column}
 
 
 def _from_frame(frame: Any, layout: Layout) -> ArcList:
@@ -51,7 +80,13 @@ def _from_frame(frame: Any, layout: Layout) -> ArcList:
     if (kind := place_of("type", titles)) is not None:
         mutual = [str(cell).lower() == "undirected" for cell in frame[keys[kind]]]
         arcs = attrs.evolve(arcs, mutual=np.array(mutual, bool))
-    unused = [repr(title) for at, title in enumerate(titles) if at not in (tail, head, kind)]
+    if (chance := layout.probability_column(titles)) is not None:
+        arcs = attrs.evolve(
+            arcs, probabilities=from_objects(list(frame[keys[chance]]), "probability")
+        )
+    unused = [
+        repr(title) for at, title in enumerate(titles) if at not in (tail, head, kind, chance)
+    ]
     return attrs.evolve(arcs, titles=(titles[tail], titles[head]), unused=unused)
 
 

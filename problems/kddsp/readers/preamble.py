@@ -26,6 +26,10 @@ class Preamble:
     is_bipartite: bool
     nodes: int
     arcs: int
+    has_removals: bool
+    """Whether a third column of -1 removes an edge, as in KONECT's dynamic networks."""
+    tags: int
+    """The number of comments that start like a hashtag, and so could have been meant as rows."""
 
     @classmethod
     def of(cls, data: bytes) -> Self:
@@ -36,7 +40,13 @@ class Preamble:
         nodes, arcs = konect.group(3, 2) if konect else snap.groups() if snap else (0, 0)
         is_bipartite = konect is not None and konect[1] == b"bip"
         return cls(
-            size, bool(UNDIRECTED.search(text)), is_bipartite, int(nodes or 0), int(arcs or 0)
+            size,
+            bool(UNDIRECTED.search(text)),
+            is_bipartite,
+            int(nodes or 0),
+            int(arcs or 0),
+            has_removals=konect is not None and b"dynamic" in konect[0],
+            tags=len(re.findall(rb"(?m)^#\w", text)),
         )
 
     @property

@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 from heurion.errors import InputError
 from heurion.io.cells import MISSING, cell_error
 from heurion.io.files import Source
-from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, Layout
+from heurion.problems.kddsp.graph import Weights
+from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, Layout, Pairs
 from heurion.problems.kddsp.readers.cells import Body, Cells
 from heurion.problems.kddsp.readers.doubts import refuse_misreadings
 from heurion.problems.kddsp.readers.headers import place_of
 from heurion.problems.kddsp.readers.layout import Top
+from heurion.problems.kddsp.readers.matrix import find_matrix, read_matrix
+from heurion.problems.kddsp.readers.preamble import Preamble
 
 GAPS = {"", "NaN", "NULL", "N/A", "n/a", "-", "\\N"}
 """Among names, other spellings of a missing value may be names."""
@@ -23,56 +26,71 @@ NO_WORD = re.compile(r"[-+]?[.,]?\d|[{#%]|$")
 """How a weight, a time, networkx's attributes or a comment begins."""
 
 
-def read_table(source: Source, layout: Layout, comments: int = 0) -> ArcList:
-    """Reads one arc from each row, and lists the rows and columns that it leaves out.
-
-    `comments` is the number of lines taken from above it that could have been rows.
-    """
+def read_table(source: Source, layout: Layout, preamble: Preamble) -> ArcList:
+    """Reads one arc from each row, and lists the rows and columns that it leaves out."""
     top = Top.of(source, layout)
+    if not layout.columns and layout.header is not False and (header := find_matrix(top.rows)):
+        return read_matrix(top.sheet, header, layout)
+    top = top.with_header(layout)
     if top.first == len(top.rows):
         raise InputError("the file has no arcs")
-    body, titles = _body(source, top), top.header[1]
+    body, titles, delimiter = _body(source, top), top.header[1], top.sheet.delimiter
     cells = Cells.read(body, top.ends.tail, top.ends.head)
-    rows, comments = np.ones(len(cells.lines), bool), comments + cells.comments
-    if cells.texts:
-        tagged = _tagged_comments(cells, top, layout)
-        rows, comments = ~(tagged | _repeats_header(cells, top)), comments + int(tagged.sum())
-        cells = cells if rows.all() else cells.without(~rows)
+    tagged = _tagged_comments(cells, top, layout)
+    skipped = tagged | _repeats_header(cells, top)
+    cells = cells.without(skipped)
     arcs = _arcs(cells)
-    width = int(cells.widths.max(initial=0))
-    past = max(len(titles), 2)
-    if (
-        cells.texts
-        and width > past
-        and (top.sheet.delimiter == " " or (top.sheet.delimiter and titles))
-    ):
-        _refuse_split_labels(Cells.read(body, past, most=len(rows)), rows, past, body.delimiter)
+    preamble.require_all(len(arcs.pairs))
+
+    def column(place: int) -> Cells:
+        return Cells.read(body, place).without(skipped)
+
+    width, past = int(cells.widths.max()), max(len(titles), 2)
+    if cells.texts and width > past and (delimiter == " " or (delimiter and titles)):
+        _refuse_split_labels(column(past), past, body.delimiter)
     if layout.header is None and not layout.columns:
         refuse_misreadings(top, cells, arcs)
 
+    names = [(titles[at:] or [""])[0] or f"column {at + 1}" for at in range(max(width, past))]
     used = {top.ends.tail, top.ends.head}
-    if (kind := place_of("type", titles)) is not None:  # Gephi's, which says Directed or Undirected
-        kinds = Cells.read(body, kind)
+    if (place := place_of("type", titles)) is not None:  # Gephi's says Directed or Undirected
+        kinds = column(place)
         if "undirected" in (said := [text.lower() for text in kinds.texts]) or "directed" in said:
-            used.add(kind)
-            arcs = attrs.evolve(arcs, mutual=np.equal(said, "undirected")[kinds.codes[rows, 0]])
-    names = [
-        title or f"column {at + 1}"
-        for at, title in enumerate(titles + [""] * (width - len(titles)))
-    ]
-    unused = [repr(name[:30]) for at, name in enumerate(names[:width]) if at not in used]
-    above = top.first - bool(titles)
-    unused += [
-        _count(count, what)
-        for count, what in ((above, "title line"), (comments, "comment line"))
-        if count
-    ]
+            used.add(place)
+            arcs = attrs.evolve(arcs, mutual=np.equal(said, "undirected")[kinds.codes[:, 0]])
+    if (place := layout.probability_column(names)) is not None:
+        used.add(place)
+        arcs = attrs.evolve(arcs, probabilities=column(place).amounts(delimiter, "probability"))
+    counts = {
+        "title line": top.first - bool(titles),
+        "comment line": preamble.tags + cells.comments + int(tagged.sum()),
+    }
+    if preamble.has_removals:
+        layout.probability_column([])
+        used |= {2, 3}
+        changes, times = (column(at).amounts(delimiter, "number") for at in (2, 3))
+        pairs, counts["removed edge"] = _remaining(arcs.pairs, changes, times, preamble.undirected)
+        arcs = attrs.evolve(arcs, pairs=pairs)
+    unused = [repr(name[:30]) for at, name in enumerate(names[:width]) if at not in used][:12]
+    unused += [f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items() if n]
+    unused += [f"sheet {name!r}" for name in top.other_sheets]
+    if hidden := len(
+        top.sheet.hidden.intersection(cells.lines.tolist()) if top.sheet.hidden else ()
+    ):
+        arcs = attrs.evolve(arcs, notes=[f"hidden rows are read too: {hidden:,}"])
     ends = (names[top.ends.tail], names[top.ends.head]) if len(titles) > 1 else None
     return attrs.evolve(arcs, titles=ends, unused=unused)
 
 
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _remaining(
+    pairs: Pairs, changes: Weights, times: Weights, undirected: bool
+) -> tuple[Pairs, int]:
+    """Returns the arcs whose last change adds them, and the number of the others."""
+    latest_first = np.argsort(np.nan_to_num(times), kind="stable")[::-1]
+    ends = (np.sort(pairs) if undirected else pairs)[latest_first].astype(np.int64)
+    last = latest_first[np.unique(ends[:, 0] << 32 | ends[:, 1], return_index=True)[1]]
+    is_removed = changes[last] < 0
+    return pairs[last[~is_removed]], int(is_removed.sum())
 
 
 def _body(source: Source, top: Top) -> Body:
@@ -152,10 +170,10 @@ def _arcs(cells: Cells) -> ArcList:
     return ArcList.of_names(names, cells.codes - skipped)
 
 
-def _refuse_split_labels(extra: Cells, rows: NDArray[np.bool_], width: int, delimiter: str) -> None:
+def _refuse_split_labels(extra: Cells, width: int, delimiter: str) -> None:
     """A word just past the last column shows that a label has been cut in two."""
     is_word = np.array([not NO_WORD.match(text) for text in extra.texts], bool)
-    if is_word.any() and len(lines := extra.lines[is_word[extra.codes[:, 0]] & rows]):
+    if is_word.any() and len(lines := extra.lines[is_word[extra.codes[:, 0]]]):
         cure = f"if a label has {delimiter!r} in it, put it in quotes"
         if delimiter == " ":
             cure = "if labels have spaces, put commas between"

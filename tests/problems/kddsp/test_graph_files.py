@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import networkx as nx
 import openpyxl
@@ -22,6 +23,7 @@ GML = """Creator "x" graph [ directed 1 node [ id 1 ] node [ id 2 ] node [ id 30
 edge [ source 1 target 2 ] edge [ source 1 target 2 ] edge [ source 1 target 30 ]
 edge [ source 30 target 2 ] ]"""
 MATRIX = "%%MatrixMarket matrix coordinate real general\n30 30 3\n1 2 .5\n1 30 1\n30 2 1\n"
+PAJEK = '% made up\n*Vertices 3\n1 "1"\n2 "2"\n3 "30"\n*Edges\n*Arcs\n1 2\n1 3 0.5\n3 2\n'
 
 
 def read(content, **options):
@@ -60,6 +62,11 @@ CLEAN = [
     GRAPHML,
     GML,
     MATRIX,
+    PAJEK,
+    ",1,2,30\n1,0,1,1\n2,0,0,\n30,0,0.5,0\n",
+    '{"nodes": [{"id": 1}], "edges": [{"source": 1, "target": 2}, {"source": 1, "target": 30},'
+    ' {"source": 30, "target": 2}]}',
+    "% asym dynamic\n1 2 -1 5\n1 2 +1 9\n1 30 1 1\n30 2 1 1\n2 1 1 3\n2 1 -1 4\n",
 ]
 
 
@@ -158,6 +165,14 @@ def test_any_label_that_the_csv_module_writes_is_read_back(pairs, delimiter):
     assert arcs(text.getvalue()) == {tuple(" ".join(end.split()) for end in pair) for pair in pairs}
 
 
+def test_nodes_go_by_their_labels_and_their_ids_still_name_them():
+    graph = nx.DiGraph([("n0", "n1")])
+    nx.set_node_attributes(graph, {"n0": "Ana", "n1": "Bo"}, "label")
+    for write in nx.generate_graphml, nx.generate_gexf:
+        found = read("\n".join(write(graph)))
+        assert (list(found.labels), found.find("n1")) == (["Ana", "Bo"], 1)
+
+
 def test_edges_and_arcs_may_be_mixed():
     assert arcs(GRAPHML.replace('target="30"', 'target="30" directed="false"')) == {
         *NUMBERS,
@@ -177,7 +192,8 @@ def test_a_weighted_arc_is_no_header_whatever_its_labels():
 def test_what_networkx_writes_is_read_with_its_lone_nodes():
     graph = nx.DiGraph(NAMES)
     graph.add_node("lone")
-    for lines in (nx.generate_gml(graph), nx.generate_graphml(graph)):
+    written = [nx.generate_gml, nx.generate_graphml, nx.generate_gexf, nx.generate_pajek]
+    for lines in [*(write(graph) for write in written), [json.dumps(nx.node_link_data(graph))]]:
         content = "\n".join(lines)
         assert arcs(content) == NAMES
         assert "lone" in read(content).labels
@@ -261,8 +277,12 @@ def test_options_settle_what_a_table_leaves_open():
         (GRAPHML.replace(' target="30"', ""), 3, "no target"),
         ('<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', 1, "entities"),
         (GML[:-3], 4, "not valid GML"),
-        ('{"nodes": [1, 2]}', None, "JSON is not supported"),
-        ("*Vertices 2\n1 a\n2 b\n*Arcs\n1 2\n", None, "Pajek"),
+        ('{"nodes": [1, 2]}', None, "not valid JSON"),
+        ('{"jobs": 1}', None, "JSON is not supported"),
+        (PAJEK + "*Edges\n1 2\n", None, "either"),
+        (PAJEK.replace('"2"', '"1"'), None, "label of its own"),
+        (",a,b\na,0,1\nb,x,0\n", 3, "'x' is not a number"),
+        (",a,b,c\na,0,1,1\nb,0,0,0\n", None, "3 columns, but only 2 rows"),
     ],
 )
 def test_bad_files_are_refused_with_the_cause(content, line, cause):

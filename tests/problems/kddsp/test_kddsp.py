@@ -127,7 +127,11 @@ def test_a_data_frame_is_read_by_its_headings():
 def test_a_table_ranks_the_nodes_and_can_be_continued_from(tmp_path):
     table = tmp_path / "nodes.csv"
     heurion.solve(TEAM, k=2, force="=x", out=table)
-    assert table.read_text("utf-8-sig").split() == ["node,adds,total", "ann,3,3", "'=x,2,5"]
+    assert table.read_text("utf-8-sig").split() == [
+        "node,adds,total,k,share",
+        "ann,3,3,1,0.5",
+        "'=x,2,5,2,0.83333",
+    ]
     result = heurion.solve(TEAM, k=1, start=table)
     assert (result.objective, result.notes["found_by"]) == (3, "start")
     with pytest.raises(InputError, match="none of its nodes"):

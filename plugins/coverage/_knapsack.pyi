@@ -1,0 +1,7 @@
+from heurion.problems.kddsp.graph import Weights
+from heurion.problems.kddsp.network import Limits
+
+class Knapsack:
+    rate: float
+    def __init__(self, limits: Limits, rate: float = 0) -> None: ...
+    def best(self, prices: Weights) -> float: ...

@@ -1,0 +1,51 @@
+"""Improves a solution by swaps on the graph itself."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from heurion.contracts import Search
+from heurion.plugins.coverage._graph_swaps import GraphSwaps
+from heurion.plugins.coverage.incumbent import Incumbent
+from heurion.problems.kddsp.graph import Nodes
+from heurion.problems.kddsp.network import Network
+
+WORK_PER_SLICE = 10_000_000
+"""About 20 ms. It counts as one iteration."""
+HEAT = 0.15
+PRUNING_WORK = 100_000_000
+
+
+def descend(search: Search, incumbent: Incumbent, least_gain: float) -> None:
+    """Swaps until the search is done, or a slice gains less than this share of the value."""
+    network = search.instance
+    swaps = _loaded(
+        network, search.solution, int(search.rng.integers(2**63)), lambda _: search.done
+    )
+    while swaps and not search.done:
+        before = incumbent.value
+        swaps.improve(WORK_PER_SLICE, HEAT * (1 - search.progress))
+        value, nodes = swaps.result()
+        incumbent.accept(value, np.concatenate([network.forced, nodes]), "swaps")
+        search.spend()
+        if value - before < least_gain * before:
+            return
+
+
+def without_idle_nodes(network: Network, solution: Nodes) -> Nodes:
+    """Returns the solution without the nodes that add nothing, if those are quick to find."""
+    if not (swaps := _loaded(network, solution, 0, lambda work: work > PRUNING_WORK)):
+        return solution
+    swaps.drop_idle()
+    return np.concatenate([network.forced, swaps.result()[1]])
+
+
+def _loaded(
+    network: Network, solution: Nodes, seed: int, gives_up: Callable[[int], bool]
+) -> GraphSwaps | None:
+    swaps, nodes = GraphSwaps(network, seed), solution[network.free[solution]].astype(np.int32)
+    while len(nodes):
+        if gives_up(swaps.work):
+            return None
+        nodes = nodes[swaps.add(nodes, WORK_PER_SLICE) :]
+    return swaps

@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+_Ints = NDArray[np.int32]
+_Floats = NDArray[np.float64]
+
+def sums(offsets: _Ints, targets: _Ints, values: _Floats) -> _Floats: ...
+def spread(offsets: _Ints, targets: _Ints, values: _Floats, count: int) -> _Floats: ...
+def transpose(offsets: _Ints, targets: _Ints, rows: int) -> tuple[_Ints, _Ints]: ...
