@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -39,6 +40,8 @@ class RunOptions:
 
 @attrs.frozen
 class Design:
+    """The settings that all runs share, those of each variant, and the grid's values."""
+
     options: RunOptions
     base: Settings
     variants: dict[str, Settings]
@@ -46,7 +49,7 @@ class Design:
 
     @classmethod
     def of(cls, file: Settings, overrides: Settings) -> Self:
-        """`overrides` change the file's keys. For a key of the grid, they are its values."""
+        """Reads a file's design. An override of a key in the grid replaces its values there."""
         narrowed = {f"grid.{k}": _listed(s) for k, s in overrides.items() if f"grid.{k}" in file}
         settings = _with_data(file + overrides + Settings(narrowed))
         options = configure(RunOptions, "run", settings.table("run"))
@@ -71,12 +74,13 @@ class Design:
         return cls(options, base, variants, axes)
 
     @property
-    def runs_an_instance(self) -> int:
+    def runs_per_instance(self) -> int:
+        """The number of grid points, times variants, times seeds."""
         points = math.prod(map(len, self.axes.values()))
         return points * len(self.variants) * len(self.options.seeds)
 
     def pipelines(self, instance: str) -> Iterator[tuple[dict[str, Any], str, Settings]]:
-        """The grid values, the variant's name and the settings of each pipeline for an instance."""
+        """Yields the grid values, the variant's name and the settings of each pipeline."""
         # The caps are on the whole experiment, so they hold for a variant with another backend too.
         caps = Settings({k: s for k, s in self.base.items() if k.removeprefix("llm.") in CAPS})
         for values in itertools.product(*self.axes.values()):
@@ -86,6 +90,16 @@ class Design:
                 settings = caps + self.base.overridden(variant + point)
                 filled = {key: _fill(s, "{instance}", instance) for key, s in settings.items()}
                 yield grid, name, Settings(filled)
+
+
+@contextmanager
+def naming_variant(variant: str) -> Iterator[None]:
+    """Puts the variant's name before the message of an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        where = "" if variant == DEFAULT_VARIANT else f"variant {variant!r}: "
+        raise InputError(where + error.cause, error.file, error.line) from None
 
 
 def _variants(table: Settings) -> dict[str, Settings]:
@@ -132,7 +146,7 @@ def _misplaced(key: str, table: str, example: str) -> str:
 
 
 def _with_data(settings: Settings) -> Settings:
-    """`problem.instances` is left to `find_instances`, lest a folder's name act as a pattern."""
+    """Fills in `{data}`, except in `problem.instances`, where it would be read as a pattern."""
     return Settings(
         (key, _fill(setting, "{data}", str(data_folder(settings, setting))))
         if key != "problem.instances" and "{data}" in str(setting.value)

@@ -20,7 +20,7 @@ RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")
 
 @attrs.frozen
 class InstanceFile:
-    """Holds a file's digest and not its content, since a suite may be larger than memory."""
+    """An instance by its digest and not its content, since a suite may be larger than memory."""
 
     name: str
     """The file's name without its ending, behind as many folders as make it unique."""
@@ -30,9 +30,11 @@ class InstanceFile:
 
     @property
     def parts(self) -> tuple[str, ...]:
+        """The folders and the name in the file's absolute path."""
         return _parts(self.origin)
 
     def open(self) -> Source:
+        """Reads the file. Raises `InputError` if it has changed since it was found."""
         source = _open(self.origin)
         if source.sha256 != self.sha256:
             raise source.error("the file changed after the experiment began")
@@ -42,13 +44,13 @@ class InstanceFile:
 def find_instances(
     settings: Settings, registry: Registry, key: str = "problem.instances"
 ) -> list[InstanceFile]:
-    """In the order of the patterns, each file once. A pattern that matches nothing is an error."""
+    """Returns the files that a setting names, in order and each once. Every pattern must match."""
     if key not in settings:
         raise InputError(f'{key} is required, such as ["ta01", "shops/*.txt"]')
     setting = settings[key]
     found: dict[tuple[str, ...] | Path, Path | Source] = {}
     for pattern in convert(setting, tuple[str, ...], key):
-        for text in _count_through(pattern):
+        for text in _expand_ranges(pattern):
             for origin in _match(text, setting, settings, registry):
                 identity = origin.resolve() if isinstance(origin, Path) else _parts(origin)
                 found.setdefault(identity, origin)
@@ -62,7 +64,7 @@ def find_instances(
 
 
 def data_folder(settings: Settings, user: Setting) -> Path:
-    """What `{data}` stands for in the setting `user`."""
+    """Returns the folder that `{data}` stands for. An error points at the setting `user`."""
     if "run.data" not in settings:
         raise user.error("say which folder {data} stands for: --set run.data=FOLDER")
     folder: Path = convert(settings["run.data"], Path, "run.data")
@@ -72,13 +74,13 @@ def data_folder(settings: Settings, user: Setting) -> Path:
 
 
 def without_ending(name: str) -> str:
-    """Of `a.txt.gz`, `a`. Digits after a dot belong to the name, as in `500-0.2-0.5`."""
+    """Returns `a` for `a.txt.gz`. Digits after a dot belong to the name, as in `500-0.2-0.5`."""
     if PurePath(name).suffix.lower() in OPENERS:
         name = name.rpartition(".")[0]
     return re.sub(r"(?<=.)\.[A-Za-z][A-Za-z0-9]{0,6}$", "", name)
 
 
-def _count_through(pattern: str) -> Iterator[str]:
+def _expand_ranges(pattern: str) -> Iterator[str]:
     """`ta{08..10}` stands for ta08, ta09 and ta10, as in a shell."""
     if not (span := RANGE.search(pattern)):
         yield pattern
@@ -86,7 +88,7 @@ def _count_through(pattern: str) -> Iterator[str]:
     first, last = sorted(map(int, span.groups()))
     for number in range(first, last + 1):
         digits = str(number).zfill(min(map(len, span.groups())))
-        yield from _count_through(pattern[: span.start()] + digits + pattern[span.end() :])
+        yield from _expand_ranges(pattern[: span.start()] + digits + pattern[span.end() :])
 
 
 def _match(
@@ -99,7 +101,7 @@ def _match(
     if (root / pattern).is_file():
         return [root / pattern]
     matches = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
-    if files := sorted(filter(Path.is_file, matches), key=_as_people_count):
+    if files := sorted(filter(Path.is_file, matches), key=_natural_order):
         return files
     if source := builtin_instance(text, registry):
         return [source]
@@ -108,7 +110,7 @@ def _match(
     raise setting.error(f"no file matches {root / pattern}")
 
 
-def _as_people_count(path: Path) -> list[str]:
+def _natural_order(path: Path) -> list[str]:
     return [
         piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", str(path))
     ]
@@ -123,7 +125,7 @@ def _parts(origin: Path | Source) -> tuple[str, ...]:
 
 
 def _short_names(origins: list[Path | Source]) -> list[str]:
-    """Each takes the first of its spellings that no other instance could take."""
+    """Returns for each instance the shortest name that no other instance could have."""
     spellings = []
     for *folders, file in map(_parts, origins):
         spellings.append(

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import attrs
 
+from heurion.batch.gaps import divisor, gap
 from heurion.batch.manifest import Cell, Labels, Manifest
 from heurion.errors import InputError
 from heurion.io.files import StrPath
@@ -21,6 +22,7 @@ class Run(Labels):
     problem: str
     maximize: bool
     objective: float
+    levels: list[float] = attrs.field(factory=list, repr=False)
     best_known: float | None
     bound: float | None
     status: str
@@ -36,10 +38,11 @@ class Run(Labels):
     notes: dict[str, Any] = attrs.field(repr=False)
     pipeline: dict[str, Any] = attrs.field(repr=False)
     rules: dict[str, str] = attrs.field(repr=False)
+    versions: dict[str, str] = attrs.field(repr=False)
 
     @classmethod
     def read(cls, cell: Cell, seed: int, path: Path) -> Self:
-        """Stops short of the solution, which is the last line and nearly all of the file."""
+        """Reads a result file up to the solution, which is its last line and nearly all of it."""
         with path.open("rb") as file:
             lines = list(takewhile(lambda line: not line.startswith(b'"solution":'), file))
         known = {
@@ -50,25 +53,37 @@ class Run(Labels):
         }
         try:
             fields = json.loads(b"".join(lines).rstrip(b",\r\n") + b"}") | cell.labels | known
+            fields["levels"] = fields.get("levels") or [fields["objective"]]
             return cls(**{name: fields[name] for name in attrs.fields_dict(cls)})
         except (ValueError, TypeError, KeyError):
             raise InputError("this result is damaged; delete it to repeat the run", path) from None
 
     @property
     def gap(self) -> float | None:
-        """By how many percent the run is worse than the best known value: the RPD."""
-        if not self.best_known:
+        """By how many percent the run is worse than the best known value: the RPD.
+
+        It is None without such a value, and for a miss of 0 if the problem has no `gap_scale`.
+        """
+        if self.best_known is None:
             return None
-        excess = self.objective - self.best_known
-        return 100 * (-excess if self.maximize else excess) / abs(self.best_known) + 0.0
+        scale = divisor(self.best_known, self.gap_scale)
+        percent: float = gap(self.objective, self.best_known, scale, maximize=self.maximize)
+        return percent if scale or not percent else None
+
+    @property
+    def gap_scale(self) -> float:
+        """The least value that the problem lets a gap be divided by."""
+        return float(self.notes.get("gap_scale", 0))
 
     def result(self) -> Result:
-        """The whole result, with its solution, from the disk."""
+        """Reads the whole result, with its solution."""
         return Result.load(self.path)
 
 
 @attrs.frozen(kw_only=True)
 class Failure(Labels):
+    """A run that ended with an error."""
+
     seed: int
     error: str
 
@@ -79,7 +94,7 @@ def _count(items: tuple[object, ...]) -> str:
 
 @attrs.frozen
 class Experiment:
-    """Runs are in the pipeline's order: by instance, grid values, variant and seed."""
+    """The runs in a folder, ordered by instance, grid values, variant and seed."""
 
     folder: Path
     runs: tuple[Run, ...] = attrs.field(repr=_count)

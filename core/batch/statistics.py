@@ -5,8 +5,8 @@ from typing import Self
 
 import attrs
 import numpy as np
+import scipy  # which imports `special` on first use
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, stdtr, stdtrit
 
 LEVEL = 0.05
 MAX_EXACT = 100
@@ -14,7 +14,10 @@ MAX_EXACT = 100
 
 @attrs.frozen
 class Paired:
-    """Negative differences are wins. Without any spread there is no interval and no test."""
+    """The mean of paired differences, its interval and two p-values. Negative ones are wins.
+
+    If all differences are equal, there is no interval and no test.
+    """
 
     wins: int
     ties: int
@@ -27,24 +30,34 @@ class Paired:
 
     @classmethod
     def of(cls, differences: ArrayLike) -> Self:
+        """Tests whether the differences have a mean of zero."""
         values = np.round(np.asarray(differences, float), 10)  # so that rounding breaks no tie
         size, mean = len(values), float(values.mean())
         wins, losses = int((values < 0).sum()), int((values > 0).sum())
         counts = wins, size - wins - losses, losses
         if np.ptp(values) == 0:
             return cls(*counts, mean)
-        error = float(values.std(ddof=1)) / size**0.5
-        margin = error * float(stdtrit(size - 1, 1 - LEVEL / 2))
-        t_test = 2 * float(stdtr(size - 1, -abs(mean) / error))
-        return cls(*counts, mean, mean - margin, mean + margin, t_test, signed_rank(values))
+        t_test = 2 * float(scipy.special.stdtr(size - 1, -abs(mean) / _standard_error(values)))
+        half = margin(values)
+        return cls(*counts, mean, mean - half, mean + half, t_test, signed_rank(values))
 
     @property
     def size(self) -> int:
+        """The number of differences."""
         return self.wins + self.ties + self.losses
 
 
+def margin(sample: ArrayLike, quantile: float = 1 - LEVEL / 2) -> float:
+    """Returns how far the true mean may lie from the sample's, by a quantile of Student's t."""
+    return _standard_error(sample) * float(scipy.special.stdtrit(np.size(sample) - 1, quantile))
+
+
+def _standard_error(sample: ArrayLike) -> float:
+    return float(np.asarray(sample, float).std(ddof=1) / np.size(sample) ** 0.5)
+
+
 def signed_rank(differences: NDArray[np.float64]) -> float:
-    """Wilcoxon's two-sided p, with zeros dropped and tied ranks averaged.
+    """Returns Wilcoxon's two-sided p, with zeros dropped and tied ranks averaged.
 
     Solvers tie often, and with ties SciPy's test either enumerates signs or approximates.
     """
@@ -54,7 +67,7 @@ def signed_rank(differences: NDArray[np.float64]) -> float:
     total = int(ranks.sum())
     smaller = min(int(ranks[values < 0].sum()), int(ranks[values > 0].sum()))
     if len(values) > MAX_EXACT:
-        return 2 * float(ndtr((2 * smaller - total) / np.linalg.norm(ranks)))
+        return 2 * float(scipy.special.ndtr((2 * smaller - total) / np.linalg.norm(ranks)))
     chance = np.zeros(total + 1)
     chance[0] = 1
     for rank in ranks:
@@ -63,7 +76,7 @@ def signed_rank(differences: NDArray[np.float64]) -> float:
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down correction, over the tests that could be made."""
+    """Applies Holm's step-down correction to the p-values that are not None."""
     made = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
     adjusted, floor = list(p_values), 0.0
     for position, (p, index) in enumerate(made):

@@ -1,4 +1,4 @@
-"""`results.csv`: a row a run."""
+"""`results.csv`: one row per run."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -13,13 +13,14 @@ MEASURES = ("objective", "best_known", "gap", "bound", "status", "seconds", "ite
 
 
 def write(folder: Path, axes: Sequence[str], outcomes: Iterable[Run | Failure]) -> None:
+    """Writes the whole table, with a column for each key of the grid."""
     header = ["instance", "variant", *axes, "seed", *MEASURES, "result", "error"]
     rows = (_row(folder, axes, outcome) for outcome in outcomes)
     write_atomically(folder / NAME, csv_file([header, *rows]))
 
 
 def append(folder: Path, axes: Sequence[str], outcome: Run | Failure) -> None:
-    """On Windows a spreadsheet locks the file that it shows. The row then comes with `write`."""
+    """Adds a row. If a spreadsheet on Windows has locked the file, `write` adds it later."""
     with suppress(PermissionError), (folder / NAME).open("ab") as file:
         file.write(as_csv([_row(folder, axes, outcome)]).encode(errors="backslashreplace"))
 

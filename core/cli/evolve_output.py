@@ -14,7 +14,7 @@ from heurion.evolution.history import Evolution
 
 @contextmanager
 def live_progress() -> Iterator[Callable[[Evolution, str], None]]:
-    """Gives the `watch` argument of `heurion.evolve`: a line a generation, and a status line."""
+    """Gives the `watch` argument of `heurion.evolve`: one line per generation, and a status."""
     console = Console(stderr=True, soft_wrap=True)
     shown = 0
 
@@ -35,6 +35,7 @@ def live_progress() -> Iterator[Callable[[Evolution, str], None]]:
 
 
 def summary(evolution: Evolution, folder: Path) -> str:
+    """Returns the counts, the winner and the verdict of a finished evolution."""
     counts = Counter(candidate.status for candidate in evolution.candidates[1:])
     labels = Counter(suggestion.label for suggestion in evolution.suggestions)
     best, usage = evolution.best, evolution.usage

@@ -12,7 +12,7 @@ from heurion.cli import common
 def run(**arguments: Any) -> None:
     """Run every instance x variant x seed of a pipeline.
 
-    PIPELINE is a TOML file with problem.instances. DIR/results.csv gets a row a run.
+    PIPELINE is a TOML file with problem.instances. DIR/results.csv gets one row per run.
     """
     from heurion.cli.run_output import Console, summary
 

@@ -10,14 +10,15 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from heurion.batch import table
 from heurion.batch.records import Experiment, Failure, Run
+from heurion.batch.watcher import Watcher
 from heurion.experiments.comparison import Comparison
-from heurion.experiments.running import Watcher
+from heurion.io.terminal import printable
 
 LOG_EVERY_SECONDS = 30
 
 
 class Console(Watcher):
-    """A bar on a terminal, and a line now and then in a log."""
+    """Shows progress: a bar on a terminal, and a line now and then in a log."""
 
     def __init__(self) -> None:
         self._bar = Progress(
@@ -42,14 +43,14 @@ class Console(Watcher):
             self.remark(f"stopped after {self._count()}; the same command resumes")
 
     def begin(self, planned: int, pending: int) -> None:
-        stored = f", of which {planned - pending} are in the folder already" * (pending < planned)
-        self.remark(f"{_runs(planned)}{stored}")
+        stored = f", of which {planned - pending} are in the folder already"
+        self.remark(_runs(planned) + (stored if pending < planned else ""))
         self._task = self._bar.add_task("", total=planned, completed=planned - pending)
         if sys.stderr.isatty():
             self._bar.start()
 
     def remark(self, text: str) -> None:
-        print(f"heurion: {_printable(text)}", file=sys.stderr, flush=True)
+        print(f"heurion: {printable(text)}", file=sys.stderr, flush=True)
 
     def finished(self, outcome: Run | Failure) -> None:
         self._bar.advance(self._task)
@@ -80,7 +81,7 @@ def summary(experiment: Experiment) -> str:
     for variant in comparison.variants:
         rows.append(
             [
-                _printable(variant),
+                printable(variant),
                 str(sum(len(case.runs.get(variant, ())) for case in comparison.cases)),
                 mean(variant, "objective", "{:.2f}"),
                 mean(variant, "gap", "{:.2f}%"),
@@ -102,9 +103,4 @@ def summary(experiment: Experiment) -> str:
 
 
 def _runs(count: int) -> str:
-    return f"{count} run{'s' * (count != 1)}"
-
-
-def _printable(text: str) -> str:
-    """Names come from users' files, and must not steer the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "1 run" if count == 1 else f"{count} runs"

@@ -1,7 +1,7 @@
 """The contract of an evolver."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from heurion.contracts.plugin import Plugin
 
@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 class HeuristicEvolver(Plugin):
     """Evolves a rule for a slot. Knows no particular problem."""
+
+    default: ClassVar[bool] = False
+    """Whether a pipeline that names no evolver gets this one."""
 
     @abstractmethod
     def evolve(self, lab: "Laboratory") -> None:

@@ -3,6 +3,14 @@
 from heurion.evolution.evolve import evolve
 from heurion.evolution.history import Candidate, Evolution, Suggestion
 from heurion.evolution.laboratory import Answer, Laboratory
-from heurion.evolution.plan import Plan
+from heurion.evolution.options import EvolveOptions
 
-__all__ = ["Answer", "Candidate", "Evolution", "Laboratory", "Plan", "Suggestion", "evolve"]
+__all__ = [
+    "Answer",
+    "Candidate",
+    "Evolution",
+    "EvolveOptions",
+    "Laboratory",
+    "Suggestion",
+    "evolve",
+]

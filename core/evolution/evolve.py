@@ -1,30 +1,28 @@
 """`heurion evolve` as a function."""
 
-import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from heurion.batch.folder import lock
-from heurion.batch.workers import open_workers
-from heurion.batch.workers.attachments import named_files
+from heurion.batch.locking import EVOLUTION_FILE, claim
+from heurion.batch.workers import Workers, open_workers
 from heurion.contracts import HeuristicEvolver
-from heurion.errors import InputError
-from heurion.evolution.folder import Folder, describe
+from heurion.evolution.configuration import Configuration
+from heurion.evolution.folder import Folder
 from heurion.evolution.history import Candidate, Evolution
 from heurion.evolution.judging import Judge
 from heurion.evolution.laboratory import Laboratory
-from heurion.evolution.measuring import Meter
-from heurion.evolution.plan import resolve
-from heurion.evolution.task import Task
-from heurion.evolution.trials import choose_trials
-from heurion.io.files import Source, StrPath
+from heurion.evolution.measuring import Runner
+from heurion.evolution.task import Record, Task, upgrade_record
+from heurion.io.files import StrPath
 from heurion.llm import CapReached, Client
 from heurion.pipeline import Settings
-from heurion.pipeline.options import as_table
 from heurion.pipeline.registry import Registry, installed
+
+Watch = Callable[[Evolution, str], None]
+"""Is handed the evolution so far and the present activity, at every step."""
 
 
 def evolve(
@@ -34,7 +32,7 @@ def evolve(
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    watch: Callable[[Evolution, str], None] | None = None,
+    watch: Watch | None = None,
     registry: Registry | None = None,
 ) -> Evolution:
     """Evolves rules for the pipeline's slots, and writes the winner to `out`/best.py.
@@ -43,29 +41,28 @@ def evolve(
     call resumes an unfinished evolution. Runs go to `jobs` local processes, or to the Dask cluster
     at `scheduler`. `watch` is handed the evolution so far and the present activity, at every step.
     """
-    registry = registry or installed()
-    chosen = Settings.gather(pipeline, settings or {})
-    resolved, plan, evolver = resolve(chosen, registry)
-    if resolved.llm is None:
-        raise InputError('evolving needs a model: add an [llm] table, such as name = "manual"')
-    trials = choose_trials(plan, chosen, registry)
-    task = Task.of(resolved, plan.slots)
-    start = Candidate(0, 0, "start", [], task.start)
-    attachments = {key: Source.open(path) for key, path in named_files(resolved).items()}
-    tables = describe(resolved, plan, evolver, trials["train"], attachments, registry)
-    evolution = Evolution(list(plan.slots), tables, candidates=[start])
-    secrets = list(as_table(resolved.llm).values())
+    chosen = Configuration.resolve(
+        Settings.gather(pipeline, settings or {}), registry or installed()
+    )
+    models = [chosen.pipeline.llm]
+    with open_workers(
+        jobs=jobs, scheduler=scheduler, registry=chosen.registry, models=models
+    ) as workers:
+        return conduct(chosen, Path(out), workers, watch)
 
-    with (
-        lock(Path(out)),
-        open_workers(jobs=jobs, scheduler=scheduler, registry=registry, secrets=secrets) as workers,
-    ):
-        folder = Folder(Path(out), evolution)
-        client = Client(resolved.llm, folder=folder.path / "llm")
-        if text := getattr(resolved.llm, "_replies", {}).get("task"):
-            recorded = Task(**json.loads(text.text))
-            if recorded.fits(task, resolved.slots):
-                task, start.code = recorded, recorded.start
+
+def conduct(chosen: Configuration, out: Path, workers: Workers, watch: Watch | None) -> Evolution:
+    """Starts or resumes an evolution in the folder `out`: breeds, validates and tests."""
+    pipeline, options, fingerprint = chosen.pipeline, chosen.options, chosen.fingerprint()
+    evolution = Evolution(list(options.slots), chosen.tables(), inputs=fingerprint.inputs)
+    with claim(out, EVOLUTION_FILE):
+        folder = Folder(out, evolution, fingerprint)
+        assert pipeline.llm is not None
+        client = Client(pipeline.llm, folder=out / "llm")
+        if folder.stored:
+            upgrade_record(client, out / "llm", folder.stored)
+        record = Record(client, Task.of(pipeline, options.slots), pipeline.slots)
+        evolution.candidates.append(Candidate(0, 0, "start", [], record.task.start))
 
         def report(activity: str) -> None:
             if watch:
@@ -76,16 +73,16 @@ def evolve(
             folder.publish()
             report(activity)
 
-        keyless = attrs.evolve(resolved, llm=None)
-        meter = Meter(keyless, attachments, plan.repeats, workers, folder, report)
-        judge = Judge(plan, trials, meter, evolution)
-        lab = Laboratory(task, judge, client, checkpoint)
+        keyless = attrs.evolve(pipeline, llm=None)
+        runner = Runner(keyless, chosen.attachments, options.repeats, workers, folder, report)
+        judge = Judge(options, chosen.trials, runner, evolution)
+        lab = Laboratory(record, judge, client, checkpoint)
         checkpoint("running the starting rule")
         judge.calibrate()
-        evolution.ending = _search(evolver, lab)
+        evolution.ending = _breed(chosen.evolver, lab)
         checkpoint("validating the finalists")
         winner = judge.choose()
-        if winner is not start:
+        if winner is not judge.start:
             checkpoint("testing the winner")
             evolution.test = judge.test(winner)
         evolution.winner = winner.number
@@ -93,8 +90,8 @@ def evolve(
     return evolution
 
 
-def _search(evolver: HeuristicEvolver, lab: Laboratory) -> str:
-    """Lets the evolver work, and says why it ended."""
+def _breed(evolver: HeuristicEvolver, lab: Laboratory) -> str:
+    """Lets the evolver work, and returns why it ended."""
     try:
         evolver.evolve(lab)
     except CapReached as cap:

@@ -22,7 +22,7 @@ MAX_REPLY = 10 * MAX_CHARACTERS
 
 
 def code_in(reply: str) -> str:
-    """The part of a reply that is meant as code."""
+    """Returns the part of a reply that is meant as code."""
     reply = LINE_END.sub("\n", reply[-MAX_REPLY:])
     reply = re.sub(r"(?<=[^\s`])[ \t]*```(?=python\n)", "\n```", reply)  # opened in mid-line
     reply = DOCSTRING.sub(r"\2\1", reply)
@@ -38,7 +38,7 @@ def code_in(reply: str) -> str:
 
 
 def split_rules(code: str, slots: Sequence[Slot]) -> dict[str, str]:
-    """For each slot that the code has a function for, the text of a rule named after the slot."""
+    """Returns the text of a rule, named after its slot, for each slot that the code serves."""
     module = _parse(code)
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     if len(slots) > 1:
@@ -80,7 +80,7 @@ def _wrap(body: ast.Module, slot: Slot) -> str:
 
 
 def _rule(code: str, module: ast.Module, function: ast.FunctionDef, slot: Slot) -> str:
-    """The function, behind the constants that it uses, with every input that it reads declared."""
+    """Returns the function after the constants that it uses, with all its inputs declared."""
     lines = LINE_END.split(code)
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     free = _names(function, ast.Load) - parameters

@@ -4,14 +4,16 @@ import json
 from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import attrs
 
+from heurion.batch.fingerprint import DIGEST, Inputs, plugin_key
+from heurion.batch.locking import EVOLUTION_FILE
 from heurion.io.files import Source, StrPath
+from heurion.io.stored import Fields, Format, plain
 
-FORMAT = 1
-FILE = "evolution.json"
+FILE = EVOLUTION_FILE
 
 
 @attrs.define(eq=False)
@@ -36,10 +38,11 @@ class Candidate:
     validation: float | None = None
     """The same on the validation instances, for finalists."""
     gains: list[float] = attrs.field(factory=list, repr=False)
-    """In %, for each training instance that it ran on."""
+    """The gain in % on each training instance that it ran on."""
 
     @property
     def text(self) -> str:
+        """The rules of all slots, one below the other."""
         return "\n\n\n".join(text.strip("\n") for text in self.code.values())
 
 
@@ -67,7 +70,7 @@ class Generation:
 
 
 @attrs.frozen
-class Contrast:
+class TestResult:
     """The winner beside the starting rule, on the test instances."""
 
     instances: int
@@ -89,17 +92,19 @@ class Evolution:
     slots: list[str]
     pipeline: dict[str, Any] = attrs.field(repr=False)
     version: str = attrs.field(factory=partial(metadata.version, "heurion"), repr=False)
-    """Of the Heurion that last worked on it."""
+    """The version of Heurion that last worked on it."""
     ending: str | None = None
     """Why the search for rules ended; None while it goes on."""
     winner: int | None = None
     """Chosen on the validation instances, where the starting rule competes too."""
-    test: Contrast | None = None
+    test: TestResult | None = None
     """None until the end, and if the starting rule won."""
     usage: dict[str, Any] = attrs.field(factory=dict, repr=False)
     generations: list[Generation] = attrs.field(factory=list, repr=False)
     suggestions: list[Suggestion] = attrs.field(factory=list, repr=False)
     candidates: list[Candidate] = attrs.field(factory=list, repr=False)
+    inputs: Inputs = attrs.field(factory=dict, repr=False)
+    """The fingerprint, which a command that resumes the evolution must match."""
 
     @property
     def ranking(self) -> list[Candidate]:
@@ -115,10 +120,12 @@ class Evolution:
 
     @property
     def evaluations(self) -> int:
+        """How many candidates have been run, besides the starting rule."""
         return sum(c.status in ("evaluated", "dropped") for c in self.candidates[1:])
 
     @property
     def memory(self) -> str:
+        """The lessons that the model last drew."""
         return self.generations[-1].memory if self.generations else ""
 
     @property
@@ -135,7 +142,7 @@ class Evolution:
         )
 
     def lineage(self, candidate: Candidate) -> list[Candidate]:
-        """The candidate and all its ancestors, the oldest first."""
+        """Returns the candidate and all its ancestors, the oldest first."""
         numbers = {candidate.number}
         for earlier in reversed(self.candidates):
             if earlier.number in numbers:
@@ -143,34 +150,36 @@ class Evolution:
         return [self.candidates[number] for number in sorted(numbers)]
 
     def to_json(self) -> str:
-        fields = partial(attrs.asdict, recurse=False)
-        return json.dumps({"format": FORMAT, **fields(self)}, default=fields) + "\n"
+        """Returns the text of `evolution.json`."""
+        return json.dumps(_FORMAT.fields(self), default=plain) + "\n"
 
-    @classmethod
-    def load(cls, folder: StrPath) -> Self:
-        source = Source.open(Path(folder, FILE))
-        try:
-            fields = json.loads(source.data)
-            if (version := fields.pop("format")) == FORMAT:
-                fields["test"] = fields["test"] and Contrast(**fields["test"])
-                for key, kind in _LISTS.items():
-                    fields[key] = [kind(**item) for item in fields[key]]
-                return cls(**fields)
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-            raise source.error(f"this is not the file of an evolution: {error}") from None
-        raise source.error(f"format {version!r} needs a newer Heurion")
+    @staticmethod
+    def load(folder: StrPath) -> "Evolution":
+        """Reads the evolution in a folder, whether it has finished or not."""
+        return _FORMAT.read(Source.open(Path(folder, FILE)))
 
 
-_LISTS = {"generations": Generation, "suggestions": Suggestion, "candidates": Candidate}
+def _add_inputs(fields: Fields) -> Fields:
+    """Upgrades version 1, in which the pipeline's tables also served as its fingerprint."""
+    inputs = {}
+    for table, values in fields.get("pipeline", {}).items():
+        inputs |= {f"{table}.{key}": value for key, value in values.items()}
+        if code := inputs.pop(f"{table}.plugin_file", None):
+            inputs[plugin_key(table)] = DIGEST + code
+    return fields | {"inputs": inputs}
+
+
+_FORMAT = Format(Evolution, "the file of an evolution", (_add_inputs,))
 
 
 def fitness_of(candidate: Candidate) -> float:
+    """Returns the fitness of a candidate that has been evaluated."""
     assert candidate.fitness is not None
     return candidate.fitness
 
 
 def distinct(candidates: list[Candidate]) -> list[Candidate]:
-    """The fittest first, and only one of any that gave the same result on every instance."""
+    """Sorts the fittest first, and keeps one of any that gave equal results on every instance."""
     by_results: dict[tuple[float, ...], Candidate] = {}
     for candidate in sorted(candidates, key=lambda c: (-fitness_of(c), c.number)):
         by_results.setdefault(tuple(candidate.gains), candidate)

@@ -3,18 +3,20 @@
 Every comparison is paired: two candidates meet the same instances with the same seeds.
 """
 
-import math
-from collections.abc import Mapping, Sequence
-from statistics import fmean, stdev
+from collections.abc import Sequence
+from statistics import fmean
+from typing import cast
 
 import attrs
 
+from heurion.batch.gaps import divisor, gap_of_levels
+from heurion.batch.statistics import margin
 from heurion.errors import HeurionError, InputError
-from heurion.evolution.folder import Outcome
-from heurion.evolution.history import Candidate, Contrast, Evolution, fitness_of
-from heurion.evolution.measuring import Meter
-from heurion.evolution.plan import Plan
-from heurion.evolution.trials import Trial
+from heurion.evolution.folder import Measurement, Outcome
+from heurion.evolution.history import Candidate, Evolution, TestResult, fitness_of
+from heurion.evolution.measuring import Runner
+from heurion.evolution.options import EvolveOptions
+from heurion.evolution.trials import Trials
 from heurion.rules import Rule
 from heurion.rules._evaluator import Opcode
 
@@ -27,44 +29,42 @@ FIRST_LAP = 4
 
 
 def cost(rule: Rule) -> int:
-    """A stand-in for the rule's running time that is the same on every machine."""
+    """Returns a measure of the rule's running time that is the same on every machine."""
     return sum(SLOW_COST if opcode in SLOW else 1 for opcode, *_ in rule.program.instructions)
-
-
-def margin(sample: Sequence[float], quantile: float) -> float:
-    """How far the true mean may lie from the sample's, by Student's t."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(len(sample) - 1, quantile)) * stdev(sample) / math.sqrt(len(sample))
 
 
 @attrs.frozen
 class Judge:
-    plan: Plan
-    trials: Mapping[str, Sequence[Trial]]
-    meter: Meter
+    """Measures candidates against the starting rule, and gives them their fitness."""
+
+    options: EvolveOptions
+    trials: Trials
+    runner: Runner
     evolution: Evolution
 
     @property
     def start(self) -> Candidate:
+        """The candidate that holds the starting rule."""
         return self.evolution.candidates[0]
 
     def calibrate(self) -> None:
         """Runs the starting rule, which also finds a faulty pipeline before a model is paid."""
-        (base,) = self._measure([], "train")
         self.start.status, self.start.fitness = "evaluated", 0.0
-        self.start.gains = self._gains(base, base)
+        self.start.gains = [0.0] * len(self._base("train"))
 
     def race(self, entrants: Sequence[Candidate]) -> None:
         """Gives each a fitness, in laps after which those that cannot be finalists drop out."""
         trials = self.trials["train"]
-        last_finalist = self.evolution.ranking[: self.plan.finalists][-1]
+        base = self._base("train")
+        last_finalist = self.evolution.ranking[: self.options.finalists][-1]
         rival = max(self.start, last_finalist, key=fitness_of)
         laps = [
-            n for n in (len(trials) // 4, len(trials) // 2) if self.plan.racing and n >= FIRST_LAP
+            n
+            for n in (len(trials) // 4, len(trials) // 2)
+            if self.options.racing and n >= FIRST_LAP
         ]
         for lap in [*laps, len(trials)]:
-            base, *rows = self._measure(entrants, "train", lap)
+            rows = self.runner.measure(entrants, trials[:lap], reused=True)
             for entrant, row in zip(entrants, rows, strict=True):
                 if error := _failure(row):
                     entrant.status, entrant.error = "invalid", error
@@ -84,11 +84,12 @@ class Judge:
             entrant.status, entrant.fitness = "dropped", fitness_of(rival) + lead
 
     def choose(self) -> Candidate:
-        """The winner, on fresh instances: the best training fitness is partly luck."""
+        """Returns the winner on fresh instances, since the best training fitness is partly luck."""
         finalists = [c for c in self.evolution.ranking if c is not self.start]
-        if not (finalists := finalists[: self.plan.finalists]):
+        if not (finalists := finalists[: self.options.finalists]):
             return self.start
-        base, *rows = self._measure(finalists, "validation")
+        base = self._base("validation")
+        rows = self.runner.measure(finalists, self.trials["validation"], reused=False)
         winner, highest = self.start, 0.0
         self.start.validation = highest
         for finalist, row in zip(finalists, rows, strict=True):
@@ -99,43 +100,52 @@ class Judge:
                     winner, highest = finalist, finalist.validation
         return winner
 
-    def test(self, winner: Candidate) -> Contrast:
-        base, row = self._measure([winner], "test")
+    def test(self, winner: Candidate) -> TestResult:
+        """Compares the winner with the starting rule on instances that neither has met."""
+        base = self._base("test")
+        (row,) = self.runner.measure([winner], self.trials["test"], reused=False)
         if error := _failure(row):
             raise HeurionError(f"the winner fails on a test instance: {error}")
         gains = self._gains(row, base)
-        gain, spread = fmean(gains), margin(gains, 0.975)
+        gain, spread = fmean(gains), margin(gains)
         low, high = gain - spread, gain + spread
         is_better = low > max(0, self._charge(winner))
-        return Contrast(
-            len(gains),
-            fmean(map(float, base)),
-            fmean(map(float, row)),
-            gain,
-            low,
-            high,
-            "better" if is_better else "worse" if high < 0 else "no better",
+        return TestResult(
+            instances=len(gains),
+            start=fmean(each.levels[0] for each in base),
+            winner=fmean(each.levels[0] for each in _measured(row)),
+            gain=gain,
+            low=low,
+            high=high,
+            verdict="better" if is_better else "worse" if high < 0 else "no better",
         )
 
-    def _measure(
-        self, candidates: Sequence[Candidate], split: str, count: int | None = None
-    ) -> list[list[Outcome]]:
-        """The outcomes of the starting rule, then of each candidate."""
-        trials = self.trials[split][:count]
-        rows = self.meter.measure([self.start, *candidates], trials, reused=split == "train")
-        if error := _failure(rows[0]):
+    def _base(self, split: str) -> list[Measurement]:
+        """Returns the starting rule's measurements on all instances of a split."""
+        (row,) = self.runner.measure([self.start], self.trials[split], reused=split == "train")
+        if error := _failure(row):
             raise InputError(f"the pipeline fails with its starting rule: {error}")
-        return rows
+        return _measured(row)
 
-    def _gains(self, row: Sequence[Outcome], base: Sequence[Outcome]) -> list[float]:
-        """In % of the starting rule's objective, so that large instances outvote no small ones."""
-        scale = 100 if self.meter.pipeline.problem.maximize else -100
-        pairs = zip(map(float, row), map(float, base), strict=True)
-        return [round(scale * (own - start) / (abs(start) or 1), 6) + 0.0 for own, start in pairs]
+    def _gains(self, row: list[Outcome], base: list[Measurement]) -> list[float]:
+        """Returns gains in % of the starting rule's objective, so that no instance dominates."""
+        maximize = self.runner.pipeline.problem.maximize
+        largest = [max(abs(start.levels[0]) for start in base)]
+        gains = []
+        for own, start in zip(_measured(row), base, strict=False):
+            scale = divisor(start.levels[0], start.gap_scale, largest)
+            gap = gap_of_levels(own.levels, start.levels, scale, maximize=maximize)
+            gains.append(round(-gap, 6) + 0.0)
+        return gains
 
     def _charge(self, candidate: Candidate) -> float:
-        return self.plan.charge * ((candidate.cost or 0) - (self.start.cost or 0))
+        return self.options.charge * ((candidate.cost or 0) - (self.start.cost or 0))
 
 
 def _failure(row: Sequence[Outcome]) -> str | None:
     return next((outcome for outcome in row if isinstance(outcome, str)), None)
+
+
+def _measured(row: list[Outcome]) -> list[Measurement]:
+    """Returns a row that is known to have no failure."""
+    return cast(list[Measurement], row)

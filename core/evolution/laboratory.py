@@ -11,7 +11,7 @@ from heurion.errors import InputError
 from heurion.evolution.extraction import code_in, split_rules
 from heurion.evolution.history import Candidate, Generation, Suggestion, fitness_of
 from heurion.evolution.judging import Judge, cost
-from heurion.evolution.task import Task
+from heurion.evolution.task import Record
 from heurion.llm import Client, TruncatedPrompt, UnusableReply
 from heurion.rules.program import Program
 
@@ -28,48 +28,56 @@ class Answer:
 
 
 class Laboratory:
-    """Each method that asks or evaluates takes a whole batch, whose items run concurrently."""
+    """Asks the model, parses its replies, evaluates them and records the generations.
+
+    Each method that asks or evaluates takes a whole batch, whose items run concurrently.
+    """
 
     def __init__(
-        self, task: Task, judge: Judge, client: Client, changed: Callable[[str], None]
+        self, record: Record, judge: Judge, client: Client, changed: Callable[[str], None]
     ) -> None:
-        pipeline = judge.meter.pipeline
+        pipeline, task = judge.runner.pipeline, record.task
         self.problem = pipeline.problem
         self.slots = [task.restrict(pipeline.rules[name].slot) for name in judge.evolution.slots]
-        self.note = judge.plan.note
+        self.note = judge.options.note
         """What the user wants the model to know."""
         self.task = "\n\n".join(filter(None, [task.text, self.note.strip()]))
         """The problem, the slots, the rule language, the fitness and the note, for prompts."""
         self.start = judge.start
         """The pipeline's own rules, whose fitness is 0."""
-        self.rng = np.random.default_rng(judge.plan.seed)
+        self.rng = np.random.default_rng(judge.options.seed)
         self.history = judge.evolution
 
         self._judge, self._client, self._changed = judge, client, changed
+        self._record = record
         self._known: dict[tuple[Program, ...], Candidate] = {}
         self._was_answered = False
         self._compile(self.start)
 
     @property
     def generation(self) -> int:
+        """The number of the generation that is being bred, from 0."""
         return len(self.history.generations)
 
     @property
     def remaining(self) -> int:
         """How many more candidates may be evaluated."""
-        return max(0, self._judge.plan.evaluations - self.history.evaluations)
+        return max(0, self._judge.options.evaluations - self.history.evaluations)
 
     @property
     def done(self) -> bool:
         """Whether the evaluations are spent, or the model has long had nothing new to offer."""
-        patience = self._judge.plan.patience
+        patience = self._judge.options.patience
         counts = [0, *(generation.evaluations for generation in self.history.generations)]
         return not self.remaining or (
             len(counts) > patience and counts[-1] == counts[-1 - patience]
         )
 
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
-        """A truncated, refused or empty reply ends the run only if the model gives no others."""
+        """Returns the model's answers, in order.
+
+        A truncated, refused or empty reply ends the run only if the model has given no others.
+        """
         if not requests:
             return []
         self._changed(f"waiting for the model ({requests[-1].label})")
@@ -78,30 +86,34 @@ class Laboratory:
         for reply in replies:
             if isinstance(reply, TruncatedPrompt if self._was_answered else UnusableReply):
                 raise reply
+        self._record.keep_task()
         return [Answer(r.text) if isinstance(r, Reply) else Answer("", str(r)) for r in replies]
 
     def enter(self, answer: Answer, origin: str, parents: Sequence[Candidate] = ()) -> Candidate:
-        """The candidate in a reply: new, invalid or a duplicate.
+        """Returns the candidate in a reply, which is new, invalid or a duplicate.
 
         A slot that the reply leaves out keeps the rule of the first parent, or the starting rule.
         """
         number = len(self.history.candidates)
         candidate = Candidate(number, self.generation, origin, [p.number for p in parents])
         self.history.candidates.append(candidate)
-        refused = code = code_in(answer.text)
+        shown = code = code_in(answer.text)
         try:
             rules = split_rules(code, self.slots)
             for slot in self.slots:
                 if slot.name in rules:
-                    refused = rules[slot.name]  # the text that an error's line refers to
-                    slot.compile(refused)
+                    shown = rules[slot.name]  # the text that an error's line refers to
+                    slot.compile(shown)
         except InputError as error:
             candidate.error = f"line {error.line}: {error.cause}" if error.line else error.cause
         except RecursionError:
             candidate.error = "the code is nested too deeply"
+        shown = shown[:MAX_REFUSED]
+        candidate.error = self._record.refusal(
+            shown, candidate.error and (answer.flaw or candidate.error)
+        )
         if candidate.error:
-            candidate.error = answer.flaw or candidate.error
-            candidate.status, candidate.code = "invalid", {"": refused[:MAX_REFUSED]}
+            candidate.status, candidate.code = "invalid", {"": shown}
         else:
             candidate.code = (parents[0] if parents else self.start).code | rules
             self._compile(candidate)
@@ -115,7 +127,11 @@ class Laboratory:
             candidate.status, candidate.same_as = "duplicate", original.number
 
     def evaluate(self, candidates: Sequence[Candidate]) -> list[Candidate | None]:
-        """For each, the candidate that has its fitness: itself, its original, or None."""
+        """Gives the new candidates a fitness, as far as the evaluations last.
+
+        Returns for each candidate the one that holds its fitness: itself, the one that it
+        duplicates, or None if it has none.
+        """
         if entrants := [c for c in candidates if c.status == "new"][: self.remaining]:
             self._changed(f"evaluating {len(entrants)} rules")
             self._judge.race(entrants)
@@ -129,7 +145,7 @@ class Laboratory:
         return self.history.suggestions[-1]
 
     def record(self, population: Sequence[Candidate], memory: str = "") -> None:
-        """Ends a generation."""
+        """Ends a generation, whose population must have been evaluated."""
         self.history.generations.append(
             Generation(
                 self.generation,

@@ -1,6 +1,5 @@
 """Runs the solver with candidate rules on the workers, and never twice for the same result."""
 
-import hashlib
 import json
 import math
 import secrets
@@ -11,25 +10,29 @@ from typing import Any
 
 import attrs
 
-from heurion.batch.workers import Workers, finished
+from heurion.batch.fingerprint import digest
+from heurion.batch.workers import Workers
 from heurion.batch.workers.attachments import Attachments, unpacked
-from heurion.contracts.clock import Clock
-from heurion.contracts.search import Search
 from heurion.errors import InputError
-from heurion.evolution.folder import Folder, Outcome
+from heurion.evolution.folder import Folder, Measurement, Outcome
 from heurion.evolution.history import Candidate
 from heurion.evolution.trials import Trial
 from heurion.pipeline import Pipeline
-from heurion.solving.runner import consult
+from heurion.solving.runner import run_search, verify
 
 MAX_BATCH = 32
 """Runs travel in batches, since some take less time than the trip to a worker."""
+BATCHES_PER_WORKER = 8
+"""With several batches each, the workers finish at nearly the same time."""
 
 Code = dict[str, str]
+"""The text of each evolving slot's rule."""
 
 
 @attrs.define
-class Meter:
+class Runner:
+    """Gets the outcomes of runs from the folder, or else from the workers."""
+
     pipeline: Pipeline
     attachments: Attachments
     repeats: int
@@ -41,8 +44,8 @@ class Meter:
     def measure(
         self, candidates: Sequence[Candidate], trials: Sequence[Trial], *, reused: bool
     ) -> list[list[Outcome]]:
-        """For each candidate, the outcome on each trial. Workers keep `reused` instances."""
-        keys = [_key(candidate.code) for candidate in candidates]
+        """Returns each candidate's outcome on each trial. Workers keep `reused` instances."""
+        keys = [digest(json.dumps(candidate.code))[:12] for candidate in candidates]
         known = self.folder.outcomes
         missing = [
             (key, candidate.code, trial)
@@ -51,75 +54,62 @@ class Meter:
             if (key, trial.name) not in known
         ]
         if missing:
-            self._fill(missing, reused)
+            self._run(missing, reused)
         return [[known[key, trial.name] for trial in trials] for key in keys]
 
-    def _fill(self, runs: list[tuple[str, Code, Trial]], reused: bool) -> None:
-        size = min(MAX_BATCH, math.ceil(len(runs) / (8 * self.workers.jobs)))
-        job = _Job(self.pipeline, self.attachments, self.repeats, self._token, reused)
-        futures = {self.workers.submit(job, runs[i : i + size]) for i in range(0, len(runs), size)}
+    def _run(self, runs: list[tuple[str, Code, Trial]], reused: bool) -> None:
+        size = min(MAX_BATCH, math.ceil(len(runs) / (BATCHES_PER_WORKER * self.workers.jobs)))
+        shared = self.pipeline, self.attachments, self.repeats, self._token, reused
+        batches = (_Batch(*shared, runs[i : i + size]) for i in range(0, len(runs), size))
         done = 0
-        while futures:
-            for future in finished(futures):
-                futures.remove(future)
-                self.folder.store(future.result())
-                done += len(future.result())
-                self.report(f"{done} of {len(runs)} runs done")
-
-
-def _key(code: Code) -> str:
-    return hashlib.sha256(json.dumps(code).encode()).hexdigest()[:12]
+        for batch, future in self.workers.run_all(batches):
+            self.folder.store(future.result())
+            done += len(batch.runs)
+            self.report(f"{done} of {len(runs)} runs done")
 
 
 @attrs.frozen
-class _Job:
-    """The part that runs in a worker."""
+class _Batch:
+    """Some runs, as they are sent to a worker."""
 
     pipeline: Pipeline
     attachments: Attachments
     repeats: int
     token: str
     reused: bool
+    runs: list[tuple[str, Code, Trial]]
 
-    def __call__(self, runs: list[tuple[str, Code, Trial]]) -> dict[tuple[str, str], Outcome]:
-        with unpacked(self.pipeline, self.attachments) as pipeline:
-            return attrs.evolve(self, pipeline=pipeline).run_all(runs)
-
-    def run_all(self, runs: list[tuple[str, Code, Trial]]) -> dict[tuple[str, str], Outcome]:
-        problem, outcomes = self.pipeline.problem, {}
+    def __call__(self) -> dict[tuple[str, str], Outcome]:
         instances = _kept_instances(self.token) if self.reused else {}
-        for key, code, trial in runs:
-            if trial.name not in instances:
-                instance = trial.instance(problem)
-                instances[trial.name] = instance, problem.bound(instance)
-            outcomes[key, trial.name] = self.run(code, trial, *instances[trial.name])
+        outcomes = {}
+        with unpacked(self.pipeline, self.attachments) as pipeline:
+            for key, code, trial in self.runs:
+                if trial.name not in instances:
+                    instance = trial.instance(pipeline.problem)
+                    instances[trial.name] = instance, pipeline.problem.bound(instance)
+                rules = {slot: pipeline.slots[slot].compile(text) for slot, text in code.items()}
+                variant = attrs.evolve(pipeline, rules={**pipeline.rules, **rules})
+                outcomes[key, trial.name] = self._measure(variant, trial, *instances[trial.name])
         return outcomes
 
-    def run(self, code: Code, trial: Trial, instance: Any, bound: float | None) -> Outcome:
-        rules = dict(self.pipeline.rules)
-        rules |= {slot: rules[slot].slot.compile(text) for slot, text in code.items()}
-        pipeline = attrs.evolve(self.pipeline, rules=rules)
-        objectives = []
+    def _measure(self, pipeline: Pipeline, trial: Trial, instance: Any, bound: Any) -> Outcome:
+        problem, objectives = pipeline.problem, []
         for seed in trial.seeds(self.repeats):
-            search = Search(pipeline, instance, seed, Clock())
-            search.tighten(bound)
             try:
-                if pipeline.advisor:
-                    search.advice, _ = consult(pipeline, instance, seed, search.clock)
-                pipeline.solver.solve(search)
+                search = run_search(pipeline, instance, seed, bound=bound)
             except InputError as error:
                 return error.cause
-            if search.objective is None:
+            if not search.levels:
                 return "the solver found no solution"
             # A checker can take longer than a fast solver, so it sees only what users will read.
-            objective = search.objective
-            if not self.reused:
-                objective = pipeline.problem.check(instance, search.solution)
-            objectives.append(pipeline.problem.display(instance, objective))
-        return fmean(objectives)
+            first, *later = search.levels if self.reused else verify(pipeline, search).levels
+            objectives.append([problem.display(instance, first), *later])
+        return Measurement(
+            list(map(fmean, zip(*objectives, strict=True))), problem.gap_scale(instance)
+        )
 
 
 @lru_cache(maxsize=1)
-def _kept_instances(token: str) -> dict[str, tuple[Any, float | None]]:
-    """Each with its bound. A cluster's worker lets go of them when another evolution begins."""
+def _kept_instances(token: str) -> dict[str, tuple[Any, Any]]:
+    """Returns a worker's instances and their bounds, which it drops when an evolution begins."""
     return {}

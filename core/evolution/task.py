@@ -8,8 +8,12 @@ from typing import Self
 
 import attrs
 
+from heurion.batch.fingerprint import digest
 from heurion.evolution.extraction import split_rules
 from heurion.evolution.history import Evolution
+from heurion.io.files import Source
+from heurion.io.stored import Format, to_json
+from heurion.llm import Client
 from heurion.llm.journal import LOG
 from heurion.pipeline import Pipeline
 from heurion.rules import Slot
@@ -77,7 +81,8 @@ class Task:
         """Whether this task has the slots of `current`, and starting rules that act the same."""
         return list(self.start) == list(current.start) and all(
             set(self.inputs[name]) <= set(slots[name].inputs)
-            and slots[name].compile(text).program == slots[name].compile(current.start[name]).program
+            and slots[name].compile(text).program
+            == slots[name].compile(current.start[name]).program
             for name, text in self.start.items()
         )
 
@@ -85,3 +90,46 @@ class Task:
         """Returns the slot with only those inputs that the task describes."""
         inputs = {name: slot.inputs[name] for name in self.inputs[slot.name]}
         return Slot(**attrs.asdict(slot, recurse=False) | {"inputs": inputs})
+
+
+_FORMAT = Format(Task, "the task of an evolution")
+
+
+class Record:
+    """Keeps the task, and the errors of invalid rules, among the model's stored replies.
+
+    Both are quoted in prompts, so an evolution that resumes or replays must get them back as they
+    were, whatever today's code would say.
+    """
+
+    def __init__(self, client: Client, current: Task, slots: Mapping[str, Slot]) -> None:
+        self._client = client
+        self.task = current
+        """The recorded task if there is one that fits, or else the current one."""
+        if text := client.recall_text("task"):
+            recorded = _FORMAT.read(Source("the recorded task", text.encode()))
+            self.task = recorded if recorded.fits(current, slots) else current
+
+    def keep_task(self) -> None:
+        """Stores the task. Call it once a model has replied: until then, edits should apply."""
+        self._client.record_text("task", to_json(_FORMAT.fields(self.task)))
+
+    def refusal(self, code: str, error: str | None) -> str | None:
+        """Returns the error for which this code was refused before, or else stores `error`."""
+        if not code:  # the reply was unusable, for a cause that no prompt quotes
+            return error
+        key = f"refusal-{digest(code)[:16]}"
+        if error:
+            self._client.record_text(key, error)
+        return self._client.recall_text(key)
+
+
+def upgrade_record(client: Client, folder: Path, stored: Evolution) -> None:
+    """Adds to the replies in `folder` what `Record` keeps, if Heurion 0.1 wrote them."""
+    is_old = len(stored.candidates) > 1 and not client.recall_text("task")
+    if is_old and (task := Task.from_log(folder, stored)):
+        record = Record(client, task, {})
+        for candidate in stored.candidates:
+            if "" in candidate.code:
+                record.refusal(candidate.code[""], candidate.error)
+        record.keep_task()

@@ -1,4 +1,4 @@
-"""A model's advice: asked for once an instance, kept in the folder, and shared by all seeds."""
+"""A model's advice: asked for once per instance, kept in the folder, and shared by all seeds."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -8,12 +8,14 @@ from typing import Any, Self
 import attrs
 import numpy as np
 
+from heurion.batch.fingerprint import digest
+from heurion.batch.manifest import file_name
 from heurion.contracts import Advice, Reply
 from heurion.contracts.clock import Clock
 from heurion.errors import InputError
-from heurion.experiments.plan import Setup, digest, file_name
+from heurion.experiments.cells import PreparedCell
 from heurion.io.files import Source, write_atomically
-from heurion.io.stored import plain
+from heurion.io.stored import Format, to_json
 from heurion.llm import CapReached
 from heurion.llm.journal import CACHE, read_entries
 from heurion.llm.spending import after_spending
@@ -21,13 +23,34 @@ from heurion.pipeline.options import as_table
 from heurion.solving.inputs import read_instance
 from heurion.solving.runner import consult
 
-FORMAT = 1
 SEED = 1
 """Fixed, so that the advice does not depend on which seeds run first."""
 
 
+@attrs.frozen
+class _StoredAdvice:
+    """The fields of `Advice` that a file can hold."""
+
+    prior: list[float]
+    record: dict[str, Any]
+    features: dict[str, list[float]]
+
+
+@attrs.frozen
+class _AdviceFile:
+    key: str
+    advice: _StoredAdvice
+    usage: dict[str, Any] | None
+    seconds: float
+
+
+_FORMAT = Format(_AdviceFile, "stored advice (delete it to prepare it again)")
+
+
 @attrs.frozen(eq=False)
 class SharedAdvice:
+    """Advice that several runs use, and what preparing it took."""
+
     key: str
     """Equal for the runs that share it."""
     advice: Advice
@@ -35,55 +58,45 @@ class SharedAdvice:
     seconds: float
     """What preparing it took, less the wait for the model. Each run is charged with this."""
 
-    def save(self, path: Path) -> None:
-        fields = attrs.asdict(self, recurse=False)
-        fields["advice"] = attrs.asdict(self.advice, recurse=False)
-        write_atomically(path, json.dumps({"format": FORMAT, **fields}, default=plain))
-
     @classmethod
     def load(cls, path: Path) -> Self:
-        source = Source.open(path)
-        try:
-            fields = json.loads(source.data)
-            if fields.pop("format") != FORMAT:
-                raise ValueError
-            advice = fields.pop("advice")
-            advice["prior"] = np.array(advice["prior"], float)
-            advice["features"] = {k: np.array(v, float) for k, v in advice["features"].items()}
-            return cls(advice=Advice(**advice), **fields)
-        except (ValueError, TypeError, KeyError, AttributeError):
-            raise source.error(
-                "this advice cannot be read; delete it to prepare it again"
-            ) from None
+        """Reads a file of the folder `advice`."""
+        file = _FORMAT.read(Source.open(path))
+        prior, record = np.array(file.advice.prior, float), file.advice.record
+        features = {name: np.array(column, float) for name, column in file.advice.features.items()}
+        return cls(file.key, Advice(prior, record, features=features), file.usage, file.seconds)
 
 
 class AdviceStore:
-    """Consults in this process, so that no worker needs a key. Other advisors run in workers."""
+    """Asks models from this process, so that no worker needs a key."""
 
     def __init__(self, folder: Path, remark: Callable[[str], None]) -> None:
         self._folder, self._remark = folder, remark
         self._outcomes: dict[str, SharedAdvice | Exception] = {}
 
-    def prepare(self, setups: Iterable[Setup]) -> None:
-        for setup in setups:
-            if (key := _key(setup)) and key not in self._outcomes:
+    def prepare(self, cells: Iterable[PreparedCell]) -> None:
+        """Loads or asks for the advice of each cell whose advisor uses a model."""
+        for prepared in cells:
+            if (key := _key(prepared)) and key not in self._outcomes:
                 path = self._folder / "advice" / f"{key}.json"
                 stored = path.exists()
-                self._outcomes[key] = SharedAdvice.load(path) if stored else self._ask(setup, path)
+                self._outcomes[key] = (
+                    SharedAdvice.load(path) if stored else self._ask(prepared, path)
+                )
 
-    def for_setup(self, setup: Setup) -> SharedAdvice | None:
-        """Raises what went wrong when it was prepared."""
-        outcome = self._outcomes[key] if (key := _key(setup)) else None
+    def for_cell(self, prepared: PreparedCell) -> SharedAdvice | None:
+        """Returns a cell's advice, or raises what went wrong when it was prepared."""
+        outcome = self._outcomes[key] if (key := _key(prepared)) else None
         if isinstance(outcome, Exception):
             raise outcome.with_traceback(None)
         return outcome
 
-    def _ask(self, setup: Setup, path: Path) -> SharedAdvice | Exception:
-        cell, pipeline = setup.cell, setup.pipeline
+    def _ask(self, prepared: PreparedCell, path: Path) -> SharedAdvice | Exception:
+        cell, pipeline = prepared.cell, prepared.pipeline
         assert pipeline.llm is not None
         self._remark(f"asking for advice on {cell.label}")
         try:
-            instance, _ = read_instance(pipeline.problem, setup.instance.open())
+            instance, _ = read_instance(pipeline.problem, prepared.instance.open())
         except Exception as error:
             return error
         backend = attrs.evolve(
@@ -101,7 +114,7 @@ class AdviceStore:
             return error
         shared = SharedAdvice(path.stem, advice, usage, clock.elapsed)
         if advice.redraw is None:  # code cannot be stored; the cache of replies then serves
-            shared.save(path)
+            write_atomically(path, to_json(_FORMAT.fields(shared)))
         return shared
 
     def _received(self) -> Iterator[Reply]:
@@ -110,12 +123,12 @@ class AdviceStore:
             yield from (entry.reply for entry in read_entries(Source.open(path)))
 
 
-def _key(setup: Setup) -> str | None:
-    """Variants that differ only in their solver or budget get the same advice."""
-    if not setup.pipeline.asks_model:
+def _key(prepared: PreparedCell) -> str | None:
+    """Returns a key that is equal for variants that differ only in their solver or budget."""
+    if not prepared.pipeline.asks_model:
         return None
-    solver_rules = (f"rules.{slot.name}" for slot in setup.pipeline.solver.slots)
+    solver_rules = (f"rules.{slot.name}" for slot in prepared.pipeline.solver.slots)
     searching = ("solver.", "decoder.", "budget.", *solver_rules)
-    inputs = {k: v for k, v in setup.cell.inputs.items() if not k.startswith(searching)}
-    author = as_table(setup.pipeline.llm).get("author")
+    inputs = {k: v for k, v in prepared.cell.inputs.items() if not k.startswith(searching)}
+    author = as_table(prepared.pipeline.llm).get("author")
     return digest(json.dumps([inputs, author], sort_keys=True))[:16]

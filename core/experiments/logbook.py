@@ -30,6 +30,7 @@ class Logbook:
         self._stride = 1
 
     def watch(self, search: Search) -> None:
+        """Follows the improvements of a search."""
         self._search = search
         search.on_improvement = self._visit
 
@@ -42,7 +43,10 @@ class Logbook:
         self._improvements += 1
 
     def entries(self, *, with_prior: bool) -> dict[str, Any]:
-        """4 kB of JSON data and the chosen items; `with_prior` adds 6 bytes an item and feature."""
+        """Returns the trajectory (4 kB) and the chosen items, as JSON data.
+
+        `with_prior` adds the prior and the features, at 6 bytes per item and column.
+        """
         search = self._search
         problem, instance = search.problem, search.instance
         entries: dict[str, Any] = {"format": FORMAT}
@@ -91,7 +95,7 @@ def signature(attributes: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def distances(signatures: NDArray[np.uint8]) -> NDArray[np.float64]:
-    """Estimates of the Jaccard distance between the solutions behind each two rows."""
+    """Estimates the Jaccard distance between the solutions behind each two rows."""
     differing = np.zeros((len(signatures),) * 2, np.uint8)
     used = np.zeros_like(differing)
     for bucket in signatures.T:
@@ -101,8 +105,10 @@ def distances(signatures: NDArray[np.uint8]) -> NDArray[np.float64]:
 
 
 def pack(column: ArrayLike) -> str:
+    """Returns a column as single-precision numbers in base 64."""
     return base64.b64encode(np.asarray(column, "<f4").tobytes()).decode()
 
 
 def unpack(text: str) -> NDArray[np.float64]:
+    """Returns the column that `pack` encoded."""
     return np.frombuffer(base64.b64decode(text), "<f4").astype(np.float64)

@@ -1,40 +1,28 @@
 """`heurion run` as a function."""
 
-import itertools
-import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from heurion.batch.design import Design
-from heurion.batch.folder import ResultFolder, lock
-from heurion.batch.manifest import NAME, Manifest
-from heurion.batch.records import Experiment, Failure, Run
-from heurion.batch.workers import Workers, finished, open_workers
+from heurion.batch.folder import ResultFolder
+from heurion.batch.locking import EXPERIMENT_FILE, claim
+from heurion.batch.records import Experiment
+from heurion.batch.watcher import Watcher
+from heurion.batch.workers import Workers, open_workers
 from heurion.errors import InputError
 from heurion.experiments.advice import AdviceStore
-from heurion.experiments.plan import Setup, plan
-from heurion.experiments.task import Task
+from heurion.experiments.call import RunCall
+from heurion.experiments.cells import PreparedCell, prepare_cells
+from heurion.experiments.comparison import setting_of
 from heurion.io.files import StrPath
 from heurion.pipeline import Settings
-from heurion.pipeline.options import as_table
 from heurion.pipeline.registry import Registry, installed
 
-Job = tuple[Setup, int]
-"""A run to be made: its setup and its seed."""
-
-
-class Watcher:
-    """Is told how an experiment goes. This one only warns of failures."""
-
-    def begin(self, planned: int, pending: int) -> None: ...
-
-    def remark(self, text: str) -> None: ...
-
-    def finished(self, outcome: Run | Failure) -> None:
-        if isinstance(outcome, Failure):
-            warnings.warn(f"{outcome.label} failed: {outcome.error}", stacklevel=2)
+MAX_NAMES_SHOWN = 5
 
 
 def run(
@@ -57,77 +45,74 @@ def run(
     overrides = Settings.of(settings or {})
     overrides.refuse_typed("evolve", "evolver", since="it is for `heurion evolve`")
     design = Design.of(Settings.gather(pipeline), overrides)
-    setups = plan(design, registry, Manifest.load(out) if (out / NAME).exists() else Manifest())
-    models = [setup.pipeline.llm for setup in setups if setup.pipeline.llm]
-    secrets = {str(value) for model in models for value in as_table(model).values()}
-    workers = open_workers(jobs=jobs, scheduler=scheduler, registry=registry, secrets=secrets)
-    with workers:
-        if scheduler is None and (most := max(s.threads for s in setups)) > workers.cores:
-            raise InputError(f"budget.threads is {most}, but there are only {workers.cores} cores")
-        with lock(out):
-            folder = ResultFolder(out, [setup.cell for setup in setups])
-            planned = list(interleave(setups, design.options.seeds))
-            pending = [(setup, seed) for setup, seed in planned if not folder.has(setup.cell, seed)]
+    cells = prepare_cells(design, registry, ResultFolder(out).earlier)
+    models = [each.pipeline.llm for each in cells]
+    with open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models) as workers:
+        threads = max(each.pipeline.budget.threads or 1 for each in cells)
+        if scheduler is None and threads > workers.cores:
+            raise InputError(
+                f"budget.threads is {threads}, but there are only {workers.cores} cores"
+            )
+        with claim(out, EXPERIMENT_FILE):
+            folder = ResultFolder(out)
+            cells = [attrs.evolve(c, cell=folder.admit(c.cell, c.fingerprint)) for c in cells]
+            folder.open([each.cell for each in cells])
+            planned = list(interleave(cells, design.options.seeds))
+            pending = [(each, seed) for each, seed in planned if not folder.has(each.cell, seed)]
             watcher.begin(len(planned), len(pending))
             if design.options.best_known:
-                _remark_on_unknown(setups, watcher)
+                _remark_on_unknown(cells, watcher)
             # All advice comes first: preparing it takes a core, which a timed run would miss.
             advice = AdviceStore(out, watcher.remark)
-            unfinished = {setup for setup, _ in pending}
-            advice.prepare(setup for setup in setups if setup in unfinished)
+            unfinished = {each for each, _ in pending}
+            advice.prepare(each for each in cells if each in unfinished)
             try:
-                for outcome in _work_off(pending, folder, workers, advice):
-                    watcher.finished(outcome)
+                _run_all(pending, folder, workers, advice, watcher)
             finally:
                 experiment = folder.tabulate()
     return experiment
 
 
-def interleave(setups: Sequence[Setup], seeds: Sequence[int]) -> Iterator[Job]:
-    """The variants of a case run back to back and take turns to lead, so drift favours none.
+def interleave(
+    cells: Sequence[PreparedCell], seeds: Sequence[int]
+) -> Iterator[tuple[PreparedCell, int]]:
+    """Yields each cell with each seed, in an order in which drift in speed favours no variant.
 
-    Seeds are the outer loop, so that an experiment cut short still covers every case.
+    The variants of a case run back to back and take turns to lead. Seeds are the outer loop, so
+    that an experiment that is cut short still covers every case.
     """
-    by_case = itertools.groupby(setups, lambda setup: setup.cell.case)
-    cases = [list(variants) for _, variants in by_case]
+    cases = defaultdict(list)
+    for each in cells:
+        cases[each.cell.instance, setting_of(each.cell)].append(each)
     for round_, seed in enumerate(seeds):
-        for place, variants in enumerate(cases):
+        for place, variants in enumerate(cases.values()):
             lead = (round_ + place) % len(variants)
-            yield from ((setup, seed) for setup in variants[lead:] + variants[:lead])
+            yield from ((each, seed) for each in variants[lead:] + variants[:lead])
 
 
-def _work_off(
-    pending: Sequence[Job], folder: ResultFolder, workers: Workers, advice: AdviceStore
-) -> Iterator[Run | Failure]:
-    running: dict[Future[str], Job] = {}
+def _run_all(
+    pending: Sequence[tuple[PreparedCell, int]],
+    folder: ResultFolder,
+    workers: Workers,
+    advice: AdviceStore,
+    watcher: Watcher,
+) -> None:
+    def calls() -> Iterator[RunCall]:
+        for each, seed in pending:
+            try:
+                yield RunCall.of(each, seed, advice.for_cell(each))
+            except Exception as error:
+                watcher.finished(folder.store_failure(each.cell, seed, error))
 
-    def has_room(threads: int) -> bool:
-        busy = sum(setup.threads for setup, _ in running.values())
-        return not running or (len(running) < workers.jobs and busy + threads <= workers.cores)
-
-    def collect() -> Iterator[Run | Failure]:
-        for future in finished(running):
-            setup, seed = running.pop(future)
-            if error := future.exception():
-                yield folder.store_failure(setup.cell, seed, error)
-            else:
-                yield folder.store(setup.cell, seed, future.result())
-
-    for setup, seed in pending:
-        while not has_room(setup.threads):
-            yield from collect()
-        try:
-            task = Task.of(setup, seed, advice.for_setup(setup))
-        except Exception as error:
-            yield folder.store_failure(setup.cell, seed, error)
+    for call, future in workers.run_all(calls(), lambda call: call.pipeline.budget.threads or 1):
+        if error := future.exception():
+            watcher.finished(folder.store_failure(call.cell, call.seed, error))
         else:
-            running[workers.submit(task)] = setup, seed
-    while running:
-        yield from collect()
+            watcher.finished(folder.store(call.cell, call.seed, future.result()))
 
 
-def _remark_on_unknown(setups: Sequence[Setup], watcher: Watcher) -> None:
-    cells = (setup.cell for setup in setups)
-    if names := list(dict.fromkeys(cell.case for cell in cells if cell.best_known is None)):
-        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        watcher.remark(f"no best known value, so no gap, for {', '.join(names[:5])}{more}")
+def _remark_on_unknown(cells: Sequence[PreparedCell], watcher: Watcher) -> None:
+    if names := list(dict.fromkeys(c.cell.point for c in cells if c.cell.best_known is None)):
+        shown, rest = names[:MAX_NAMES_SHOWN], names[MAX_NAMES_SHOWN:]
+        more = f" and {len(rest)} more" if rest else ""
+        watcher.remark(f"no best known value, so no gap, for {', '.join(shown)}{more}")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import heurion
-from heurion.evolution.plan import resolve
+from heurion.evolution.configuration import Configuration
 from heurion.pipeline import Settings
 from heurion.pipeline.registry import installed
 
@@ -23,7 +23,7 @@ def test_replaying_the_record_yields_the_shipped_rule(file, tmp_path):
 
     assert (tmp_path / "evaluations.jsonl").read_bytes() == stored, "the record lacks some runs"
     assert evolution.winner
-    pipeline, _, _ = resolve(Settings.read(file), installed())
+    pipeline = Configuration.resolve(Settings.read(file), installed()).pipeline
     for name in evolution.slots:
         slot = pipeline.rules[name].slot
         assert slot.compile(evolution.best.code[name]).program == slot.builtin("evolved").program

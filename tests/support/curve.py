@@ -8,6 +8,7 @@ import numpy as np
 
 import heurion
 from heurion import Output, Slot
+from heurion.batch.workers import Workers
 
 
 class Curve(heurion.Problem):
@@ -67,13 +68,14 @@ def tinker(prompt, salt=""):
     return slope(round(float(factors[-1] if factors else 1) + draw.gauss(0, 1), 4))
 
 
-class Inline(ThreadPoolExecutor):
+class Inline(ThreadPoolExecutor, Workers):
     """Stands in for worker processes, which are slow to start. Counts its calls."""
 
     calls = 0
+    jobs = cores = 1
 
     def __init__(self, jobs=None, **_):
-        self.jobs = jobs or 1
+        self.jobs = self.cores = jobs or 1
         super().__init__(self.jobs)
 
     def submit(self, *call):

@@ -19,6 +19,7 @@ Attachments = dict[tuple[str, str], Source]
 
 
 def named_files(pipeline: Pipeline) -> dict[tuple[str, str], Path]:
+    """Returns the files that the options of the workers' plugins name, by table and key."""
     return {
         (table, key): path
         for table, plugin in pipeline.plugins.items()
@@ -29,7 +30,7 @@ def named_files(pipeline: Pipeline) -> dict[tuple[str, str], Path]:
 
 @contextmanager
 def unpacked(pipeline: Pipeline, attachments: Attachments) -> Iterator[Pipeline]:
-    """The pipeline, with copies in the place of those files that the worker lacks."""
+    """Gives the pipeline, with copies in the place of those files that the worker lacks."""
     with ExitStack() as stack:
         for (table, key), source in attachments.items():
             name = Path(source.name)

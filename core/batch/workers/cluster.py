@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from heurion.batch.workers.base import Parcel, SchedulerLost, Value, Workers
+from heurion.batch.workers.base import PackedCall, SchedulerLost, Value, Workers
 from heurion.batch.workers.local import LocalPool
 from heurion.errors import HeurionError, InputError, require
 from heurion.io.files import Source
@@ -47,11 +47,11 @@ class Cluster(Workers):
         return self._most or self.cores
 
     def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
-        parcel = Parcel.pack(self._plugins, partial(fn, *args, **kwargs))
+        packed = PackedCall.pack(self._plugins, partial(fn, *args, **kwargs))
         with self._connection(), warnings.catch_warnings():
             # The instance is meant to travel with its call.
             warnings.filterwarnings("ignore", "Sending large graph")
-            future: Future[Value] = self._executor.submit(_supervise, parcel)
+            future: Future[Value] = self._executor.submit(_supervise, packed)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
@@ -72,15 +72,15 @@ class Cluster(Workers):
             raise SchedulerLost from None
 
 
-def _supervise(parcel: Parcel) -> Any:
+def _supervise(packed: PackedCall) -> Any:
     """Runs in a Dask worker, which cannot stop a thread: so a process of ours makes the call."""
     distributed = require("distributed", "dask")
     worker = distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    parcel.import_plugins()  # the outcome may hold one of their classes
+    packed.import_plugins()  # the outcome may hold one of their classes
     if not hasattr(_this_thread, "pool"):
         _this_thread.pool = LocalPool(1)
-    future = _this_thread.pool.submit(parcel.run)
+    future = _this_thread.pool.submit(packed.run)
     while not wait([future], 0.2).done:
         if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
             vars(_this_thread).pop("pool").shutdown(wait=False)

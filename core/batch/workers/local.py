@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from heurion.batch.workers.base import Parcel, Value, WorkerDied, Workers
+from heurion.batch.workers.base import PackedCall, Value, WorkerDied, Workers
 from heurion.io.files import Source
 from heurion.pipeline.budget import available_cores
 
@@ -52,8 +52,8 @@ class LocalPool(Workers):
         return available_cores()
 
     def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
-        parcel = Parcel.pack(self._plugins, partial(fn, *args, **kwargs))
-        return self._threads.submit(self._call, parcel)
+        packed = PackedCall.pack(self._plugins, partial(fn, *args, **kwargs))
+        return self._threads.submit(self._call, packed)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Without `wait`, the calls that are running are killed."""
@@ -68,12 +68,12 @@ class LocalPool(Workers):
             while self._processes:
                 _reap(self._processes.popitem()[1])
 
-    def _call(self, parcel: Parcel) -> Any:
+    def _call(self, packed: PackedCall) -> Any:
         process = self._own_process()
         assert process.stdin
         assert process.stdout
         try:
-            pickle.dump(parcel, process.stdin)
+            pickle.dump(packed, process.stdin)
             process.stdin.flush()
             reply = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):

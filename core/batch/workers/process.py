@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import cloudpickle
 
-from heurion.batch.workers.base import Parcel
+from heurion.batch.workers.base import PackedCall
 from heurion.errors import HeurionError
 
 
@@ -20,30 +20,30 @@ def main() -> None:
     # A plugin that prints, or reads, must not touch the messages.
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    parcels: SimpleQueue[Parcel] = SimpleQueue()
-    threading.Thread(target=listen, args=(requests, parcels), daemon=True).start()
+    calls: SimpleQueue[PackedCall] = SimpleQueue()
+    threading.Thread(target=listen, args=(requests, calls), daemon=True).start()
     while True:
-        reply = answer(parcels.get())
+        reply = answer(calls.get())
         sys.stdout.flush()
         pickle.dump(reply, replies)
         replies.flush()
 
 
-def listen(requests: BinaryIO, parcels: SimpleQueue[Parcel]) -> None:
+def listen(requests: BinaryIO, calls: SimpleQueue[PackedCall]) -> None:
     """The pipe closes when the parent ends, even by kill -9. Then we end too, also in mid-call."""
     try:
         while True:
-            parcels.put(pickle.load(requests))
+            calls.put(pickle.load(requests))
     finally:
         if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
             os.killpg(os.getpid(), signal.SIGKILL)  # with any program that a plugin has started
         os._exit(0)
 
 
-def answer(parcel: Parcel) -> bytes:
+def answer(packed: PackedCall) -> bytes:
     """The call's value and its exception, of which one is None."""
     try:
-        return bytes(cloudpickle.dumps((parcel.run(), None)))
+        return bytes(cloudpickle.dumps((packed.run(), None)))
     except Exception as error:
         trace = f"In the worker:\n{traceback.format_exc()}"
         try:

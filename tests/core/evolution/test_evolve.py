@@ -9,8 +9,8 @@ from support.evolving import Bench
 
 import heurion
 from heurion import HeurionError, InputError, Reply
+from heurion.batch.statistics import margin
 from heurion.evolution import Evolution
-from heurion.evolution.judging import margin
 
 
 @pytest.fixture
@@ -166,7 +166,7 @@ def test_a_record_replays_with_any_number_of_workers(bench):
 def test_a_folder_of_other_work_is_left_alone(bench):
     sample(bench, [slope(2)])
     best = (bench.out / "best.py").read_text()
-    with pytest.raises(InputError, match=r"with another evolve\.seed;"):
+    with pytest.raises(InputError, match=r"evolve\.seed was 1 and is now 2"):
         sample(bench, [slope(2)], seed=2)
     (bench.out / "evolution.json").unlink()
     with pytest.raises(InputError, match=r"best\.py is not from an evolution"):
@@ -203,14 +203,14 @@ def test_stored_results_do_not_pass_for_those_of_edited_files(bench, monkeypatch
     train = str(bench.folder / "[ab].txt")
     sample(bench, [slope(2)], train=train)
     (bench.folder / "b.txt").write_text("3")
-    with pytest.raises(InputError, match=r"with another evolve\.train_files;"):
+    with pytest.raises(InputError, match=r"evolve\.train_files was"):
         sample(bench, [slope(2)], train=train)
 
     (bench.folder / "b.txt").write_text("2")
     edited = bench.folder / "curve.py"
     edited.write_text(Path(curve.__file__).read_text() + "# edited")
     monkeypatch.setattr(curve, "__file__", str(edited))
-    with pytest.raises(InputError, match=r"with another problem\.plugin_file"):
+    with pytest.raises(InputError, match=r"the problem's plugin file has changed"):
         sample(bench, [slope(2)], train=train)
 
 
@@ -232,5 +232,5 @@ def test_a_file_that_an_option_names_travels_to_the_workers_and_counts_by_conten
     evolution = bench.run(settings, pipeline, watch=lambda *_: jobs.unlink(missing_ok=True))
     assert evolution.candidates[1].status == "evaluated"
     jobs.write_text("job,release\nA,60\n")
-    with pytest.raises(InputError, match=r"with another problem\.jobs;"):
+    with pytest.raises(InputError, match=r"problem\.jobs has changed"):
         bench.run(settings, pipeline)

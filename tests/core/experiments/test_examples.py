@@ -6,7 +6,7 @@ import pytest
 
 from heurion.batch.design import Design
 from heurion.batch.manifest import Manifest
-from heurion.experiments.plan import plan
+from heurion.experiments.cells import prepare_cells
 from heurion.pipeline import Pipeline, Settings
 from heurion.pipeline.registry import installed
 
@@ -34,5 +34,5 @@ def test_every_variant_resolves(path, tmp_path):
 
 @pytest.mark.parametrize("path", PIPELINES)
 def test_every_case_has_its_files_and_a_best_known_value(path, data):
-    setups = plan(design(path, data), installed(), Manifest())
-    assert all(setup.cell.best_known for setup in setups)
+    cells = prepare_cells(design(path, data), installed(), Manifest(()))
+    assert all(each.cell.best_known for each in cells)

@@ -8,7 +8,7 @@ import pytest
 
 import heurion
 from heurion import HeurionError, InputError
-from heurion.batch.folder import lock
+from heurion.batch.locking import EXPERIMENT_FILE, claim
 from heurion.experiments import Experiment
 
 
@@ -142,7 +142,7 @@ def test_a_stored_run_is_an_ordinary_result(lab):
 
 
 def test_a_second_command_is_kept_out(lab):
-    with lock(lab.out), pytest.raises(HeurionError, match="another command"):
+    with claim(lab.out, EXPERIMENT_FILE), pytest.raises(HeurionError, match="another command"):
         lab.run()
     assert len(lab.run().runs) == 3
 
@@ -158,7 +158,7 @@ def test_someone_elses_table_is_not_overwritten(lab):
     ("name", "content", "message"),
     [
         ("experiment.json", '{"format": 2}', "newer Heurion"),
-        ("experiment.json", "[", "damaged"),
+        ("experiment.json", "[", "not the manifest"),
         ("runs/a/default/seed-1.json", "", "delete it to repeat the run"),
     ],
 )

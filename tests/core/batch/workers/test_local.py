@@ -3,12 +3,15 @@ import subprocess
 import sys
 import time
 
+import attrs
 import psutil
 import pytest
 from support.processes import has_ended, wait_until
 
 from heurion import InputError
 from heurion.batch.workers import WorkerDied, open_workers
+
+Keyed = attrs.make_class("Keyed", ["key_env"])
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +58,7 @@ def test_printing_and_reading_do_not_disturb_the_messages(workers):
 def test_workers_inherit_no_credential(monkeypatch):
     for name in ("OPENAI_API_KEY", "HF_TOKEN", "MY_OWN", "HARMLESS"):
         monkeypatch.setenv(name, "value")
-    with open_workers(secrets=["MY_OWN"]) as workers:
+    with open_workers(models=[Keyed("MY_OWN")]) as workers:
         seen = workers.submit(lambda: set(os.environ)).result()
     assert seen & {"OPENAI_API_KEY", "HF_TOKEN", "MY_OWN", "HARMLESS"} == {"HARMLESS"}
 

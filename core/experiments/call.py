@@ -4,11 +4,12 @@ from typing import Any, Self
 
 import attrs
 
+from heurion.batch.manifest import Cell
 from heurion.batch.workers.attachments import Attachments, unpacked
 from heurion.contracts.clock import Clock
 from heurion.experiments.advice import SharedAdvice
+from heurion.experiments.cells import PreparedCell
 from heurion.experiments.logbook import Logbook
-from heurion.experiments.plan import Setup
 from heurion.io.files import Source
 from heurion.pipeline import Pipeline
 from heurion.solving.inputs import read_instance
@@ -16,7 +17,7 @@ from heurion.solving.runner import execute
 
 
 @attrs.frozen(eq=False)
-class Task:
+class RunCall:
     """Carries its files and its advice, and no way to reach a model."""
 
     pipeline: Pipeline
@@ -26,22 +27,23 @@ class Task:
     attachments: Attachments
     advice: SharedAdvice | None
     seed: int
-    logs_prior: bool
+    cell: Cell
 
     @classmethod
-    def of(cls, setup: Setup, seed: int, advice: SharedAdvice | None) -> Self:
+    def of(cls, prepared: PreparedCell, seed: int, advice: SharedAdvice | None) -> Self:
+        """Returns the call that makes one run of a cell."""
         return cls(
-            attrs.evolve(setup.pipeline, llm=None),
-            setup.pipeline.tables(),
-            setup.instance.open(),
-            setup.attachments,
+            attrs.evolve(prepared.pipeline, llm=None),
+            prepared.pipeline.tables(),
+            prepared.instance.open(),
+            prepared.attachments,
             advice,
             seed,
-            logs_prior=seed == setup.cell.seeds[0],
+            prepared.cell,
         )
 
     def __call__(self) -> str:
-        """The text of the result file. The clock counts what it counts in `heurion solve`."""
+        """Returns the text of the result file. The clock runs as in `heurion solve`."""
         shared, logbook = self.advice, Logbook()
         with unpacked(self.pipeline, self.attachments) as pipeline:
             clock = Clock(shared.seconds if shared else 0.0)
@@ -55,7 +57,11 @@ class Task:
                 advised=(shared.advice, shared.usage) if shared else None,
                 watch=logbook.watch,
             )
-        notes = result.notes | {"logbook": logbook.entries(with_prior=self.logs_prior)}
+        notes = result.notes | {
+            "logbook": logbook.entries(with_prior=self.seed == self.cell.seeds[0])
+        }
+        if scale := pipeline.problem.gap_scale(instance):
+            notes["gap_scale"] = scale
         if shared:
             notes["shared_advice"] = shared.key
         return attrs.evolve(result, pipeline=self.tables, notes=notes).to_json()

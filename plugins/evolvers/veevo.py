@@ -5,30 +5,21 @@ to the model, and one more for each step that needs repairs.
 """
 
 import math
-from collections.abc import Sequence
 from itertools import combinations
 
-import attrs
-
-from heurion import Request
-from heurion.evolution import Answer, Candidate, Laboratory, Suggestion
+from heurion.evolution import Candidate, Laboratory, Suggestion
 from heurion.evolution.history import distinct, fitness_of
-from heurion.plugins.veevo.evolver import VeEvo
-from heurion.plugins.veevo.prompts import MUTATIONS, Prompts, as_memory, as_suggestion
+from heurion.plugins.evolvers.offspring import Offspring, Order, breed, evaluate_replies
+from heurion.plugins.evolvers.options import VeEvo
+from heurion.plugins.evolvers.prompts import MUTATIONS, Prompts, as_memory, as_suggestion
 
 Pair = tuple[Candidate, Candidate]
 """The better parent, then the worse."""
 
 
-@attrs.frozen
-class Order:
-    """A request for one new candidate."""
-
-    prompt: Request
-    parents: Sequence[Candidate] = ()
-
-
 class Breeder:
+    """Holds the population and the memory of one evolution."""
+
     def __init__(self, options: VeEvo, lab: Laboratory) -> None:
         self.options, self.lab = options, lab
         self.prompts = Prompts(lab)
@@ -37,6 +28,7 @@ class Breeder:
         self.memory = ""
 
     def run(self) -> None:
+        """Breeds generations until the laboratory is done."""
         self.select(self.initialize())
         while not self.lab.done:
             if self.options.method == "reevo":
@@ -51,7 +43,7 @@ class Breeder:
             offspring = self.cross_and_memorize(pairs, advice)
             self.select([*offspring, *self.mutate()])
 
-    def initialize(self) -> list[Candidate | None]:
+    def initialize(self) -> Offspring:
         """Samples rules. Every other prompt points at some inputs, so that the samples differ."""
         lab, options = self.lab, self.options
         count = options.initial or options.population * (3 if options.method == "reevo" else 1)
@@ -60,10 +52,10 @@ class Breeder:
         for index in range(count):
             hints = [inputs[i] for i in lab.rng.permutation(len(inputs))[:2]] if index % 2 else []
             orders.append(Order(self.prompts.initialization(hints)))
-        return self.breed(orders)
+        return breed(self.lab, orders, self.options.repairs)
 
     def suggest(self) -> dict[Candidate, Suggestion]:
-        """One for each member, which is shown beside a fitter one."""
+        """Asks how to improve each member, which is shown beside a fitter one."""
         prompts = []
         for rank, member in enumerate(self.population):
             fitter = self.population[self.lab.rng.integers(rank)] if rank else None
@@ -73,7 +65,7 @@ class Breeder:
         return {member: self.lab.suggest(member, as_suggestion(reply)) for member, reply in replies}
 
     def reflect(self, pairs: list[Pair]) -> list[Suggestion]:
-        """ReEvo's short-term reflection: one for each pair of parents."""
+        """Asks for one suggestion per pair of parents: ReEvo's short-term reflection."""
         replies = self.lab.ask([self.prompts.suggestion(low, high, []) for high, low in pairs])
         return [
             self.lab.suggest(worse, as_suggestion(reply))
@@ -84,7 +76,9 @@ class Breeder:
         """Follows the suggestions for the weaker half, and labels them by the outcome."""
         weaker = [w for w in self.population[len(self.population) // 2 :] if suggestions[w].text]
         orders = [Order(self.prompts.verification(w, suggestions[w]), [w]) for w in weaker]
-        for parent, child in zip(weaker, self.breed(orders), strict=False):
+        for parent, child in zip(
+            weaker, breed(self.lab, orders, self.options.repairs), strict=False
+        ):
             if child is None or child.fitness == parent.fitness:
                 continue
             suggestion = suggestions[parent]
@@ -96,15 +90,13 @@ class Breeder:
         self.population = distinct(self.population)
 
     def pair(self) -> list[Pair]:
-        """Random pairs of unequal fitness, each at most once, and no more than can be evaluated."""
+        """Draws distinct pairs of unequal fitness, and no more than can be evaluated."""
         pairs = [(a, b) for a, b in combinations(self.population, 2) if a.fitness != b.fitness]
         count = min(self.options.population, self.lab.remaining)
         return [pairs[index] for index in self.lab.rng.permutation(len(pairs))[:count]]
 
-    def cross_and_memorize(
-        self, pairs: list[Pair], advice: list[list[Suggestion]]
-    ) -> list[Candidate | None]:
-        """Bad suggestions go into both prompts too, as evidence of what not to do."""
+    def cross_and_memorize(self, pairs: list[Pair], advice: list[list[Suggestion]]) -> Offspring:
+        """Crosses each pair, and updates the memory. Both prompts also show bad suggestions."""
         orders = [
             Order(self.prompts.crossover(*pair, suggestions), pair)
             for pair, suggestions in zip(pairs, advice, strict=True)
@@ -114,40 +106,21 @@ class Breeder:
         replies = self.lab.ask([*remember, *(order.prompt for order in orders)])
         if remember:
             self.memory = as_memory(replies.pop(0)) or self.memory
-        return self.raise_offspring(orders, replies)
+        return evaluate_replies(self.lab, orders, replies, self.options.repairs)
 
-    def mutate(self) -> list[Candidate | None]:
+    def mutate(self) -> Offspring:
+        """Asks for variants of the best rule, taking the kinds of mutation in turn."""
         best, options = self.lab.history.best, self.options
         count = math.ceil(options.mutation_rate * options.population)
         first = count * (self.lab.generation - 1)
         kinds = [MUTATIONS[(first + index) % len(MUTATIONS)] for index in range(count)]
         orders = [Order(self.prompts.mutation(best, self.memory, kind), [best]) for kind in kinds]
-        return self.breed(orders)
+        return breed(self.lab, orders, self.options.repairs)
 
-    def select(self, offspring: list[Candidate | None]) -> None:
-        """The offspring and the best so far are the next population. Parents fill any gaps."""
+    def select(self, offspring: Offspring) -> None:
+        """Makes the offspring and the best so far the next population. Parents fill any gaps."""
         size = self.options.population
         chosen = distinct([self.lab.history.best, *filter(None, offspring)])[:size]
         spare = [member for member in self.population if member not in chosen]
         self.population = distinct(chosen + spare[: size - len(chosen)])
         self.lab.record(self.population, self.memory)
-
-    def breed(self, orders: list[Order]) -> list[Candidate | None]:
-        """A child or None for each order, of as many as can still be evaluated."""
-        orders = orders[: self.lab.remaining]
-        return self.raise_offspring(orders, self.lab.ask([o.prompt for o in orders]))
-
-    def raise_offspring(self, orders: list[Order], replies: list[Answer]) -> list[Candidate | None]:
-        lab = self.lab
-        brood = [
-            lab.enter(r, o.prompt.label, o.parents) for o, r in zip(orders, replies, strict=True)
-        ]
-        for _ in range(self.options.repairs):
-            faulty = [
-                i for i, child in enumerate(brood) if child.status == "invalid" and child.text
-            ]
-            repaired = lab.ask([self.prompts.repair(brood[index]) for index in faulty])
-            for index, reply in zip(faulty, repaired, strict=True):
-                child = lab.enter(reply, brood[index].origin, orders[index].parents)
-                child.repair_of, brood[index] = brood[index].number, child
-        return lab.evaluate(brood)

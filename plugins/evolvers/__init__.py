@@ -1,7 +1,7 @@
-"""VeEvo, the verification-based evolution of rules, with its ablations."""
+"""The built-in evolvers."""
 
 from heurion import HeuristicEvolver, hookimpl
-from heurion.plugins.veevo.evolver import VeEvo
+from heurion.plugins.evolvers.options import VeEvo
 
 
 @hookimpl

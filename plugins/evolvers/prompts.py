@@ -1,4 +1,4 @@
-"""What VeEvo says to the model.
+"""What the evolvers say to the model.
 
 All prompts begin with the same task, which providers and local servers then read only once.
 """
@@ -24,6 +24,8 @@ MUTATIONS = (
 
 
 class Prompts:
+    """Builds the requests of one evolution. A change of wording makes records unplayable."""
+
     def __init__(self, lab: Laboratory) -> None:
         self.start = lab.start
         self.task = lab.task
@@ -32,6 +34,7 @@ class Prompts:
         self.answer = f"Reply with only {functions} {names} in a ```python block."
 
     def initialization(self, inputs: Sequence[str]) -> Request:
+        """Asks for a new rule, perhaps with a hint at some inputs."""
         hint = f" Consider using {' and '.join(inputs)}." if inputs else ""
         return self._request(
             "initialization",
@@ -42,6 +45,7 @@ class Prompts:
     def suggestion(
         self, rule: Candidate, fitter: Candidate | None, earlier: Sequence[Suggestion]
     ) -> Request:
+        """Asks for one change to a rule, given a fitter one and what was suggested before."""
         return self._request(
             "suggestion",
             _show("A better rule", fitter) if fitter else "",
@@ -52,6 +56,7 @@ class Prompts:
         )
 
     def verification(self, rule: Candidate, suggestion: Suggestion) -> Request:
+        """Asks for the rule with one suggestion applied."""
         return self._request(
             "verification",
             _show("Rule", rule),
@@ -62,6 +67,7 @@ class Prompts:
     def crossover(
         self, better: Candidate, worse: Candidate, advice: Sequence[Suggestion]
     ) -> Request:
+        """Asks for a child of two rules."""
         return self._request(
             "crossover",
             _show("Worse rule", worse),
@@ -72,6 +78,7 @@ class Prompts:
         )
 
     def memory(self, memory: str, suggestions: Sequence[Suggestion]) -> Request:
+        """Asks for the lessons so far, updated with these suggestions."""
         return self._request(
             "memory",
             f"Lessons so far: {memory}" if memory else "",
@@ -81,6 +88,7 @@ class Prompts:
         )
 
     def mutation(self, best: Candidate, memory: str, kind: str) -> Request:
+        """Asks for a variant of the best rule. `kind` is one of `MUTATIONS`."""
         return self._request(
             "mutation",
             _show("Best rule", best),
@@ -89,6 +97,7 @@ class Prompts:
         )
 
     def repair(self, invalid: Candidate) -> Request:
+        """Asks for an invalid rule again, with its error."""
         return self._request(
             "repair",
             f"This rule was refused:\n```python\n{invalid.text}\n```\nError: {invalid.error}",
@@ -102,15 +111,17 @@ class Prompts:
 
 
 def as_suggestion(reply: Answer) -> str:
+    """Returns a reply as one short line."""
     return _shorten(reply.text, 400)
 
 
 def as_memory(reply: Answer) -> str:
+    """Returns a reply as one paragraph."""
     return _shorten(reply.text, 800)
 
 
 def _shorten(reply: str, width: int) -> str:
-    """One line, so that a model which ignores the limit on words cannot swell later prompts."""
+    """Cuts a reply, so that a model which ignores the limit on words cannot swell prompts."""
     return textwrap.shorten(reply[: 10 * width].replace("```", ""), width, placeholder=" ...")
 
 

@@ -1,4 +1,4 @@
-"""VeEvo's options."""
+"""The evolvers and their options. Their algorithms are imported on use, to keep start-up short."""
 
 from typing import TYPE_CHECKING, Literal
 
@@ -19,6 +19,7 @@ class VeEvo(HeuristicEvolver):
     """
 
     name = "veevo"
+    default = True
 
     method: Literal["veevo", "unverified", "reevo"] = option("veevo", "VeEvo or an ablation.")
     population: int = option(10, "Also the crossovers in a generation.", low=2, high=1000)
@@ -29,6 +30,6 @@ class VeEvo(HeuristicEvolver):
     repairs: int = option(1, "How often an invalid rule goes back with its error.", low=0, high=10)
 
     def evolve(self, lab: "Laboratory") -> None:
-        from heurion.plugins.veevo.breeding import Breeder
+        from heurion.plugins.evolvers.veevo import Breeder
 
         Breeder(self, lab).run()

@@ -1,0 +1,108 @@
+"""What decides the results of a pipeline, so that a folder never mixes those of two."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Self
+
+import attrs
+
+from heurion.batch.workers.attachments import Attachments
+from heurion.errors import InputError
+from heurion.pipeline import Pipeline
+from heurion.pipeline.options import as_table
+from heurion.pipeline.registry import Registry
+from heurion.rules import Rule
+
+Inputs = dict[str, Any]
+"""Settings by their dotted keys, with a digest in the place of each file and rule."""
+
+DIGEST = "sha256:"
+SHORTEST_DIGEST = len(DIGEST) + 12
+"""Version 1 of an evolution's file kept only this much of a digest."""
+
+
+@attrs.frozen(eq=False)
+class Fingerprint:
+    """Files count by their content and rules by what they compute, so both can be moved."""
+
+    inputs: Inputs
+    _defaults: set[str]
+    """The keys of options and slots that are at their default."""
+    _rules: Mapping[str, Rule]
+
+    @classmethod
+    def of(
+        cls, pipeline: Pipeline, files: Attachments, registry: Registry, more: Inputs, **tables: Any
+    ) -> Self:
+        """Returns the fingerprint of a pipeline without its `[llm]`, and of the inputs in `more`.
+
+        `tables` has the options of further tables, each as an attrs class.
+        """
+        tables = pipeline.plugins | {"budget": pipeline.budget} | tables
+        tables.pop("llm", None)
+        values = pipeline.tables()
+        inputs, defaults = {}, set()
+        for table, options in tables.items():
+            for key, value in (values.get(table) or as_table(options)).items():
+                inputs[f"{table}.{key}"] = value
+            for field in attrs.fields(type(options)):
+                if getattr(options, field.name) == field.default:
+                    defaults.add(f"{table}.{field.name}")
+            if table in pipeline.plugins and (code := registry.digest_of(options)):
+                inputs[plugin_key(table)] = DIGEST + code
+        for slot, rule in pipeline.rules.items():
+            inputs[f"rules.{slot}"] = DIGEST + digest(repr(rule.program))
+            if rule.name == rule.slot.default:
+                defaults.add(f"rules.{slot}")
+        inputs |= {f"{table}.{key}": DIGEST + file.sha256 for (table, key), file in files.items()}
+        return cls(inputs | more, defaults, pipeline.rules)
+
+    def changes(self, stored: Inputs, rules: Mapping[str, str]) -> dict[str, str]:
+        """Returns, by key, how these inputs differ from stored ones, in words.
+
+        `rules` has the text of the stored rules. An upgrade is no change: it may add options and
+        slots that are left at their defaults, remove options, and compile a rule differently.
+        """
+        return {
+            key: _in_words(key, stored.get(key), self.inputs.get(key))
+            for key in stored | self.inputs
+            if not self._agrees(key, stored, rules)
+        }
+
+    def _agrees(self, key: str, stored: Inputs, rules: Mapping[str, str]) -> bool:
+        old, new = stored.get(key), self.inputs.get(key)
+        if old is None:
+            return new is None or key in self._defaults
+        if new is None:  # either the option is unset now, or it no longer exists
+            return not (key in self._defaults or key.endswith(".name") or _is_digest(old))
+        table, _, slot = key.partition(".")
+        if table == "rules" and slot in rules:
+            with suppress(InputError):
+                return (
+                    self._rules[slot].slot.compile(rules[slot]).program == self._rules[slot].program
+                )
+        if _is_digest(old) and _is_digest(new):
+            return bool(old[:SHORTEST_DIGEST] == new[:SHORTEST_DIGEST])
+        return bool(old == new)
+
+
+def plugin_key(table: str) -> str:
+    """Returns the key under which the inputs hold the digest of a plugin's code."""
+    return f"the {table}'s plugin file"
+
+
+def digest(text: str) -> str:
+    """Returns the SHA-256 of a text, in hexadecimal."""
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+
+def _is_digest(value: Any) -> bool:
+    return str(value).startswith(DIGEST)
+
+
+def _in_words(key: str, old: Any, new: Any) -> str:
+    if _is_digest(old) or _is_digest(new):
+        return f"{key} has changed"
+    was, now = ("unset" if value is None else repr(value) for value in (old, new))
+    return f"{key} was {was} and is now {now}"
