@@ -14,6 +14,10 @@ class Watcher:
     def remark(self, text: str) -> None:
         """Called with a line about the experiment's progress."""
 
+    def waiting(self, instructions: str) -> None:
+        """Called for each run that is left for later, since it waits for a manual reply."""
+        warnings.warn(instructions, stacklevel=2)
+
     def finished(self, outcome: Run | Failure) -> None:
         """Called with each run as soon as it is stored."""
         if isinstance(outcome, Failure):

@@ -10,6 +10,7 @@ from rich.live import Live
 from rich.text import Text
 
 from heurion.evolution.history import Evolution
+from heurion.io.terminal import printable
 
 
 @contextmanager
@@ -58,4 +59,5 @@ def summary(evolution: Evolution, folder: Path) -> str:
     errors = Counter(c.error for c in evolution.candidates if c.status == "invalid")
     if counts["invalid"] > evolution.evaluations:
         lines["invalid"] = f"most often: {errors.most_common(1)[0][0]!r}"
-    return "\n".join([*(f"{key:10} {value}" for key, value in lines.items()), evolution.verdict])
+    labelled = (f"{key:10} {value}" for key, value in lines.items())
+    return printable("\n".join([*labelled, evolution.verdict]))

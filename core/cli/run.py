@@ -18,5 +18,5 @@ def run(**arguments: Any) -> None:
 
     with Console() as console:
         experiment = heurion.run(**arguments, watcher=console)
-    print(summary(experiment))
-    click.get_current_context().exit(1 if experiment.failures else 0)
+    print(summary(experiment, len(console.awaited)))
+    click.get_current_context().exit(1 if experiment.failures or console.awaited else 0)

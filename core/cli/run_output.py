@@ -32,6 +32,8 @@ class Console(Watcher):
         )
         self._reported: set[tuple[str, str]] = set()
         self._logged = monotonic()
+        self.awaited: list[str] = []
+        """The instructions for each run that waits for a manual reply."""
 
     def __enter__(self) -> Self:
         return self
@@ -52,6 +54,11 @@ class Console(Watcher):
     def remark(self, text: str) -> None:
         print(f"heurion: {printable(text)}", file=sys.stderr, flush=True)
 
+    def waiting(self, instructions: str) -> None:
+        if instructions not in self.awaited:
+            self.remark(instructions)
+        self.awaited.append(instructions)
+
     def finished(self, outcome: Run | Failure) -> None:
         self._bar.advance(self._task)
         if isinstance(outcome, Failure) and (outcome.variant, outcome.error) not in self._reported:
@@ -66,40 +73,58 @@ class Console(Watcher):
         return f"{task.completed:.0f} of {_runs(int(task.total or 0))}"
 
 
-def summary(experiment: Experiment) -> str:
-    """A line a variant. Means are over the cases that all variants have, so that they compare."""
+def summary(experiment: Experiment, waiting: int = 0) -> str:
+    """Returns a table of means, and what is left to do. `waiting` runs await manual replies."""
     comparison = Comparison.of(experiment)
-    shared = comparison.shared
+    lines = _aligned(_rows(comparison)) if experiment.runs else []
+    if (shared := len(comparison.shared)) < len(comparison.cases):
+        lines.append(f"The means are over the {shared} cases that every variant has finished.")
+    if len(versions := {run.versions.get("heurion", "?") for run in experiment.runs}) > 1:
+        lines.append(f"The runs are from different versions: {', '.join(sorted(versions))}.")
+    if experiment.failures:
+        lines.append(f"{_runs(len(experiment.failures))} failed; the same command tries again.")
+    if waiting:
+        lines.append(f"Replies are awaited for {_runs(waiting)}; the same command then goes on.")
+    folder = experiment.folder
+    lines.append(f"Every run is in {folder / table.NAME}. For more: heurion report {folder}")
+    return printable("\n".join(lines))
 
-    def mean(variant: str, measure: str, style: str) -> str:
-        values = [[getattr(run, measure) for run in case.runs[variant]] for case in shared]
-        means = [fmean(seeds) for seeds in values if None not in seeds]
-        return style.format(fmean(means)) if means else "-"
 
-    header = ["variant", "runs", "mean objective", "mean gap", "mean seconds"]
-    rows = [header] if experiment.runs else []
-    for variant in comparison.variants:
-        rows.append(
-            [
-                printable(variant),
-                str(sum(len(case.runs.get(variant, ())) for case in comparison.cases)),
-                mean(variant, "objective", "{:.2f}"),
-                mean(variant, "gap", "{:.2f}%"),
-                mean(variant, "seconds", "{:.2f}"),
-            ]
-        )
+def _rows(comparison: Comparison) -> list[list[str]]:
+    """Returns a header, and a row for each variant at each setting of the problem and the budget.
+
+    Means are over the cases that all variants have finished, so that they can be compared.
+    """
+    rows = [["variant", "runs", "mean objective", "mean gap", "mean seconds"]]
+    for setting in dict.fromkeys(case.setting for case in comparison.cases):
+        cases = [case for case in comparison.cases if case.setting == setting]
+        shared = [case for case in comparison.shared if case.setting == setting]
+        for variant in comparison.variants:
+            runs = [case.runs[variant] for case in shared]
+            rows.append(
+                [
+                    ", ".join(filter(None, (setting, variant))),
+                    str(sum(len(case.runs.get(variant, ())) for case in cases)),
+                    _mean(runs, "objective"),
+                    _mean(runs, "gap", "%"),
+                    _mean(runs, "seconds"),
+                ]
+            )
+    return rows
+
+
+def _mean(cases: list[list[Run]], measure: str, unit: str = "") -> str:
+    values = [[getattr(run, measure) for run in runs] for runs in cases]
+    means = [fmean(seeds) for seeds in values if None not in seeds]
+    return f"{fmean(means):.2f}{unit}" if means else "-"
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
+    return [
         "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
         for name, *figures in rows
     ]
-    if len(shared) < len(comparison.cases):
-        lines.append(f"The means are over the {len(shared)} cases that every variant has finished.")
-    if experiment.failures:
-        lines.append(f"{_runs(len(experiment.failures))} failed; the same command tries again.")
-    folder = experiment.folder
-    lines.append(f"Every run is in {folder / table.NAME}. For more: heurion report {folder}")
-    return "\n".join(lines)
 
 
 def _runs(count: int) -> str:

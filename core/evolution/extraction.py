@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Sequence
 
 from heurion.errors import InputError
+from heurion.io.terminal import printable
 from heurion.rules import Slot
 from heurion.rules.compiler import MAX_CHARACTERS
 
@@ -23,7 +24,7 @@ MAX_REPLY = 10 * MAX_CHARACTERS
 
 def code_in(reply: str) -> str:
     """Returns the part of a reply that is meant as code."""
-    reply = LINE_END.sub("\n", reply[-MAX_REPLY:])
+    reply = printable(LINE_END.sub("\n", reply[-MAX_REPLY:]))
     reply = re.sub(r"(?<=[^\s`])[ \t]*```(?=python\n)", "\n```", reply)  # opened in mid-line
     reply = DOCSTRING.sub(r"\2\1", reply)
     blocks = [textwrap.dedent(block) for block in FENCED.findall(reply) if block.strip()]

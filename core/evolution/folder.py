@@ -11,6 +11,7 @@ from heurion.errors import InputError
 from heurion.evolution.history import FILE, Evolution
 from heurion.io.files import Source, write_atomically
 from heurion.io.stored import Format, append_line
+from heurion.io.terminal import printable
 
 MAY_CHANGE = {"evolve.evaluations", "evolve.patience", "evolve.validation", "evolve.test"}
 """The keys that leave all earlier prompts and results as they were."""
@@ -107,4 +108,4 @@ def journal(evolution: Evolution) -> str:
         parts.append(f"Candidate {c.number}: {c.origin}{parents}{fitness}\n{c.text}")
     parts.append("== Suggestions")
     parts += [f"[{s.label}] For candidate {s.about}: {s.text}" for s in evolution.suggestions]
-    return "\n\n".join(parts) + "\n"
+    return printable("\n\n".join(parts)) + "\n"

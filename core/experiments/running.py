@@ -19,6 +19,7 @@ from heurion.experiments.call import RunCall
 from heurion.experiments.cells import PreparedCell, prepare_cells
 from heurion.experiments.comparison import setting_of
 from heurion.io.files import StrPath
+from heurion.llm import AwaitingReplies
 from heurion.pipeline import Settings
 from heurion.pipeline.registry import Registry, installed
 
@@ -101,6 +102,8 @@ def _run_all(
         for each, seed in pending:
             try:
                 yield RunCall.of(each, seed, advice.for_cell(each))
+            except AwaitingReplies as awaited:
+                watcher.waiting(str(awaited))
             except Exception as error:
                 watcher.finished(folder.store_failure(each.cell, seed, error))
 

@@ -2,8 +2,10 @@
 
 import pickle
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from itertools import islice
 from typing import Any, Self, TypeVar
 
 import attrs
@@ -44,32 +46,48 @@ class Workers(Executor, ABC):
     def cores(self) -> int:
         """How many threads those calls may use in all."""
 
+    def machines(self) -> dict[str, int]:
+        """Returns the number of threads of each machine that takes calls now, by its address."""
+        return {"": self.cores}
+
+    def submit_to(self, machine: str, call: Callable[[], Value]) -> Future[Value]:
+        """Starts a call on one of the `machines`."""
+        return self.submit(call)
+
     def run_all(
         self, calls: Iterable[Call], threads: Callable[[Call], int] = lambda call: 1
     ) -> Iterator[tuple[Call, Future[Any]]]:
-        """Starts the calls in order, within `jobs` and `cores`, and yields each when it is done.
+        """Starts the calls in order, and yields each with its future when it is done.
 
-        `threads` says how many threads a call uses.
+        A call waits for a machine with as many free threads as `threads` says that it uses. If its
+        machine goes away, it starts again on another.
         """
-        running: dict[Future[Any], Call] = {}
-
-        def has_room(call: Call) -> bool:
-            needed = sum(map(threads, [call, *running.values()]))
-            return not running or (len(running) < self.jobs and needed <= self.cores)
-
-        def collect() -> Iterator[tuple[Call, Future[Any]]]:
-            # The wait is short, since a cluster may grow, and Windows interrupts no endless wait.
+        fresh = iter(calls)
+        waiting = deque(islice(fresh, 1))
+        running: dict[Future[Any], tuple[Call, str]] = {}
+        while waiting or running:
+            machines, jobs = self.machines(), self.jobs
+            free = dict(machines)
+            for future, (call, machine) in list(running.items()):
+                if machine in free:
+                    free[machine] -= threads(call)
+                elif future.cancel():
+                    waiting.appendleft(running.pop(future)[0])
+            while waiting and len(running) < jobs:
+                machine, needed = max(free, key=free.__getitem__), threads(waiting[0])
+                # A call that is too large for any machine gets one to itself.
+                fits = free[machine] >= min(needed, max(machines.values()))
+                if running and not (fits and needed <= sum(free.values())):
+                    break
+                free[machine] -= needed
+                call = waiting.popleft()
+                running[self.submit_to(machine, call)] = call, machine
+                waiting.extend(islice(fresh, 0 if waiting else 1))
+            # The wait is short, since a cluster may change, and Windows interrupts no endless wait.
             for future in wait(running, 1, FIRST_COMPLETED).done:
                 if future.cancelled():
                     raise SchedulerLost
-                yield running.pop(future), future
-
-        for call in calls:
-            while not has_room(call):
-                yield from collect()
-            running[self.submit(call)] = call
-        while running:
-            yield from collect()
+                yield running.pop(future)[0], future
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.shutdown(wait=kind is None, cancel_futures=kind is not None)

@@ -14,53 +14,55 @@ from heurion.errors import HeurionError, InputError, require
 from heurion.io.files import Source
 
 CONNECT_SECONDS = 10
+ANY_WORKER = ""
+TLS_SETTINGS = (
+    "DASK_DISTRIBUTED__COMM__TLS__CA_FILE, DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and"
+    " DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY"
+)
 
 _this_thread = threading.local()
 
 
 class Cluster(Workers):
-    """If a worker dies, the scheduler gives its call to another, so each has one outcome."""
+    """Chooses each call's worker itself, since Dask takes every task to need only one thread."""
 
     def __init__(self, address: str, jobs: int | None, plugins: tuple[Source, ...]) -> None:
-        distributed = require("distributed", "dask")
         self._plugins = plugins
         self._most = jobs
-        try:
-            self._client = distributed.Client(
-                address, timeout=CONNECT_SECONDS, set_as_default=False
-            )
-        except ValueError as error:
-            raise InputError(f"{address!r} is not a scheduler's address: {error}") from None
-        except OSError:
-            raise HeurionError(f"no Dask scheduler answers at {address}") from None
-        # Without pure=False, Dask would merge calls that have equal arguments.
-        self._executor = self._client.get_executor(pure=False)
+        self._client = _connect(address)
 
     @property
     def cores(self) -> int:
-        """Asked anew each time, since a batch system starts and ends workers as it pleases."""
-        with self._connection():
-            return max(1, sum(self._client.nthreads().values()))
+        return sum(self.machines().values())
 
     @property
     def jobs(self) -> int:
         return self._most or self.cores
 
+    def machines(self) -> dict[str, int]:
+        """Asks anew each time, since a batch system starts and ends workers as it pleases.
+
+        An empty cluster is given one call for no worker in particular, so that it may scale up.
+        """
+        with self._connection():
+            return self._client.nthreads() or {ANY_WORKER: 1}
+
     def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
-        packed = PackedCall.pack(self._plugins, partial(fn, *args, **kwargs))
+        return self.submit_to(ANY_WORKER, partial(fn, *args, **kwargs))
+
+    def submit_to(self, machine: str, call: Callable[[], Value]) -> Future[Value]:
+        packed = PackedCall.pack(self._plugins, call)
+        # Without pure=False, Dask would merge calls that have equal arguments.
+        executor = self._client.get_executor(pure=False, workers=machine or None)
         with self._connection(), warnings.catch_warnings():
             # The instance is meant to travel with its call.
             warnings.filterwarnings("ignore", "Sending large graph")
-            future: Future[Value] = self._executor.submit(_supervise, packed)
+            future: Future[Value] = executor.submit(_supervise, packed)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Once the client has gone, the scheduler cancels whatever is unfinished."""
-        try:
-            if wait and not cancel_futures:
-                self._executor.shutdown()
-        finally:
-            self._client.close()
+        """Closes the connection, upon which the scheduler cancels whatever is unfinished."""
+        self._client.close()
 
     @contextmanager
     def _connection(self) -> Iterator[None]:
@@ -72,8 +74,29 @@ class Cluster(Workers):
             raise SchedulerLost from None
 
 
+def _connect(address: str) -> Any:
+    """Returns a Dask client. Certificates come from Dask's own configuration."""
+    distributed = require("distributed", "dask")
+    try:
+        security = distributed.Security()
+        context = security.get_connection_args("client")["ssl_context"]
+    except OSError as error:
+        raise InputError(f"cannot use the files in {TLS_SETTINGS}: {error}") from None
+    if address.startswith(("tls://", "wss://")) and not context:
+        raise InputError(f"{address} needs certificates: set {TLS_SETTINGS} to their files")
+    try:
+        return distributed.Client(
+            address, timeout=CONNECT_SECONDS, set_as_default=False, security=security
+        )
+    except (ValueError, RuntimeError) as error:  # the latter if Dask is set to require encryption
+        raise InputError(f"{address!r} is not a scheduler's address: {error}") from None
+    except OSError:
+        refused = ", or it refuses our certificate" if context else ""
+        raise HeurionError(f"no Dask scheduler answers at {address}{refused}") from None
+
+
 def _supervise(packed: PackedCall) -> Any:
-    """Runs in a Dask worker, which cannot stop a thread: so a process of ours makes the call."""
+    """Has a child process make the call, since a Dask worker cannot stop one of its threads."""
     distributed = require("distributed", "dask")
     worker = distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]

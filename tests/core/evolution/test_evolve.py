@@ -234,3 +234,27 @@ def test_a_file_that_an_option_names_travels_to_the_workers_and_counts_by_conten
     jobs.write_text("job,release\nA,60\n")
     with pytest.raises(InputError, match=r"problem\.jobs has changed"):
         bench.run(settings, pipeline)
+
+
+def test_control_characters_in_replies_reach_no_file_that_people_read(bench):
+    def answer(request):
+        text = curve.tinker(request.prompt, request.key)
+        return text.replace("* x", "* x  # \x1b[2J\u202e").replace("Idea", "\x1b]0;Idea\x07")
+
+    bench.answer = answer
+    assert bench.run().winner
+    for name in ("journal.txt", "best.py"):
+        assert (bench.out / name).read_text("utf-8").replace("\n", "").isprintable()
+
+
+def test_a_record_replays_after_a_docstring_is_reworded_and_a_slot_gains_an_input(
+    bench, monkeypatch
+):
+    bench.answer = lambda r: "return z * x" if r.place == (1, 1) else curve.tinker(r.prompt, r.key)
+    first = bench.run()
+    assert first.candidates[1].status == "invalid"
+    text = Path(curve.__file__).read_text().replace("Guess points", "Find points")
+    (edited := bench.folder / "curve.py").write_text(text.replace('{"x":', '{"z": "new", "x":'))
+    monkeypatch.setattr(curve, "__file__", str(edited))
+    replay = {"llm.name": "replay", "llm.record": bench.out / "llm/replies.jsonl"}
+    assert course(bench.run(replay, out=bench.folder / "again")) == course(first)

@@ -33,7 +33,9 @@ def test_runs_without_advice_go_on_while_replies_are_awaited(lab):
     text = ASKING + 'name = "manual"\nwait = false\n'
     text += '[variants.advised]\n[variants.plain]\nadvisor.name = "none"'
     with pytest.warns(UserWarning, match="waiting for reply"):
-        assert {run.variant for run in lab.run(text).runs} == {"plain"}
+        experiment = lab.run(text)
+    assert ({run.variant for run in experiment.runs}, experiment.failures) == ({"plain"}, ())
+    assert "failed" not in (lab.out / "results.csv").read_text()
     for reply in lab.out.rglob("*.reply.md"):
         reply.write_text("4")
     assert [run.objective for run in lab.run(text).runs[:2]] == [14, 10]

@@ -134,3 +134,26 @@ def test_an_address_where_nobody_answers_is_named(monkeypatch):
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(heurion.HeurionError, match="no Dask scheduler answers"):
             open_workers(scheduler=f"127.0.0.1:{ours.getsockname()[1]}")
+
+
+def test_a_tls_address_asks_for_certificates():
+    from dask import config
+
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(heurion.InputError, match="needs certificates: set DASK_"):
+            open_workers(scheduler=address)
+        files = {f"distributed.comm.tls.{key}": "lost.pem" for key in ("ca-file", "client.cert")}
+        with config.set(files), pytest.raises(heurion.InputError, match="No such file"):
+            open_workers(scheduler=address)
+
+
+def test_jobs_limits_the_calls_on_a_cluster(dask):
+    def span():
+        return time.time(), time.sleep(0.1) or time.time()
+
+    with open_workers(scheduler=dask.address, jobs=1) as workers:
+        wait_until(lambda: workers.cores == 2)
+        spans = sorted(future.result() for _, future in workers.run_all([span] * 3))
+    assert spans[0][1] <= spans[1][0] < spans[1][1] <= spans[2][0]

@@ -80,3 +80,11 @@ def test_the_folder_of_an_evolution_is_refused(lab):
     lab.write("out/evolution.json", "{}")
     with pytest.raises(InputError, match="holds an evolution"):
         lab.run()
+
+
+def test_the_summary_does_not_average_over_the_problems_of_a_grid(lab):
+    lines = summary(lab.run("[grid]\nproblem.scale = [1, 2]")).splitlines()
+    assert [line.split()[:4] for line in lines[1:3]] == [
+        ["scale=1,", "default", "3", "20.00"],
+        ["scale=2,", "default", "3", "40.00"],
+    ]
