@@ -36,6 +36,7 @@ from heurion.solving.solve import solve
 
 if TYPE_CHECKING:  # slow to import, and so imported on first use
     from heurion.evolution.evolve import evolve
+    from heurion.evolution.own_solver import evolve_rule
     from heurion.experiments import run
     from heurion.reports import report
 
@@ -69,6 +70,7 @@ __all__ = [
     "Source",
     "check",
     "evolve",
+    "evolve_rule",
     "hookimpl",
     "list_plugins",
     "option",
@@ -77,7 +79,7 @@ __all__ = [
     "solve",
 ]
 
-_IMPORTED_ON_USE = {"run": "experiments", "report": "reports", "evolve": "evolution"}
+_IMPORTED_ON_USE = {"run": "experiments", "report": "reports", "evolve": "evolution", "evolve_rule": "evolution"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,7 @@ from heurion.batch.instances import data_folder
 from heurion.contracts import option
 from heurion.errors import InputError, unknown
 from heurion.io.stored import plain
-from heurion.llm.spending import CAPS
+from heurion.llm import CAPS
 from heurion.pipeline import Setting, Settings
 from heurion.pipeline.options import configure
 from heurion.pipeline.pipeline import TABLES
@@ -48,18 +48,24 @@ class Design:
     axes: dict[str, list[Setting]]
 
     @classmethod
-    def of(cls, file: Settings, overrides: Settings) -> Self:
-        """Reads a file's design. An override of a key in the grid replaces its values there."""
+    def of(cls, file: Settings, overrides: Settings, more: tuple[str, ...] = ()) -> Self:
+        """Reads a file's design. An override of a key in the grid replaces its values there.
+
+        Variants and the grid may set the tables of a pipeline, and those that `more` names.
+        """
         narrowed = {f"grid.{k}": _listed(s) for k, s in overrides.items() if f"grid.{k}" in file}
         settings = _with_data(file + overrides + Settings(narrowed))
         options = configure(RunOptions, "run", settings.table("run"))
-        variants = _variants(settings.table("variants"))
+        variants = _variants(settings.table("variants"), TABLES + more)
         for name in options.variants or ():
             if name not in variants:
                 raise settings["run.variants"].error(unknown("variant", name, variants))
         if options.variants:
             variants = {name: keys for name, keys in variants.items() if name in options.variants}
-        axes = {key: _axis(key, setting) for key, setting in settings.table("grid").items()}
+        axes = {
+            key: _axis(key, setting, TABLES + more)
+            for key, setting in settings.table("grid").items()
+        }
         for name, variant in variants.items():
             for key in variant.keys() & axes.keys():
                 raise variant[key].error(f"both the grid and the variant {name!r} set {key}")
@@ -88,8 +94,7 @@ class Design:
             grid = json.loads(json.dumps({k: s.value for k, s in point.items()}, default=plain))
             for name, variant in self.variants.items():
                 settings = caps + self.base.overridden(variant + point)
-                filled = {key: _fill(s, "{instance}", instance) for key, s in settings.items()}
-                yield grid, name, Settings(filled)
+                yield grid, name, fill(settings, "{instance}", instance)
 
 
 @contextmanager
@@ -102,7 +107,7 @@ def naming_variant(variant: str) -> Iterator[None]:
         raise InputError(where + error.cause, error.file, error.line) from None
 
 
-def _variants(table: Settings) -> dict[str, Settings]:
+def _variants(table: Settings, tables: tuple[str, ...]) -> dict[str, Settings]:
     variants: dict[str, Settings] = {}
     for key, setting in table.items():
         if setting.value == {}:
@@ -110,10 +115,12 @@ def _variants(table: Settings) -> dict[str, Settings]:
             continue
         # A name may hold dots, as gpt-4.1 does, so it ends where a table's name begins.
         parts = key.split(".")
-        cut = next((i for i in range(1, len(parts) - 1) if parts[i] in TABLES), 0)
+        cut = next((i for i in range(1, len(parts) - 1) if parts[i] in tables), 0)
         name, rest = ".".join(parts[:cut]), ".".join(parts[cut:])
         if not cut:
-            raise setting.error(_misplaced(f"variants.{key}", "[variants.NAME]", "solver.name"))
+            raise setting.error(
+                _misplaced(f"variants.{key}", "[variants.NAME]", "solver.name", tables)
+            )
         if rest == "problem.instances":
             raise setting.error(
                 "variants are compared on the same instances; list them in [problem]"
@@ -122,10 +129,10 @@ def _variants(table: Settings) -> dict[str, Settings]:
     return variants or {DEFAULT_VARIANT: Settings()}
 
 
-def _axis(key: str, setting: Setting) -> list[Setting]:
+def _axis(key: str, setting: Setting, tables: tuple[str, ...]) -> list[Setting]:
     table, dot, _ = key.partition(".")
-    if table not in TABLES or not dot or key == "problem.instances":
-        raise setting.error(_misplaced(f"grid.{key}", "[grid]", "problem.k"))
+    if table not in tables or not dot or key == "problem.instances":
+        raise setting.error(_misplaced(f"grid.{key}", "[grid]", "problem.k", tables))
     if not isinstance(setting.value, list | tuple | range) or not setting.value:
         raise setting.error(f"grid.{key} must be a list of values, not {setting.value!r}")
     values = list(setting.value)
@@ -138,10 +145,10 @@ def _listed(setting: Setting) -> Setting:
     return setting if isinstance(setting.value, list | tuple | range) else Setting([setting.value])
 
 
-def _misplaced(key: str, table: str, example: str) -> str:
+def _misplaced(key: str, table: str, example: str, tables: tuple[str, ...]) -> str:
     return (
         f"unknown key {key!r}: the keys of {table} are dotted, like {example},"
-        f" and begin with one of {', '.join(TABLES)}"
+        f" and begin with one of {', '.join(tables)}"
     )
 
 
@@ -155,10 +162,20 @@ def _with_data(settings: Settings) -> Settings:
     )
 
 
+def fill(settings: Settings, placeholder: str, text: str) -> Settings:
+    """Returns the settings with a text in the place of a placeholder, in every string."""
+    return Settings({key: _fill(setting, placeholder, text) for key, setting in settings.items()})
+
+
 def _fill(setting: Setting, placeholder: str, text: str) -> Setting:
-    def fill(value: Any) -> Any:
+    def filled(value: Any) -> Any:
         if isinstance(value, list | tuple):
-            return [fill(item) for item in value]
+            return [filled(item) for item in value]
         return value.replace(placeholder, text) if isinstance(value, str) else value
 
-    return attrs.evolve(setting, value=fill(setting.value), typed=fill(setting.typed))
+    return attrs.evolve(setting, value=filled(setting.value), typed=filled(setting.typed))
+
+
+def compares_evolutions(settings: Settings) -> bool:
+    """Whether the runs of this experiment are whole evolutions, as it has no instances to solve."""
+    return "problem.instances" not in settings and bool(settings.table("evolve"))

@@ -15,7 +15,7 @@ from heurion.pipeline.registry import Registry
 from heurion.rules import Rule
 
 Inputs = dict[str, Any]
-"""Settings by their dotted keys, with a digest in the place of each file and rule."""
+"""Settings by their dotted keys, with a digest in the place of each file."""
 
 DIGEST = "sha256:"
 SHORTEST_DIGEST = len(DIGEST) + 12
@@ -24,7 +24,7 @@ SHORTEST_DIGEST = len(DIGEST) + 12
 
 @attrs.frozen(eq=False)
 class Fingerprint:
-    """Files count by their content and rules by what they compute, so both can be moved."""
+    """The inputs of a pipeline. Files count by their content, so that they can be moved."""
 
     inputs: Inputs
     _defaults: set[str]
@@ -52,7 +52,8 @@ class Fingerprint:
             if table in pipeline.plugins and (code := registry.digest_of(options)):
                 inputs[plugin_key(table)] = DIGEST + code
         for slot, rule in pipeline.rules.items():
-            inputs[f"rules.{slot}"] = DIGEST + digest(repr(rule.program))
+            is_builtin = rule.name in rule.slot.builtins
+            inputs[f"rules.{slot}"] = rule.name if is_builtin else digest_of_rule(rule)
             if rule.name == rule.slot.default:
                 defaults.add(f"rules.{slot}")
         inputs |= {f"{table}.{key}": DIGEST + file.sha256 for (table, key), file in files.items()}
@@ -62,7 +63,7 @@ class Fingerprint:
         """Returns, by key, how these inputs differ from stored ones, in words.
 
         `rules` has the text of the stored rules. An upgrade is no change: it may add options and
-        slots that are left at their defaults, remove options, and compile a rule differently.
+        slots that are left at their defaults, remove options, and improve a built-in rule.
         """
         return {
             key: _in_words(key, stored.get(key), self.inputs.get(key))
@@ -72,16 +73,16 @@ class Fingerprint:
 
     def _agrees(self, key: str, stored: Inputs, rules: Mapping[str, str]) -> bool:
         old, new = stored.get(key), self.inputs.get(key)
+        table, _, slot = key.partition(".")
+        if table == "rules" and slot in rules and (rule := self._rules.get(slot)):
+            with suppress(InputError):  # a digest changes when the slot gains inputs
+                if rule.slot.compile(rules[slot]).program == rule.program:
+                    return True
         if old is None:
             return new is None or key in self._defaults
         if new is None:  # either the option is unset now, or it no longer exists
-            return not (key in self._defaults or key.endswith(".name") or _is_digest(old))
-        table, _, slot = key.partition(".")
-        if table == "rules" and slot in rules:
-            with suppress(InputError):
-                return (
-                    self._rules[slot].slot.compile(rules[slot]).program == self._rules[slot].program
-                )
+            is_choice = table == "rules" or slot == "name"
+            return not (key in self._defaults or is_choice or _is_digest(old))
         if _is_digest(old) and _is_digest(new):
             return bool(old[:SHORTEST_DIGEST] == new[:SHORTEST_DIGEST])
         return bool(old == new)
@@ -95,6 +96,11 @@ def plugin_key(table: str) -> str:
 def digest(text: str) -> str:
     """Returns the SHA-256 of a text, in hexadecimal."""
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+
+def digest_of_rule(rule: Rule) -> str:
+    """Returns a digest that is equal for rules that compute the same."""
+    return DIGEST + digest(repr(rule.program))
 
 
 def _is_digest(value: Any) -> bool:

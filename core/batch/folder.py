@@ -45,8 +45,14 @@ class ResultFolder:
         if (old := self._cells.get(cell.folder)) is None or old.inputs == cell.inputs:
             return cell
         seeds = self._finished_seeds(old)
-        rules = self._read(old, seeds[0]).rules if seeds else {}
-        if not (changes := list(fingerprint.changes(old.inputs, rules).values())):
+        stored, rules = old.inputs, {}
+        if seeds:  # a result has each rule's name and text
+            run = self._read(old, seeds[0])
+            stored = stored | {
+                f"rules.{slot}": name for slot, name in run.pipeline["rules"].items()
+            }
+            rules = run.rules
+        if not (changes := list(fingerprint.changes(stored, rules).values())):
             return attrs.evolve(cell, inputs=old.inputs)
         if seeds:
             raise InputError(

@@ -54,6 +54,10 @@ def summary(evolution: Evolution, folder: Path) -> str:
         f" {best.validation or 0:+.2f}% in validation",
         "written": folder / "best.py",
     }
+    if not labels:
+        del lines["suggested"]
+    if not evolution.pipeline["llm"]:
+        lines["model"] = f"none, with the evolver {evolution.pipeline['evolver']['name']!r}"
     if len(evolution.slots) > 1:
         lines["written"] = f"{lines['written']}, and a file for each slot in {folder / 'rules'}"
     errors = Counter(c.error for c in evolution.candidates if c.status == "invalid")

@@ -15,6 +15,9 @@ class HeuristicEvolver(Plugin):
     default: ClassVar[bool] = False
     """Whether a pipeline that names no evolver gets this one."""
 
+    uses_model: ClassVar[bool] = True
+    """Whether it calls `lab.ask`, and so needs an `[llm]`."""
+
     @abstractmethod
     def evolve(self, lab: "Laboratory") -> None:
         """Breeds candidates until `lab.done`, and ends each generation with `lab.record`.

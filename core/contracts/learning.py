@@ -48,6 +48,10 @@ class Training(Plugin, Generic[Instance]):
         """Returns a random instance, for solved examples and for evolving rules."""
         raise InputError(f"{self.name} cannot generate instances")
 
+    def vary(self, instance: Instance, rng: np.random.Generator) -> Instance:
+        """Returns a similar instance, so that a rule can be evolved on only a few files."""
+        raise InputError(f"{self.name} cannot vary instances")
+
     def example(self, rng: np.random.Generator) -> Instance:
         """Returns the instance of about 100 items that a prompt shows with its solution."""
         return self.generate(rng)

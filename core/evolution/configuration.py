@@ -1,11 +1,12 @@
 """Resolves the settings of an evolution, so that a fault in them stops it at once."""
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import attrs
 
-from heurion.batch.fingerprint import Fingerprint, digest
+from heurion.batch.fingerprint import Fingerprint, Inputs, digest, digest_of_rule
 from heurion.batch.workers.attachments import Attachments, named_files
 from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError, unknown
@@ -31,8 +32,13 @@ class Configuration:
     registry: Registry
 
     @classmethod
-    def resolve(cls, settings: Settings, registry: Registry) -> Self:
-        """Looks up every name and checks every option. Raises `InputError`."""
+    def resolve(
+        cls, settings: Settings, registry: Registry, sources: Mapping[str, Sequence[Source]] = {}
+    ) -> Self:
+        """Looks up every name and checks every option. Raises `InputError`.
+
+        `sources` gives the instances of some splits, in the place of what the settings say.
+        """
         settings.refuse_typed("variants", "grid", "run.seeds", since="it is for `heurion run`")
         settings.refuse_typed(
             "budget.time", "budget.threads", since="only iterations bound a run here"
@@ -48,9 +54,16 @@ class Configuration:
         pipeline = Pipeline.resolve(settings, registry)
         options = attrs.evolve(options, slots=_name_slots(options, pipeline, settings))
         pipeline = _for_measuring(_advise_by_rule(pipeline, options, settings, registry), options)
-        if pipeline.llm is None:
-            raise InputError('evolving needs a model: add an [llm] table, such as name = "manual"')
-        trials = choose_trials(options, settings, registry)
+        if not evolver.uses_model:
+            pipeline = attrs.evolve(pipeline, llm=None)
+        elif pipeline.llm is None:
+            raise InputError(
+                f"the evolver {evolver.name!r} needs a model: add an [llm] table,"
+                ' such as name = "manual"'
+            )
+        if options.variations > 1 and not pipeline.problem.offers("vary"):
+            raise settings["evolve.variations"].error(f"{pipeline.problem.name} has no variations")
+        trials = choose_trials(options, settings, registry, sources)
         attachments = {key: Source.open(path) for key, path in named_files(pipeline).items()}
         return cls(pipeline, options, evolver, trials, attachments, registry)
 
@@ -65,16 +78,18 @@ class Configuration:
 
     def fingerprint(self) -> Fingerprint:
         """Returns what the stored replies and results of this evolution depend on."""
-        more = {f"llm.{key}": value for key, value in self._model().items()}
+        more: Inputs = {f"llm.{key}": value for key, value in self._model().items()}
+        for slot in self.options.slots:  # every fitness refers to exactly these rules
+            more[f"rules.{slot}"] = digest_of_rule(self.pipeline.rules[slot])
         more["evolver.name"] = self.evolver.name
         if names := "".join(trial.name for trial in self.trials["train"] if trial.source):
-            more["evolve.train_files"] = digest(names)[:12]
+            more |= {"evolve.train": None, "evolve.train_files": digest(names)[:12]}
         tables = {"evolve": self.options, "evolver": self.evolver}
         return Fingerprint.of(self.pipeline, self.attachments, self.registry, more, **tables)
 
     def _model(self) -> dict[str, str]:
-        llm = self.pipeline.llm
-        assert llm is not None
+        if (llm := self.pipeline.llm) is None:
+            return {}
         return {"name": llm.name, "model": digest(json.dumps([llm.identity, llm.temperature]))[:12]}
 
 

@@ -1,6 +1,7 @@
 """`heurion evolve` as a function."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from heurion.evolution.history import Candidate, Evolution
 from heurion.evolution.judging import Judge
 from heurion.evolution.laboratory import Laboratory
 from heurion.evolution.measuring import Runner
+from heurion.evolution.own_files import settings_for
 from heurion.evolution.task import Record, Task, upgrade_record
 from heurion.io.files import StrPath
 from heurion.llm import CapReached, Client
@@ -25,8 +27,20 @@ Watch = Callable[[Evolution, str], None]
 """Is handed the evolution so far and the present activity, at every step."""
 
 
+ENDINGS = SPENT, EXHAUSTED = "the evaluations are spent", "the evolver found nothing new"
+"""Why an evolution ends, unless it reaches a cap."""
+NO_USAGE = {
+    "calls": 0,
+    "cached": 0,
+    "prompt_tokens": 0,
+    "reply_tokens": 0,
+    "cost": None,
+    "authors": [],
+}
+
+
 def evolve(
-    pipeline: StrPath | Mapping[str, Any],
+    pipeline: StrPath | Mapping[str, Any] | Sequence[StrPath],
     out: StrPath,
     *,
     settings: Mapping[str, Any] | None = None,
@@ -37,29 +51,48 @@ def evolve(
 ) -> Evolution:
     """Evolves rules for the pipeline's slots, and writes the winner to `out`/best.py.
 
-    `pipeline` is a TOML file or its tables, and `settings` overrides it by dotted key. The same
-    call resumes an unfinished evolution. Runs go to `jobs` local processes, or to the Dask cluster
-    at `scheduler`. `watch` is handed the evolution so far and the present activity, at every step.
+    `pipeline` is a TOML file, its tables, or a list of instance files to evolve the problem's usual
+    rule on. `settings` overrides it by dotted key. The same call resumes an unfinished evolution.
+    Runs go to `jobs` local processes, or to the Dask cluster at `scheduler`. `watch` is handed the
+    evolution so far and the present activity, at every step.
     """
-    chosen = Configuration.resolve(
-        Settings.gather(pipeline, settings or {}), registry or installed()
+    registry, overrides = registry or installed(), Settings.of(settings or {})
+    if isinstance(pipeline, str | os.PathLike | Mapping):
+        chosen = Settings.gather(pipeline, overrides)
+    else:
+        chosen = settings_for(pipeline, overrides, registry)
+    return start_evolution(
+        Configuration.resolve(chosen, registry), Path(out), jobs, scheduler, watch
     )
-    models = [chosen.pipeline.llm]
-    with open_workers(
-        jobs=jobs, scheduler=scheduler, registry=chosen.registry, models=models
-    ) as workers:
-        return conduct(chosen, Path(out), workers, watch)
 
 
-def conduct(chosen: Configuration, out: Path, workers: Workers, watch: Watch | None) -> Evolution:
-    """Starts or resumes an evolution in the folder `out`: breeds, validates and tests."""
+def start_evolution(
+    chosen: Configuration, out: Path, jobs: int | None, scheduler: str | None, watch: Watch | None
+) -> Evolution:
+    """Opens workers, and conducts one evolution on them."""
+    registry, models = chosen.registry, [chosen.pipeline.llm]
+    with open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models) as workers:
+        return conduct(chosen, out, workers, watch)
+
+
+def conduct(
+    chosen: Configuration,
+    out: Path,
+    workers: Workers,
+    watch: Watch | None,
+    *,
+    test_start: bool = False,
+) -> Evolution:
+    """Starts or resumes an evolution in the folder `out`: breeds, validates and tests.
+
+    If the starting rule wins, it runs on the test instances only with `test_start`.
+    """
     pipeline, options, fingerprint = chosen.pipeline, chosen.options, chosen.fingerprint()
     evolution = Evolution(list(options.slots), chosen.tables(), inputs=fingerprint.inputs)
     with claim(out, EVOLUTION_FILE):
         folder = Folder(out, evolution, fingerprint)
-        assert pipeline.llm is not None
-        client = Client(pipeline.llm, folder=out / "llm")
-        if folder.stored:
+        client = Client(pipeline.llm, folder=out / "llm") if pipeline.llm else None
+        if client and folder.stored:
             upgrade_record(client, out / "llm", folder.stored)
         record = Record(client, Task.of(pipeline, options.slots), pipeline.slots)
         evolution.candidates.append(Candidate(0, 0, "start", [], record.task.start))
@@ -69,7 +102,7 @@ def conduct(chosen: Configuration, out: Path, workers: Workers, watch: Watch | N
                 watch(evolution, activity)
 
         def checkpoint(activity: str) -> None:
-            evolution.usage = client.usage()
+            evolution.usage = client.usage() if client else dict(NO_USAGE)
             folder.publish()
             report(activity)
 
@@ -82,7 +115,7 @@ def conduct(chosen: Configuration, out: Path, workers: Workers, watch: Watch | N
         evolution.ending = _breed(chosen.evolver, lab)
         checkpoint("validating the finalists")
         winner = judge.choose()
-        if winner is not judge.start:
+        if winner is not judge.start or test_start:
             checkpoint("testing the winner")
             evolution.test = judge.test(winner)
         evolution.winner = winner.number
@@ -99,4 +132,4 @@ def _breed(evolver: HeuristicEvolver, lab: Laboratory) -> str:
         if not lab.history.evaluations:
             raise
         return str(cap)
-    return "the model offered nothing new" if lab.remaining else "the evaluations are spent"
+    return EXHAUSTED if lab.remaining else SPENT

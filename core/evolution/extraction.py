@@ -51,7 +51,9 @@ def split_rules(code: str, slots: Sequence[Slot]) -> dict[str, str]:
     (slot,) = slots
     if not functions:
         return split_rules(_wrap(module, slot), slots)
-    function = functions.get(slot.name) or list(functions.values())[-1]
+    called = set().union(*(_names(f, ast.Load) - {f.name} for f in functions.values()))
+    uncalled = [f for f in functions.values() if f.name not in called] or list(functions.values())
+    function = functions.get(slot.name, uncalled[-1])
     return {slot.name: _rule(code, module, function, slot)}
 
 
@@ -81,22 +83,35 @@ def _wrap(body: ast.Module, slot: Slot) -> str:
 
 
 def _rule(code: str, module: ast.Module, function: ast.FunctionDef, slot: Slot) -> str:
-    """Returns the function after the constants that it uses, with all its inputs declared."""
+    """Returns the function, with its inputs declared, after its constants and helpers."""
     lines = LINE_END.split(code)
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     free = _names(function, ast.Load) - parameters
-    shadowed = _names(function, ast.Store) | set(slot.inputs)
-    constants: list[str] = []
+    helpers = _helpers(module, function)
+    used = free.union(*(_names(helper, ast.Load) for helper in helpers))
+    shadowed = set(slot.inputs) if helpers else _names(function, ast.Store) | set(slot.inputs)
+    before: list[str] = []
     for node in reversed(module.body):
-        if not isinstance(node, ast.FunctionDef) and _names(node, ast.Store) & free - shadowed:
-            free |= _names(node, ast.Load)
-            constants[:0] = lines[node.lineno - 1 : node.end_lineno]
+        defined = set() if isinstance(node, ast.FunctionDef) else _names(node, ast.Store)
+        if node in helpers or defined & used - shadowed:
+            used |= _names(node, ast.Load)
+            before[:0] = lines[node.lineno - 1 : node.end_lineno]
     if undeclared := [name for name in slot.inputs if name in free]:
         function.args.args[:0] = map(ast.arg, undeclared)
         text = ast.unparse(function)
     else:
         text = "\n".join(lines[function.lineno - 1 : function.end_lineno])
-    return "\n".join([*constants, DEFINITION.sub(f"def {slot.name}", text, count=1)])
+    return "\n".join([*before, DEFINITION.sub(f"def {slot.name}", text, count=1)])
+
+
+def _helpers(module: ast.Module, function: ast.FunctionDef) -> list[ast.FunctionDef]:
+    """Returns the module's functions that this one calls, directly or through others."""
+    others = {n.name: n for n in module.body if isinstance(n, ast.FunctionDef)}
+    del others[function.name]
+    reached = [function]
+    for caller in reached:
+        reached += [others.pop(name) for name in _names(caller, ast.Load) & others.keys()]
+    return reached[1:]
 
 
 def _names(tree: ast.AST, context: type[ast.expr_context]) -> set[str]:

@@ -55,6 +55,8 @@ class Folder:
                 for trial, value in outcomes.items():
                     outcome = value if isinstance(value, Outcome) else Measurement([value])
                     self.outcomes[key, trial] = outcome
+        if self.stored and len(self.stored.candidates) == 1:  # the starting rule gets another try
+            self.outcomes = {k: v for k, v in self.outcomes.items() if not isinstance(v, str)}
 
     def _resume(self, fingerprint: Fingerprint) -> Evolution | None:
         stored = Evolution.load(self.path)
@@ -86,7 +88,7 @@ class Folder:
         write_atomically(self.path / FILE, evolution.to_json())
         best = evolution.best
         heading = f"# Candidate {best.number} ({best.origin}). {evolution.verdict}\n"
-        if best.number:  # quoted, since a provider chose these names
+        if best.number and evolution.usage["authors"]:  # quoted, since a provider chose these names
             authors = ", ".join(map(json.dumps, evolution.usage["authors"]))
             heading += f"# Evolved from the replies of {authors}.\n"
         write_atomically(self.path / "best.py", f"{heading}{best.text}\n")

@@ -83,6 +83,8 @@ class TestResult:
     """The mean gain in %, and its 95% confidence interval."""
     verdict: Literal["better", "no better", "worse"]
     """To be better, the whole interval must exceed the charge for any added cost."""
+    files: int | None = None
+    """If the instances are variations of fewer files, their number."""
 
 
 @attrs.define(eq=False)
@@ -135,10 +137,15 @@ class Evolution:
             return "Not finished: the fittest rule so far has been neither validated nor tested."
         if (test := self.test) is None:
             return "No better than the starting rule, which no evolved rule beat."
+        origin = (
+            f" (variations of {test.files} held-out file{'s' if test.files > 1 else ''})"
+            if test.files
+            else ""
+        )
         return (
             f"{test.verdict.capitalize()} than the starting rule: a gain of {test.gain:+.2f}%"
             f" (95% interval {test.low:+.2f}% to {test.high:+.2f}%) on {test.instances} test"
-            f" instances; mean objective {test.winner:.6g} against {test.start:.6g}."
+            f" instances{origin}; mean objective {test.winner:.6g} against {test.start:.6g}."
         )
 
     def lineage(self, candidate: Candidate) -> list[Candidate]:
@@ -163,6 +170,8 @@ def _add_inputs(fields: Fields) -> Fields:
     """Upgrades version 1, in which the pipeline's tables also served as its fingerprint."""
     inputs = {}
     for table, values in fields.get("pipeline", {}).items():
+        if table == "rules":  # it has their text, but not which ones were built in
+            values = dict.fromkeys(fields.get("slots", ()), DIGEST)
         inputs |= {f"{table}.{key}": value for key, value in values.items()}
         if code := inputs.pop(f"{table}.plugin_file", None):
             inputs[plugin_key(table)] = DIGEST + code

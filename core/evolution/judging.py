@@ -110,6 +110,7 @@ class Judge:
         gain, spread = fmean(gains), margin(gains)
         low, high = gain - spread, gain + spread
         is_better = low > max(0, self._charge(winner))
+        files = len({trial.source for trial in self.trials["test"] if trial.source})
         return TestResult(
             instances=len(gains),
             start=fmean(each.levels[0] for each in base),
@@ -118,6 +119,7 @@ class Judge:
             low=low,
             high=high,
             verdict="better" if is_better else "worse" if high < 0 else "no better",
+            files=files if 0 < files < len(gains) else None,
         )
 
     def _base(self, split: str) -> list[Measurement]:

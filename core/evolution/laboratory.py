@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from heurion.contracts import Reply, Request
-from heurion.errors import InputError
+from heurion.errors import HeurionError, InputError
 from heurion.evolution.extraction import code_in, split_rules
 from heurion.evolution.history import Candidate, Generation, Suggestion, fitness_of
 from heurion.evolution.judging import Judge, cost
@@ -34,7 +34,7 @@ class Laboratory:
     """
 
     def __init__(
-        self, record: Record, judge: Judge, client: Client, changed: Callable[[str], None]
+        self, record: Record, judge: Judge, client: Client | None, changed: Callable[[str], None]
     ) -> None:
         pipeline, task = judge.runner.pipeline, record.task
         self.problem = pipeline.problem
@@ -80,6 +80,8 @@ class Laboratory:
         """
         if not requests:
             return []
+        if self._client is None:
+            raise HeurionError("an evolver that asks a model must have uses_model = True")
         self._changed(f"waiting for the model ({requests[-1].label})")
         replies = self._client.ask_each(requests)
         self._was_answered |= any(isinstance(reply, Reply) for reply in replies)

@@ -17,6 +17,7 @@ from heurion.errors import InputError
 from heurion.evolution.folder import Folder, Measurement, Outcome
 from heurion.evolution.history import Candidate
 from heurion.evolution.trials import Trial
+from heurion.io.files import Source
 from heurion.pipeline import Pipeline
 from heurion.solving.runner import run_search, verify
 
@@ -80,12 +81,12 @@ class _Batch:
     runs: list[tuple[str, Code, Trial]]
 
     def __call__(self) -> dict[tuple[str, str], Outcome]:
-        instances = _kept_instances(self.token) if self.reused else {}
+        instances, files = _kept_instances(self.token) if self.reused else ({}, {})
         outcomes = {}
         with unpacked(self.pipeline, self.attachments) as pipeline:
             for key, code, trial in self.runs:
                 if trial.name not in instances:
-                    instance = trial.instance(pipeline.problem)
+                    instance = trial.instance(pipeline.problem, files)
                     instances[trial.name] = instance, pipeline.problem.bound(instance)
                 rules = {slot: pipeline.slots[slot].compile(text) for slot, text in code.items()}
                 variant = attrs.evolve(pipeline, rules={**pipeline.rules, **rules})
@@ -110,6 +111,9 @@ class _Batch:
 
 
 @lru_cache(maxsize=1)
-def _kept_instances(token: str) -> dict[str, tuple[Any, Any]]:
-    """Returns a worker's instances and their bounds, which it drops when an evolution begins."""
-    return {}
+def _kept_instances(token: str) -> tuple[dict[str, tuple[Any, Any]], dict[Source, Any]]:
+    """Returns a worker's instances with their bounds, and the files that it has read.
+
+    A cluster's worker drops them when another evolution begins.
+    """
+    return {}, {}

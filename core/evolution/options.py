@@ -17,6 +17,9 @@ class EvolveOptions:
     )
     validation: int | tuple[str, ...] = option(32, "The instances that choose the winner.")
     test: int | tuple[str, ...] = option(64, "The instances on which the winner is reported.")
+    variations: int = option(
+        1, "Instances per file: the file itself, and random variations of it.", low=1, high=1000
+    )
     repeats: int = option(1, "Runs on each instance, each with its own seed.", low=1, high=1000)
     finalists: int = option(5, "How many of the fittest candidates are validated.", low=1)
     racing: bool = option(True, "Drops clear losers after a quarter or half of the instances.")

@@ -102,21 +102,22 @@ class Record:
     were, whatever today's code would say.
     """
 
-    def __init__(self, client: Client, current: Task, slots: Mapping[str, Slot]) -> None:
+    def __init__(self, client: Client | None, current: Task, slots: Mapping[str, Slot]) -> None:
         self._client = client
         self.task = current
         """The recorded task if there is one that fits, or else the current one."""
-        if text := client.recall_text("task"):
+        if client and (text := client.recall_text("task")):
             recorded = _FORMAT.read(Source("the recorded task", text.encode()))
             self.task = recorded if recorded.fits(current, slots) else current
 
     def keep_task(self) -> None:
         """Stores the task. Call it once a model has replied: until then, edits should apply."""
+        assert self._client is not None
         self._client.record_text("task", to_json(_FORMAT.fields(self.task)))
 
     def refusal(self, code: str, error: str | None) -> str | None:
         """Returns the error for which this code was refused before, or else stores `error`."""
-        if not code:  # the reply was unusable, for a cause that no prompt quotes
+        if not self._client or not code:  # then no prompt quotes the error
             return error
         key = f"refusal-{digest(code)[:16]}"
         if error:

@@ -1,5 +1,6 @@
 """The instances on which rules are trained, validated and tested."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -21,15 +22,20 @@ class Trial:
     """An instance, as the recipe from which a worker makes it, and the seeds of its runs."""
 
     name: str
-    """Unique in an evolution: the split and the position, or a hash of the file."""
+    """The split and the position, or a hash of the file and the variation's number."""
     entropy: tuple[int, ...]
     source: Source | None = None
+    varied: bool = False
+    """Whether the instance is a random variation of that in the file."""
 
-    def instance(self, problem: Problem[Any, Any]) -> Any:
-        """Reads or generates the instance."""
-        if self.source:
-            return problem.read(self.source)
-        return problem.generate(np.random.default_rng(self.entropy))
+    def instance(self, problem: Problem[Any, Any], files: dict[Source, Any]) -> Any:
+        """Reads or generates the instance. `files` keeps what has been read, for its variations."""
+        rng = np.random.default_rng(self.entropy)
+        if not self.source:
+            return problem.generate(rng)
+        if self.source not in files:
+            files[self.source] = problem.read(self.source)
+        return problem.vary(files[self.source], rng) if self.varied else files[self.source]
 
     def seeds(self, count: int) -> list[int]:
         """Returns the seeds of this many runs, which are the same for every candidate."""
@@ -40,27 +46,47 @@ Trials = dict[str, list[Trial]]
 """By split: "train", "validation" and "test"."""
 
 
-def choose_trials(options: EvolveOptions, settings: Settings, registry: Registry) -> Trials:
-    """Returns the trials that the options ask for. No file may be in two splits."""
+def choose_trials(
+    options: EvolveOptions,
+    settings: Settings,
+    registry: Registry,
+    sources: Mapping[str, Sequence[Source]],
+) -> Trials:
+    """Returns the trials that the options ask for, or those in `sources` for its splits.
+
+    No file may be in two splits.
+    """
     splits: Trials = {}
     holders: dict[str, str] = {}
     for stream, split in enumerate(SPLITS, 1):
         given, key = getattr(options, split), f"evolve.{split}"
-        if isinstance(given, int):
+        if isinstance(given, int) and split not in sources:
             if given > MAX_GENERATED:
                 raise settings[key].error(f"{key} must be at most {MAX_GENERATED}, not {given}")
             trials = [Trial(f"{split}-{i}", (options.seed, stream, i)) for i in range(given)]
         else:
-            trials = []
-            files = find_instances(settings, registry, key)
-            # In the order of their hashes, so that a race starts on a fair sample.
-            for file in sorted(files, key=lambda file: file.sha256):
-                name = file.sha256[:12]
-                if name in holders:
-                    raise settings[key].error(f"{key}: {file.name} is in {holders[name]} already")
-                holders[name] = key
-                trials.append(Trial(name, (options.seed, 0, int(name, 16)), file.open()))
+            files = sources.get(split)
+            if files is None:
+                files = [file.open() for file in find_instances(settings, registry, key)]
+            for file in files:
+                if file.sha256 in holders:
+                    where = holders[file.sha256]
+                    raise settings[key].error(f"{key}: {file.name} is in {where} already")
+                holders[file.sha256] = key
+            trials = list(_trials_of(files, options))
         if len(trials) < 2:
             raise settings[key].error(f"{key} needs at least 2 instances")
         splits[split] = trials
     return splits
+
+
+def _trials_of(files: Sequence[Source], options: EvolveOptions) -> Iterator[Trial]:
+    """Yields the files in the order of their hashes, so that a race starts on a fair sample."""
+    for variation in range(options.variations):
+        for file in sorted(files, key=lambda file: file.sha256):
+            name = file.sha256[:12]
+            entropy = options.seed, 0, int(name, 16)
+            if variation:
+                yield Trial(f"{name}-{variation}", (*entropy, 2, variation), file, varied=True)
+            else:
+                yield Trial(name, entropy, file)

@@ -1,7 +1,7 @@
 """A model's advice: asked for once per instance, kept in the folder, and shared by all seeds."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,16 +10,13 @@ import numpy as np
 
 from heurion.batch.fingerprint import digest
 from heurion.batch.manifest import file_name
-from heurion.contracts import Advice, Reply
+from heurion.contracts import Advice
 from heurion.contracts.clock import Clock
 from heurion.errors import InputError
 from heurion.experiments.cells import PreparedCell
 from heurion.io.files import Source, write_atomically
 from heurion.io.stored import Format, to_json
-from heurion.llm import CapReached
-from heurion.llm.journal import CACHE, read_entries
-from heurion.llm.spending import after_spending
-from heurion.pipeline.options import as_table
+from heurion.llm import CapReached, after_spending
 from heurion.solving.inputs import read_instance
 from heurion.solving.runner import consult
 
@@ -100,7 +97,7 @@ class AdviceStore:
         except Exception as error:
             return error
         backend = attrs.evolve(
-            after_spending(pipeline.llm, self._received()),
+            after_spending(pipeline.llm, self._folder.glob("llm/*")),
             folder=self._folder / "llm" / file_name(cell.variant),
         )
         clock = Clock()
@@ -117,18 +114,12 @@ class AdviceStore:
             write_atomically(path, to_json(_FORMAT.fields(shared)))
         return shared
 
-    def _received(self) -> Iterator[Reply]:
-        """The user's caps are on the whole experiment, and a client knows only its own calls."""
-        for path in self._folder.glob(f"llm/*/{CACHE}"):
-            yield from (entry.reply for entry in read_entries(Source.open(path)))
-
 
 def _key(prepared: PreparedCell) -> str | None:
     """Returns a key that is equal for variants that differ only in their solver or budget."""
-    if not prepared.pipeline.asks_model:
+    if not (prepared.pipeline.asks_model and (llm := prepared.pipeline.llm)):
         return None
     solver_rules = (f"rules.{slot.name}" for slot in prepared.pipeline.solver.slots)
     searching = ("solver.", "decoder.", "budget.", *solver_rules)
     inputs = {k: v for k, v in prepared.cell.inputs.items() if not k.startswith(searching)}
-    author = as_table(prepared.pipeline.llm).get("author")
-    return digest(json.dumps([inputs, author], sort_keys=True))[:16]
+    return digest(json.dumps([inputs, llm.author_name], sort_keys=True))[:16]

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from heurion.batch.design import Design
+from heurion.batch.design import Design, compares_evolutions
 from heurion.batch.folder import ResultFolder
 from heurion.batch.locking import EXPERIMENT_FILE, claim
 from heurion.batch.records import Experiment
@@ -43,9 +43,11 @@ def run(
     A run that fails raises nothing: it is listed in the experiment's `failures`.
     """
     registry, watcher, out = registry or installed(), watcher or Watcher(), Path(out)
-    overrides = Settings.of(settings or {})
+    file, overrides = Settings.gather(pipeline), Settings.of(settings or {})
+    if compares_evolutions(file + overrides):
+        raise InputError("this pipeline compares evolutions: call heurion.evolution.compare")
     overrides.refuse_typed("evolve", "evolver", since="it is for `heurion evolve`")
-    design = Design.of(Settings.gather(pipeline), overrides)
+    design = Design.of(file, overrides)
     cells = prepare_cells(design, registry, ResultFolder(out).earlier)
     models = [each.pipeline.llm for each in cells]
     with open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models) as workers:

@@ -1,9 +1,9 @@
 """The built-in evolvers."""
 
 from heurion import HeuristicEvolver, hookimpl
-from heurion.plugins.evolvers.options import VeEvo
+from heurion.plugins.evolvers.options import EoH, Mutation, Sampling, VeEvo
 
 
 @hookimpl
 def register_evolvers() -> list[type[HeuristicEvolver]]:
-    return [VeEvo]
+    return [VeEvo, EoH, Sampling, Mutation]

@@ -96,6 +96,14 @@ class Prompts:
             f"Write a better variant of it. {kind} {self.answer}",
         )
 
+    def with_idea(self, label: str, parents: Sequence[Candidate], instruction: str) -> Request:
+        """Asks for a rule that states its idea, as EoH does. Like EoH, it shows no fitness."""
+        return self._request(
+            label,
+            *(f"Rule {n}:\n```python\n{rule.text}\n```" for n, rule in enumerate(parents, 1)),
+            f"{instruction} First state your idea in one sentence, as the docstring. {self.answer}",
+        )
+
     def repair(self, invalid: Candidate) -> Request:
         """Asks for an invalid rule again, with its error."""
         return self._request(

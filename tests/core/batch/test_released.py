@@ -26,7 +26,7 @@ def test_a_run_folder_gains_a_seed_and_still_notices_a_change():
     assert [(run.variant, run.objective) for run in before] == [("dispatch", 12), ("default", 11)]
     after = heurion.run("run.toml", "run", settings={"run.seeds": [1, 2]}).runs
     assert (after[::2], Inline.calls) == (before, 2)
-    with pytest.raises(heurion.InputError, match=r"rules\.dispatch has changed\. "):
+    with pytest.raises(heurion.InputError, match=r"rules\.dispatch was 'mwkr' and is now 'spt'\. "):
         heurion.run("run.toml", "run", settings={"variants.dispatch.rules.dispatch": "spt"})
 
 

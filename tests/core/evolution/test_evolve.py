@@ -6,6 +6,7 @@ from scipy import stats
 from support import curve
 from support.curve import Inline, slope
 from support.evolving import Bench
+from support.mock_llm import MockLLM, Raw
 
 import heurion
 from heurion import HeurionError, InputError, Reply
@@ -66,7 +67,7 @@ def test_a_gain_within_the_noise_is_no_better(bench):
     evolution = sample(bench, ["return 2 * abs(x)"], **files)
     assert evolution.best.validation > 5
     assert evolution.test.verdict == "no better"
-    with pytest.raises(InputError, match=r"evolve\.test: . is in evolve\.train already"):
+    with pytest.raises(InputError, match=r"evolve\.test: .*a\.txt is in evolve\.train already"):
         sample(bench, [slope(2)], **files | {"test": files["train"]}, evaluations=1)
 
 
@@ -258,3 +259,17 @@ def test_a_record_replays_after_a_docstring_is_reworded_and_a_slot_gains_an_inpu
     monkeypatch.setattr(curve, "__file__", str(edited))
     replay = {"llm.name": "replay", "llm.record": bench.out / "llm/replies.jsonl"}
     assert course(bench.run(replay, out=bench.folder / "again")) == course(first)
+
+
+def test_a_prompt_that_the_provider_refuses_costs_one_candidate(bench):
+    def model(prompt):
+        if len(mock.received) == 2:
+            return Raw({"error": {"code": "invalid_prompt", "message": "flagged"}}, 400)
+        return curve.tinker(prompt, str(len(mock.received)))
+
+    with MockLLM(model) as mock:
+        pipeline = bench.pipeline() | {"llm": mock.table | {"concurrency": 1}}
+        first, resumed = (bench.run({"evolve.evaluations": 4}, pipeline) for _ in range(2))
+    assert "flagged" in first.candidates[2].error
+    assert (first.evaluations, course(resumed)) == (4, course(first))
+    assert resumed.usage["cached"] == first.usage["calls"]

@@ -46,6 +46,21 @@ def test_finds_the_rule_however_it_is_wrapped(reply):
     assert "def update(" in rule.text
 
 
+def test_helpers_and_their_constants_stay_with_the_rule_that_calls_them():
+    code = (
+        "K = 3\ndef rule(x):\n    return outer(x)\ndef inner(v):\n    return K * v\n"
+        "def outer(v):\n    return inner(v) + 1\n"
+    )
+    slot = Slot("slope", "", {"x": ""}, (Output("y", ""),))
+    (text,) = split_rules(code, [slot]).values()
+    assert text.splitlines()[::2] == [
+        "K = 3",
+        "    return K * v",
+        "    return inner(v) + 1",
+        "    return outer(x)",
+    ]
+
+
 def test_keeps_comments():
     assert "# why" in read("def f(idle):\n    # why\n    return idle").text
 

@@ -95,4 +95,4 @@ def test_barren_generations_do_not_end_the_run_until_patience_does(bench, useles
     bench.answer = lambda _: useless
     evolution = bench.run(out=bench.folder / "barren")
     assert (len(evolution.generations), evolution.winner) == (5, 0)
-    assert evolution.ending == "the model offered nothing new"
+    assert evolution.ending == "the evolver found nothing new"
