@@ -7,14 +7,22 @@ import sys
 
 import click
 
-from heurion.cli import check, evolve, plugins, report, run, solve
+from heurion.cli import check, evolve, plugins, report, run, solve, template
 from heurion.cli.process import prepare_streams, stop_signals_as_interrupts
 from heurion.errors import HeurionError, InputError
 from heurion.io.terminal import printable
 
 app = click.Group(
     help="Fast metaheuristics that language models advise and improve.",
-    commands=[solve.solve, run.run, report.report, evolve.evolve, check.check, plugins.plugins],
+    commands=[
+        solve.solve,
+        run.run,
+        report.report,
+        evolve.evolve,
+        check.check,
+        template.template,
+        plugins.plugins,
+    ],
 )
 click.version_option(package_name="heurion")(app)
 

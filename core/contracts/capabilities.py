@@ -86,6 +86,10 @@ class SolutionFiles(Plugin, Generic[Instance, Solution]):
             raise earlier.error("this is not a result file")
         return instance, self.load(instance, earlier)
 
+    def keeps_start(self, instance: Instance) -> bool:
+        """Tells whether the solution that `resume` gave with this instance is final, with no search."""
+        return False
+
     def start_needed_by(self) -> str | None:
         """Returns the name of an option that is set but means nothing without `--start`."""
         return None

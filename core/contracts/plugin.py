@@ -17,6 +17,7 @@ _IN_WORDS = {
     str: "a string",
     Path: "a path",
     Mapping[str, float]: "a table of numbers",
+    Mapping[str, str]: "a table of strings",
     object: "a Python object",
 }
 

@@ -10,7 +10,6 @@ from itertools import chain
 import attrs
 
 from heurion.errors import InputError
-from heurion.io.cells import cell_error as mishap  # noqa: F401
 from heurion.io.files import Source
 
 Row = tuple[int, list[str]]

@@ -27,7 +27,7 @@ def configure(cls: type[Options], table: str, settings: Settings) -> Options:
     """Builds `cls` from the keys of one table, whose name is only used in messages."""
     fields = attrs.fields_dict(attrs.resolve_types(cls))  # type: ignore[type-var, arg-type]
     values = {}
-    for key, setting in settings.items():
+    for key, setting in settings.folded().items():
         if key not in fields:
             raise setting.error(unknown("key", f"{table}.{key}", (f"{table}.{k}" for k in fields)))
         field = fields[key]
@@ -105,7 +105,7 @@ def as_table(options: Any) -> dict[str, Any]:
             return [plain(item) for item in value]
         if isinstance(value, Path):
             return str(value)
-        if isinstance(value, str | numbers.Number) or _is_table_of_numbers(value):
+        if isinstance(value, str | numbers.Number) or _is_plain_table(value):
             return value
         return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(value)).hexdigest()[:12]}>"
 
@@ -113,7 +113,7 @@ def as_table(options: Any) -> dict[str, Any]:
     return {key: plain(value) for key, value in values.items() if value is not None}
 
 
-def _is_table_of_numbers(value: Any) -> bool:
+def _is_plain_table(value: Any) -> bool:
     return isinstance(value, dict) and all(
-        isinstance(key, str) and isinstance(item, float) for key, item in value.items()
+        isinstance(key, str) and isinstance(item, float | str) for key, item in value.items()
     )

@@ -87,6 +87,18 @@ class Settings(dict[str, Setting]):
             settings += cls.of(values)
         return settings
 
+    def folded(self) -> Self:
+        """Returns one table's options, with a key such as `columns.job` put into `columns`."""
+        folded = type(self)((key, setting) for key, setting in self.items() if "." not in key)
+        for key, setting in self.items():
+            name, _, entry = key.partition(".")
+            table = folded[name].value if name in folded else {}
+            if entry:
+                value = setting.value
+                merged = {**table, entry: value} if isinstance(table, Mapping) else {entry: value}
+                folded[name] = attrs.evolve(setting, value=merged, typed=None)
+        return folded
+
     def __add__(self, other: "Settings") -> Self:
         return type(self)({**self, **other})
 

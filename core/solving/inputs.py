@@ -39,7 +39,7 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     if "problem.name" in settings:
         return settings
     options = settings.table("problem").without("instances")
-    keys = options.keys()
+    keys = options.folded().keys()
     problems = registry["problem"]
     # Options speak too: whoever sets `k` means a graph, though its rows could be jobs.
     fitting = {name: cls for name, cls in problems.items() if keys <= attrs.fields_dict(cls).keys()}

@@ -87,7 +87,7 @@ def run_search(
     search.tighten(problem.bound(instance) if bound is None else bound)
     if start is not None:
         search.offer(problem.check(instance, start), start)
-    if not search.proved:
+    if not search.proved and (start is None or not problem.keeps_start(instance)):
         solver.solve(search)
     return search
 

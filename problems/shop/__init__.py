@@ -5,7 +5,7 @@ from heurion.problems.shop.builder import After, Mode, ShopBuilder
 from heurion.problems.shop.calendars import Calendar
 from heurion.problems.shop.decoder import PriorityDecoder
 from heurion.problems.shop.factories import random_factory
-from heurion.problems.shop.formats.frames import build_shop
+from heurion.problems.shop.formats.planner import build_shop
 from heurion.problems.shop.generator import random_shop
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.problem import FlexibleJobShop, GeneralShop, JobShop, SetupJobShop

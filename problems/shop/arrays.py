@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Indices = NDArray[np.int32]
 Times = NDArray[np.int64]
+Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 NONE = -1

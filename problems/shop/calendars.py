@@ -87,6 +87,11 @@ def open_windows(calendars: Sequence[Calendar], until: int, since: int = 0) -> T
     return shared
 
 
+def open_time(calendars: Sequence[Calendar], since: int, until: int) -> int:
+    """Returns for how long between two ticks all calendars are open."""
+    return int(np.diff(open_windows(calendars, until, since)).sum()) if since < until else 0
+
+
 @attrs.frozen(eq=False)
 class Cycle:
     """The common open time of some calendars, as windows up to a point from which they repeat."""

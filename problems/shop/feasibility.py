@@ -29,7 +29,7 @@ def _cycle(shop: Shop) -> Finding | None:
     return f"the precedences form a cycle: {named[0]} must precede {chain}", cycle[0]
 
 
-def _ways(shop: Shop, options: Indices, by_calendar: bool = False) -> tuple[Indices, Indices]:
+def ways(shop: Shop, options: Indices, by_calendar: bool = False) -> tuple[Indices, Indices]:
     """Returns each pair of one of these options and a worker for it, or `NONE`.
 
     With `by_calendar`, one worker stands for all of a crew who have the same calendar.
@@ -46,7 +46,7 @@ def _ways(shop: Shop, options: Indices, by_calendar: bool = False) -> tuple[Indi
 def _no_open_time(shop: Shop) -> Finding | None:
     if len(shop.calendars) == 1:
         return None
-    option, worker = _ways(shop, indices(np.arange(shop.options)), by_calendar=True)
+    option, worker = ways(shop, indices(np.arange(shop.options)), by_calendar=True)
     ready = shop.precedence.heads(shop.shortest, shop.earliest)[shop.owner[option]]
     fits = Timing(shop).spans(option, worker, ready)[:, 1] < NEVER
     possible = np.bincount(shop.owner[option], fits, shop.operations) > 0
@@ -89,7 +89,7 @@ def _why_closed(shop: Shop, operation: int, option: int, worker: int, ready: int
 def _pinned_ways(shop: Shop) -> tuple[Indices, Indices, Times]:
     """Returns the options, workers and spans with which pinned operations start at their pins."""
     pinned = indices(np.flatnonzero(shop.pin != NONE))
-    option, worker = _ways(shop, runs(shop.first_option, pinned))
+    option, worker = ways(shop, runs(shop.first_option, pinned))
     pin = shop.pin[shop.owner[option]]
     spans = Timing(shop).spans(option, worker, pin)
     free = np.maximum(

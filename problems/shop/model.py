@@ -337,11 +337,17 @@ class Shop:
 
     def whole(self, schedule: "Schedule") -> tuple["Shop", "Schedule"]:
         """Returns the shop and the schedule as their user sees them, with any frozen operations."""
-        if self.frozen is not None:
-            return self.frozen.shop, self.frozen.complete(schedule)
-        if schedule.decimals > self.labels.decimals:
-            return self.refined(schedule.decimals), schedule
-        return self, schedule
+        shop = schedule.shop or self
+        if shop.frozen is not None:
+            return shop.frozen.shop, shop.frozen.complete(schedule)
+        return shop, schedule
+
+    def with_options(self, keep: Mask) -> "Shop":
+        """Returns this shop with only these options, of which each operation needs one."""
+        return self._with_columns(
+            lambda array, about: array[keep] if about["axis"] == "options" else array,
+            first_option=offsets(keep)[self.first_option],
+        )
 
     def _with_columns(self, change: Callable[[Any, Any], Any], **others: Any) -> "Shop":
         columns = {
@@ -364,8 +370,8 @@ class Schedule:
     end: Times = attrs.field(converter=times)
     worker: Indices = attrs.field(converter=indices)
     """Each operation's worker, or `NONE`."""
-    decimals: int = 0
-    """If above the shop's own, the ticks are finer: a plan may start an operation between two."""
+    shop: Shop | None = None
+    """For a plan from a file, the shop as its rows leave it: with finer ticks, or without facts."""
 
     @worker.default
     def _nobody(self) -> Indices:

@@ -9,34 +9,22 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.contracts import Match, Objective, Problem, option
+from heurion.contracts import Objective, option
 from heurion.errors import InputError
 from heurion.io.files import Source
-from heurion.problems.shop import checker, document, factories, objectives, records
+from heurion.problems.shop import checker, factories, objectives
 from heurion.problems.shop.bound import bounds
-from heurion.problems.shop.formats import benchmarks, planner, plans
-from heurion.problems.shop.formats.frames import could_be_operations
+from heurion.problems.shop.formats.files import KINDS as KINDS
+from heurion.problems.shop.formats.files import ShopFiles
 from heurion.problems.shop.generator import Routing, random_shop
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.replanning import resume
 from heurion.problems.shop.summary import summarize
 from heurion.problems.shop.taillard import taillard
-from heurion.problems.shop.validation import oversize, validate
-
-KINDS = ("jsp", "fjsp", "fjsp-sdst", "shop")
-
-
-def kind(shop: Shop) -> str:
-    """Returns the name of the narrowest problem that takes this shop."""
-    if shop.extras:
-        return "shop"
-    if shop.has_setups:
-        return "fjsp-sdst"
-    return "fjsp" if shop.flexible else "jsp"
+from heurion.problems.shop.validation import oversize
 
 
 @attrs.frozen
-class JobShop(Problem[Shop, Schedule]):
+class JobShop(ShopFiles):
     """Job-shop scheduling: each job is a chain of operations, each on a given machine for a given
     time. A machine does one operation at a time, without a break. Minimise the makespan."""
 
@@ -48,16 +36,6 @@ class JobShop(Problem[Shop, Schedule]):
         "breed.budget.iterations": 1,
     }
 
-    objective: tuple[str | Mapping[str, float], ...] = option(
-        (), "What to minimise instead, the most important first: measures, or tables of weights."
-    )
-    jobs: Path | None = option(None, "A table of jobs with their release times or families.")
-    machines: Path | None = option(None, "A table of machines and when each is available.")
-    ignore: tuple[str, ...] = option((), "Columns and sheets to plan without, such as due dates.")
-    freeze: float | None = option(
-        None, "With `--start`: what began before this time stays, and the rest waits for it.", low=0
-    )
-    pick: int | str | None = option(None, "The instance to read from a file that holds several.")
     sizes: tuple[str, ...] = option(
         ("20x15",), "Jobs x machines of generated instances; each draws one of these."
     )
@@ -75,72 +53,23 @@ class JobShop(Problem[Shop, Schedule]):
             objectives.Objective.parse(self.objective)
 
     @classmethod
-    def recognize(cls, given: Source | object) -> Mapping[str, Match]:
-        if isinstance(given, Shop):
-            return {kind(given): Match.CERTAIN}
-        try:
-            if document.is_document(given):
-                return {"shop": Match.CERTAIN}
-            if not isinstance(given, Source):
-                return planner.recognize(given) if could_be_operations(given) else {}
-            layout = planner if planner.holds_tables(given) else benchmarks
-        except InputError:  # it is no text, and `read` will say why
-            return {"jsp": Match.POSSIBLE}
-        matches: dict[str, Match] = layout.recognize(given)
-        return matches
-
-    @classmethod
     def builtin(cls, name: str) -> Source | None:
         return taillard(name)
 
-    def read(self, source: Source) -> Shop:
-        if document.is_document(source):
-            self._require_no_tables()
-            return self._admit(document.read(source), source.name)
-        if planner.holds_tables(source) or source.suffix in planner.SUFFIXES:
-            if self.pick is not None:
-                raise source.error("a table holds one shop, so problem.pick does not apply")
-            return self._admit(planner.read(source, self._more_tables(), self.ignore), source.name)
-        self._require_no_tables()
-        return self._admit(benchmarks.read(source, self.pick, self.name != "jsp"), source.name)
-
-    def adopt(self, given: Any) -> Shop:
-        if isinstance(given, Shop) or document.is_document(given):
-            self._require_no_tables()
-            shop = validate(given) if isinstance(given, Shop) else document.read(given)
-            return self._admit(shop, None)
-        return self._admit(planner.read(given, self._more_tables(), self.ignore), None)
-
-    def _more_tables(self) -> list[Source]:
-        paths = (self.jobs, self.machines, getattr(self, "setups", None))
-        return [Source.open(path) for path in dict.fromkeys(paths) if path]
-
-    def _require_no_tables(self) -> None:
-        for table in self._more_tables():
-            raise table.error("this table can only go with a table of operations")
-
-    def _admit(self, shop: Shop, file: str | None) -> Shop:
-        """Refuses a shop that needs a wider problem, and gives the others the chosen objective."""
-        if KINDS.index(kind(shop)) > KINDS.index(self.name):
-            has = "setup times" if shop.has_setups else "a choice of machines"
-            has = " and ".join(shop.extras) or has
-            raise InputError(f"this shop has {has}, so it is {kind(shop)}, not {self.name}", file)
-        return self._with_objective(shop)
-
-    def _with_objective(self, shop: Shop) -> Shop:
-        if not self.objective:
-            return shop
-        return attrs.evolve(shop, objective=objectives.Objective.parse(self.objective))
+    def default_rules(self, instance: Shop) -> Mapping[str, str]:
+        by_due_dates = {"weighted_tardiness", "late_jobs", "max_lateness"}
+        return {"dispatch": "atc"} if by_due_dates & instance.objective.levels[0].keys() else {}
 
     def summarize(self, instance: Shop) -> str:
         return summarize(instance)
 
     def check(self, instance: Shop, solution: Schedule) -> Objective:
-        if not instance.frozen and solution.decimals > instance.labels.decimals:
-            finer = 10 ** (solution.decimals - instance.labels.decimals)
-            levels = tuple(each / finer for each in _checked(*instance.whole(solution)))
-        else:
-            levels = _checked(instance, solution)
+        shop = solution.shop or instance
+        if shop.operations:  # a freeze may leave none
+            checker.check(shop, solution)
+        levels = objectives.evaluate(shop, solution)
+        if finer := shop.labels.decimals - instance.labels.decimals:
+            levels = tuple(each / 10**finer for each in levels)
         return _simplest(levels)
 
     def bound(self, instance: Shop) -> Objective:
@@ -168,25 +97,6 @@ class JobShop(Problem[Shop, Schedule]):
         if not instance.labels.decimals:
             return objective
         return float(f"{instance.labels.show(objective):.15g}")  # it may be divided twice
-
-    def dump(self, instance: Shop, solution: Schedule) -> Any:
-        return records.dump(*instance.whole(solution), with_workers=self.name == "shop")
-
-    def load(self, instance: Shop, data: Any) -> Schedule:
-        return records.load(instance, _records(instance, data))
-
-    def start_needed_by(self) -> str | None:
-        return None if self.freeze is None else "freeze"
-
-    def resume(self, instance: Shop, earlier: Source | Any) -> tuple[Shop, Schedule]:
-        return resume(instance, _records(instance, earlier), self.freeze)
-
-    def exporter(self, path: Path) -> Callable[[Shop, Schedule], bytes] | None:
-        if write := plans.WRITERS.get(path.suffix.lower()):
-            return lambda instance, solution: write(*instance.whole(solution))
-        if path.suffix.lower() in (".xls", ".xlsm", ".ods", ".tsv"):
-            raise InputError("a plan is written as .xlsx or .csv", path)
-        return None
 
     def plotter(self, path: Path) -> Callable[[Shop, Schedule], str] | None:
         """Returns the writer of the plan's page for an `.html` file. Pictures come from `chart`."""
@@ -257,7 +167,6 @@ class SetupJobShop(FlexibleJobShop):
 
     name: ClassVar[str] = "fjsp-sdst"
 
-    setups: Path | None = option(None, "A table of setup times by family and machine.")
     longest_setup: int = option(40, "The longest setup in generated instances.", low=1, high=10**8)
 
     def generate(self, rng: np.random.Generator) -> Shop:
@@ -278,7 +187,7 @@ class GeneralShop(SetupJobShop):
         "Kinds of generated instances; each draws one. A factory has shifts, setups and assemblies,"
         " and with crews also operators. The others add due dates, trees or workers to `sizes`.",
     )
-    orders: tuple[int, ...] = option(
+    factory_orders: tuple[int, ...] = option(
         (60,), "Orders of a generated factory; each draws one of these."
     )
 
@@ -286,13 +195,21 @@ class GeneralShop(SetupJobShop):
         super().__attrs_post_init__()
         if not self.shapes:
             raise ValueError("shapes must not be empty")
-        if not self.orders or not all(1 <= count <= 100_000 for count in self.orders):
-            raise ValueError("orders must be one or more numbers from 1 to 100,000")
+        if not self.factory_orders or not all(
+            1 <= count <= 100_000 for count in self.factory_orders
+        ):
+            raise ValueError("factory_orders must be one or more numbers from 1 to 100,000")
+
+    @classmethod
+    def template(cls) -> bytes:
+        from heurion.problems.shop.formats.template import template
+
+        return template()
 
     def generate(self, rng: np.random.Generator) -> Shop:
         shape = self.shapes[rng.integers(len(self.shapes))]
         if shape in ("factory", "crews"):
-            orders, load = int(rng.choice(self.orders)), rng.uniform(0.7, 1)
+            orders, load = int(rng.choice(self.factory_orders)), rng.uniform(0.7, 1)
             shop = factories.random_factory(rng, orders, load=load, crews=shape == "crews")
         elif shape == "tardiness":
             shop = factories.with_due_dates(rng, self._generate(rng), rng.uniform(1.3, 1.6))
@@ -307,15 +224,6 @@ class GeneralShop(SetupJobShop):
 
 def _simplest(levels: tuple[float, ...]) -> Objective:
     return levels if len(levels) > 1 else levels[0]
-
-
-def _checked(shop: Shop, schedule: Schedule) -> tuple[float, ...]:
-    checker.check(shop, schedule)
-    return objectives.evaluate(shop, schedule)
-
-
-def _records(shop: Shop, given: Source | Any) -> list[records.Record]:
-    return plans.read(given) if isinstance(given, Source) else records.parse(given, shop.labels)
 
 
 def _parse_size(size: str) -> tuple[int, int]:

@@ -158,7 +158,7 @@ def fit_ticks(shop: Shop, times: NDArray[np.float64]) -> tuple[Shop, Times]:
     coarsest = shop.labels.decimals
     for decimals in range(coarsest, 16 if shop.labels.origin is None else 1):
         ticks = np.rint(times * 10**decimals)
-        if np.abs(ticks).max() > 2 * MAX_HORIZON:
+        if np.abs(ticks).max(initial=0) > 2 * MAX_HORIZON:
             break
         if (ticks / 10**decimals == times).all():
             if horizon(shop) * 10 ** (decimals - coarsest) > MAX_HORIZON:
@@ -184,14 +184,14 @@ def load(shop: Shop, records: Sequence[Record]) -> Schedule:
     if faults:
         raise InvalidSolution(*faults)
 
-    stated = np.array([record[3:5] for record in records], float)  # None becomes NaN
+    stated = np.array([record[3:5] for record in records], float).reshape(-1, 2)  # None is NaN
     fine, ticks = fit_ticks(shop, np.nan_to_num(stated))
     start, end = ticks.T.copy()
     if (open_ended := np.isnan(stated[:, 1])).any():
         end = np.where(open_ended, Timing(fine).spans(option, worker, start)[:, 1], end)
     row = np.argsort(operation)
     order = sequence(shop, operation, start, end)
-    return Schedule(order, option[row], start[row], end[row], worker[row], fine.labels.decimals)
+    return Schedule(order, option[row], start[row], end[row], worker[row], fine)
 
 
 def _misfit(record: Record, exists: bool) -> str:

@@ -85,7 +85,7 @@ def horizon(shop: Shop) -> float:
     lags = shop.arcs.lag.sum(dtype=float) if shop.arcs else 0
     setups = float(shop.setup.max(initial=0)) * shop.operations
     return float(
-        opening.max(initial=shop.earliest.max()) + longest.sum(dtype=float) + lags + setups
+        opening.max(initial=shop.earliest.max(initial=0)) + longest.sum(dtype=float) + lags + setups
     )
 
 

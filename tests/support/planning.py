@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 
 from heurion import InputError, Source
-from heurion.problems.shop import SetupJobShop
+from heurion.problems.shop import GeneralShop
 
 OPERATIONS = """\
 job,operation,machine,duration
@@ -45,7 +45,7 @@ def source(content, name="shop.txt"):
 
 
 def read(content, name="shop.txt", **options):
-    return SetupJobShop(**options).read(source(content, name))
+    return GeneralShop(**options).read(source(content, name))
 
 
 def refusal(content, name="shop.txt", **options):

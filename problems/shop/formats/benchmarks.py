@@ -13,13 +13,11 @@ from heurion.io.files import Source
 from heurion.io.rows import Rows
 from heurion.problems.shop.arrays import Indices, Times, indices
 from heurion.problems.shop.formats._flexible import mark_counts
-from heurion.problems.shop.formats.memo import remembered
 from heurion.problems.shop.formats.sections import Section, TooLarge, names
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.validation import oversize, validate
 
 
-@remembered
 def recognize(source: Source) -> dict[str, Match]:
     """Which problems the file could hold. A damaged file goes to the layout that it is nearest."""
     try:
@@ -32,8 +30,10 @@ def recognize(source: Source) -> dict[str, Match]:
     except InputError:
         return {}
     widths = section.rows.widths[: max(section.jobs, 1)]
-    if section.routes is not None or section.rows.overflowed:
-        return {"jsp": Match.CERTAIN if section.routes is not None else Match.POSSIBLE}
+    if section.routes is not None or section.is_flow:
+        return {"jsp": Match.CERTAIN}
+    if section.rows.overflowed:
+        return {"jsp": Match.POSSIBLE}
     if not len(widths):
         is_job = re.match(rb"\s*\d+( +\S+){3}", section.rest)
         return {"jsp": Match.CERTAIN if is_job else Match.POSSIBLE}
@@ -51,6 +51,8 @@ def read(source: Source, pick: int | str | None, prefer_flexible: bool) -> Shop:
     """`prefer_flexible` decides only where the rows fit both layouts equally well."""
     section = Section.find(source, pick)
     section.require_complete()
+    if section.is_flow:
+        return _flow(section)
     if section.routes is not None:
         return _two_matrices(section, section.routes)
     fixed, flexible = _fits(section)
@@ -113,6 +115,23 @@ def _two_matrices(section: Section, routes: Rows) -> Shop:
         raise section.source.error(cause)
     at = np.arange(len(routes.values))
     return _assemble(section, routes, at, section.rows.values, routes.widths, np.ones_like(at), 1)
+
+
+def _flow(section: Section) -> Shop:
+    """Taillard's flow shops: a line of times for each machine, which all jobs visit in turn."""
+    rows, jobs, machines = section.rows, section.jobs, section.machines
+    if len(rows) > machines:
+        cause = f"the header announces {machines} machines, but there are more lines"
+        raise section.source.error(cause, int(rows.line[machines]))
+    _require_width(section, rows, 0, jobs)
+    shop = Shop(
+        first_operation=np.arange(jobs + 1) * machines,
+        first_option=np.arange(jobs * machines + 1),
+        machines=machines,
+        machine=np.tile(np.arange(machines), jobs),
+        duration=rows.values.reshape(machines, jobs).T.ravel(),
+    )
+    return validate(shop, lambda cause, _: section.source.error(cause))
 
 
 def _flexible(section: Section) -> Shop:

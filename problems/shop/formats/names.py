@@ -1,4 +1,4 @@
-"""The jobs, machines or families that a table's cells name."""
+"""The jobs, machines, families and other things that a table's cells name."""
 
 import re
 import unicodedata
@@ -9,78 +9,114 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.errors import unknown
-from heurion.problems.shop.formats.tables import Column
+from heurion.io.cells import cell_error
+from heurion.io.columns import Column
+from heurion.problems.shop.formats.faults import Faults
 from heurion.problems.shop.labels import Name
 
 ABSENT, ANY = -1, -2
 """What a cell refers to if it names something that the shop lacks, and if it is empty or `*`."""
+MAX_SUGGESTED = 1000
+"""The names among which a misspelt one is sought."""
+
+Places = NDArray[np.intp]
 
 
 def as_name(text: str) -> Name:
-    """A number where that loses nothing, as it would in 007."""
-    return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,14}", text) else text
+    """Returns a number where that loses nothing, as it would in 007."""
+    is_plain = text.isdigit() and text.isascii() and len(text) < 16
+    return int(text) if is_plain and (text[0] != "0" or text == "0") else text
 
 
-class Roster:
-    """Names in natural order (M2 before M10), so that the order of rows changes nothing."""
+def require_intact(text: str) -> None:
+    """Raises a `ValueError` for a name that a spreadsheet has lost."""
+    if cause := cell_error(text):
+        raise ValueError(cause)
 
-    def __init__(self, what: str, columns: Iterable[Column]) -> None:
+
+def listed(text: str) -> list[str]:
+    """Returns the names in a cell such as `TURN, GRIND`."""
+    return [name for name in re.split(r" ?[,;|] ?", text) if name]
+
+
+class NameIndex:
+    """Numbers names in natural order (M2 before M10), so that the order of rows changes nothing."""
+
+    def __init__(self, what: str, texts: Iterable[str]) -> None:
         self.what = what
-        spelling: dict[str, str] = {}
-        for column in columns:
-            for text in filter(None, column.intact().texts):
-                if (other := spelling.setdefault(_likeness(text), text)) != text:
-                    raise column.error(
-                        f"are {text!r} and {other!r} the same {what}? Spell them alike if so,"
-                        " or else tell them apart by more than capitals, width or a full stop",
-                        text,
-                    )
-        self.texts = sorted(spelling.values(), key=_natural)
+        self.texts = sorted(
+            {text.casefold(): text for text in texts if text}.values(), key=_natural
+        )
         self._index = {text.casefold(): index for index, text in enumerate(self.texts)}
+
+    @classmethod
+    def of(cls, what: str, columns: Iterable[Column], faults: Faults) -> "NameIndex":
+        """Returns the names in these columns, and notes those that are lost or nearly alike."""
+        spelling: dict[str, str] = {}
+
+        def admit(text: str) -> None:
+            other = spelling.setdefault(_likeness(text), text)
+            require_intact(text)
+            if other != text:
+                raise ValueError(
+                    f"looks like the same {what} as {other!r}. Spell them alike if it is, or else"
+                    " tell them apart by more than capitals, width or a full stop"
+                )
+
+        for column in columns:
+            faults.parse(column, admit)
+        return cls(what, spelling.values())
 
     def __len__(self) -> int:
         return len(self.texts)
 
+    def __contains__(self, text: str) -> bool:
+        return text.casefold() in self._index
+
     @property
     def names(self) -> list[Name]:
+        """The names as results give them."""
         return list(map(as_name, self.texts))
 
-    def find(self, column: Column) -> NDArray[np.intp]:
-        """Each row's index."""
-        found = [
-            self._index.get(text.casefold(), ANY if text in "*" else ABSENT)
-            for text in column.texts
-        ]
-        return np.array(found, np.intp)[column.codes]
+    def place(self, text: str) -> int:
+        """Returns a name's number, `ANY` or `ABSENT`."""
+        return self._index.get(text.casefold(), ANY if text in "*" else ABSENT)
 
-    def strays(self, *columns: Column, hint: str = "") -> list[str]:
-        """The names in these columns that the shop lacks.
+    def find(self, column: Column) -> Places:
+        """Does the same for each row."""
+        return np.array(list(map(self.place, column.texts)), np.intp)[column.codes]
 
-        A standing table may list more than today's jobs need. But a stray is refused if it could
+    def unknown(self, text: str) -> str:
+        """Returns the message for a name that is not among these."""
+        if cause := cell_error(text):
+            return f"{self.what} {text!r} {cause}"
+        near = get_close_matches(text, self.texts[:MAX_SUGGESTED], n=1)
+        return unknown(self.what, text, near or self.texts[:20])
+
+    def require(
+        self, column: Column, faults: Faults, rows: NDArray[np.bool_] | bool = True
+    ) -> Places:
+        """Returns each row's number, and notes the names in these rows that the shop lacks."""
+        found = self.find(column)
+        faults.at(column.table, (found == ABSENT) & rows, lambda row: self.unknown(column[row]))
+        return found
+
+    def strays(self, columns: Iterable[Column], faults: Faults, hint: str = "") -> list[str]:
+        """Returns the names in these columns that the shop lacks.
+
+        A standing table may list more than today's jobs need. But a stray is a fault if it could
         be a slip: if it resembles a known name, or a known name has no row.
         """
         given = {text: column for column in columns for text in column.texts if text not in "*"}
-        strays = [text for text in given if text.casefold() not in self._index]
+        strays = [text for text in given if text not in self]
         complete = self._index.keys() <= set(map(str.casefold, given))
         for text in strays[:100]:
             digits = re.findall(r"\d+", text)
-            alike = [
-                name.lower() for name in self.texts[:1000] if re.findall(r"\d+", name) == digits
-            ]
+            known = self.texts[:MAX_SUGGESTED]
+            alike = [name.lower() for name in known if re.findall(r"\d+", name) == digits]
             if not complete or get_close_matches(text.lower(), alike, n=1, cutoff=0.75):
-                raise given[text].error(unknown(self.what, text, self.texts[:100]) + hint, text)
+                faults.add(given[text].error(self.unknown(text) + hint, text))
         return strays
-
-
-def refuse_lists(machines: Column) -> None:
-    """`Saw/Lathe` or `M1, M2` must not become one more machine."""
-    known = set(machines.texts)
-    for text in machines.texts:
-        parts = re.split(r" ?[,;/|+] ?| or ", text)
-        [kind, *others] = {re.sub("[0-9]+", "", part) for part in parts}
-        if len(parts) > 1 and (known.issuperset(parts) or (kind and not others)):
-            cause = f"{text!r} lists several machines; give each a row of its own"
-            raise machines.error(cause, text)
 
 
 def _likeness(text: str) -> str:

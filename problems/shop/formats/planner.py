@@ -1,94 +1,137 @@
-"""Shops in tables: a CSV file, a workbook, or records in JSON as ScheduleOpt publishes them."""
+"""Shops in tables: CSV files, a workbook, Python's data, or records in JSON as ScheduleOpt has them."""
 
 import json
 import re
-from collections.abc import Collection, Sequence
-from typing import Any
-
-import numpy as np
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date, datetime
+from itertools import islice
+from typing import Any, Literal
 
 from heurion.contracts import Match
 from heurion.errors import InputError
 from heurion.io.files import Source
-from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook
-from heurion.problems.shop.formats import columns
-from heurion.problems.shop.formats.frames import tabulate
-from heurion.problems.shop.formats.memo import remembered
-from heurion.problems.shop.formats.sheets import sheets_of, split
-from heurion.problems.shop.formats.workshop import Contents, assemble
+from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook, sheets
+from heurion.problems.shop.formats import frames
+from heurion.problems.shop.formats.assembly import assemble
+from heurion.problems.shop.formats.options import FileOptions
+from heurion.problems.shop.formats.reading import Reading
+from heurion.problems.shop.formats.schema import USUAL, Schema
+from heurion.problems.shop.formats.sheets import Page, find_pages
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.validation import MAX_OPERATIONS
 
 SUFFIXES = (".csv", ".tsv")
+TOP_ROWS = 200
+"""The rows among which a header must stand for a file to be recognised."""
+
+
+def recognize(given: Source | Any) -> Match:
+    """Says how surely this is a shop in tables, from its first rows alone."""
+    if not isinstance(given, Source):
+        return Match.CERTAIN if frames.could_be_shop(given) else Match.NO
+    if is_workbook(given):
+        try:
+            tops = [(sheet.name, islice(sheet.rows(), TOP_ROWS)) for sheet in sheets(given)]
+            kinds = {
+                USUAL.kind_of(cells, name, is_top=True) for name, top in tops for _, cells in top
+            }
+        except InputError:  # `read` will say what is wrong
+            return Match.CERTAIN
+    elif _is_json(given):
+        return Match.CERTAIN if b'"duration"' in given.utf8[:SAMPLE_BYTES].lower() else Match.NO
+    else:
+        top = [line[:1000] for line in first_lines(given)[:TOP_ROWS] if line.strip()]
+        lines = [line for line in top if re.search(r"[^\W\d]{2}", line)]
+        # A benchmark's title may have a comma too, but the numbers below it have none.
+        has_columns = sum(bool(re.search("[\t;,|]", line)) for line in top) > 1
+        kinds = set(map(USUAL.kind_of_line, lines)) - (set() if has_columns else {"orders"})
+        # Four columns with words in them are more like a table with other titles than like arcs.
+        is_wide = given.suffix in SUFFIXES and any(
+            len(re.split("[\t;,]", x)) > 3 for x in lines[:3]
+        )
+        if kinds <= {None} and not is_wide:
+            return Match.NO
+    if kinds & {"operations", "orders", "plan", "progress"}:
+        return Match.CERTAIN
+    return Match.POSSIBLE if kinds - {None} else Match.LIKELY
 
 
 def holds_tables(source: Source) -> bool:
-    if is_workbook(source) or _is_json(source):
-        return True
-    lines = _wordy(first_lines(source))
-    if any(map(columns.looks_like_header, lines)):
-        return True
-    # Four columns with words in them are more like a table with other titles than like arcs.
-    return source.suffix in SUFFIXES and any(len(re.split("[\t;,]", x)) > 3 for x in lines[:3])
+    """Tells whether a file is to be read as tables, even if it has faults, or as a benchmark."""
+    return source.suffix in SUFFIXES or _is_json(source) or bool(recognize(source))
 
 
-def recognize(given: Source | Any) -> dict[str, Match]:
-    try:
-        contents = _contents(given)
-    except InputError:  # `read` will say what is wrong
-        is_other_json = isinstance(given, Source) and _is_json(given) and not _has_records(given)
-        return {} if is_other_json else {"jsp": Match.CERTAIN}
-    kinds = {table.kind for _, tables in contents for table in tables}
-    if not kinds & {"operations", "plan"}:
-        return {"jsp": Match.POSSIBLE if kinds else Match.LIKELY}
-    return {_classify(contents): Match.CERTAIN}
+def read(given: Source | Any, options: FileOptions, more: Sequence[Page] = ()) -> Shop:
+    """Returns the shop in a file or in Python's data, with the tables that the options name."""
+    schema = Schema(options.columns or {})
+    pages = [*_pages(given, schema), *more]
+    for path, name in options.side_tables().items():
+        pages += _pages(Source.open(path), schema, name)
+    return assemble(Reading(pages, schema, options))
 
 
-def _classify(contents: Contents) -> str:
-    """The narrowest problem that takes these tables."""
-    tables = [table for _, tables in contents for table in tables]
-    if any(table.kind == "setups" for table in tables):
-        return "fjsp-sdst"
-    for table in (table for table in tables if table.kind == "operations"):
-        try:
-            roles, _ = table.assign(table.kind, table.columns)
-        except InputError:
-            return "fjsp"  # `ignore` may yet resolve it, and this takes either
-        steps = roles["job"].codes * len(table) + roles["operation"].codes
-        if (np.diff(np.sort(steps)) == 0).any():
-            return "fjsp"
-    return "jsp"
+def build_shop(
+    operations: Any,
+    *,
+    orders: Any = None,
+    machines: Any = None,
+    setups: Any = None,
+    shifts: Any = None,
+    exceptions: Any = None,
+    operators: Any = None,
+    progress: Any = None,
+    releases: Any = None,
+    available: Any = None,
+    families: Any = None,
+    now: datetime | str | float | None = None,
+    columns: Mapping[str, str] | None = None,
+    ignore: Collection[str] = (),
+    dates: Literal["day-first", "month-first"] | None = None,
+) -> Shop:
+    """Returns a shop for `heurion.solve`. Each table is a data frame, or a list of rows.
+
+    operations: rows of (job, operation, machine, duration), or each job's route, in a list or by
+        name. A step is `(machine, duration)`, or `{machine: duration, ...}` for a choice. With
+        `orders`, these may be the parts' routings.
+    orders, machines, shifts, exceptions, operators, progress: as the sheets of a workbook.
+    setups: rows of (machine, from, to, setup) or (from, to, setup), or a dictionary from all but
+        the last of these to the time.
+    releases, families: by job. available: by machine, the time from which it is free.
+    now, columns, ignore, dates: as the problem's options.
+    """
+    options = FileOptions(
+        now=str(now) if isinstance(now, date) else now,
+        columns=columns,
+        ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
+        dates=dates,
+    )
+    tables = {
+        "orders": orders,
+        "machines": machines,
+        "setups": setups,
+        "shifts": shifts,
+        "exceptions": exceptions,
+        "operators": operators,
+        "progress": progress,
+        "releases": releases,
+        "families": families,
+        "available": available,
+    }
+    more = [frames.page(name, table) for name, table in tables.items() if table is not None]
+    return read(operations, options, more)
 
 
-def read(given: Source | Any, more: Sequence[Source], ignore: Collection[str]) -> Shop:
-    """`given` is a file, or the operations as `build_shop` takes them."""
-    return assemble([part for source in (given, *more) for part in _contents(source)], ignore)
-
-
-def _contents(given: Source | Any) -> Contents:
-    return _parse(given) if isinstance(given, Source) else tabulate(given)
-
-
-@remembered
-def _parse(source: Source) -> Contents:
-    if _is_json(source):
-        return _records(source)
-    return [(sheet, split(sheet)) for sheet in sheets_of(source)]
-
-
-def _wordy(lines: list[str]) -> list[str]:
-    return [line for line in lines[:200] if re.search("[a-zA-Z]{2}", line[:1000])]
+def _pages(given: Source | Any, schema: Schema, name: str = "") -> list[Page]:
+    if not isinstance(given, Source):
+        return frames.pages(given, schema)
+    return [_records(given)] if _is_json(given) else find_pages(given, schema, name)
 
 
 def _is_json(source: Source) -> bool:
     return not is_workbook(source) and bool(re.match(rb'\s*(\{\s*"|\[\s*\{)', source.utf8))
 
 
-def _has_records(source: Source) -> bool:
-    return b'"duration"' in source.utf8[:SAMPLE_BYTES].lower()
-
-
-def _records(source: Source) -> Contents:
+def _records(source: Source) -> Page:
     if source.utf8.count(b"{") > MAX_OPERATIONS + 1:
         raise source.error(f"the file exceeds the limit of {MAX_OPERATIONS:,} records")
     try:
@@ -103,6 +146,7 @@ def _records(source: Source) -> Contents:
         jobs = len({str(record.get("job")) for record in records})
         if isinstance(claimed := document.get("jobs"), int) and claimed != jobs:
             raise source.error(f"the file announces {claimed} jobs, but has records of {jobs}")
-        for key in filter(columns.is_constraint, document):
-            raise source.error(f"{key!r} looks like a constraint that Heurion cannot honour")
-    return tabulate(records, f"{source.name}, records")
+        for key, value in document.items():
+            if key != "data" and value and isinstance(value, list | dict):
+                raise source.error(f"{key!r} could change the plan, but only 'data' is read")
+    return frames.page("operations", records, f"{source.name}, records")

@@ -1,96 +1,168 @@
-"""A schedule as a table for people, in CSV or xlsx, and back."""
+"""A schedule as a table for people, and back."""
 
-import io
-from collections.abc import Iterator
-from itertools import chain, islice
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from heurion.io.cells import cell_text
+from heurion.io.columns import Column, Table
 from heurion.io.files import Source
+from heurion.io.headers import key
 from heurion.io.spreadsheets import csv_file, unguarded
-from heurion.io.tables import MAX_ROWS
-from heurion.problems.shop.formats import columns
-from heurion.problems.shop.formats.quantities import decimals_of
-from heurion.problems.shop.formats.sheets import sheets_of, split
+from heurion.problems.shop import records
+from heurion.problems.shop.arrays import NEVER, Indices
+from heurion.problems.shop.background import Background
+from heurion.problems.shop.facts import Status
+from heurion.problems.shop.formats.dates import is_day_first, read_date
+from heurion.problems.shop.formats.faults import Faults
+from heurion.problems.shop.formats.names import require_intact
+from heurion.problems.shop.formats.roles import Ignored, assign
+from heurion.problems.shop.formats.schema import KINDS, USUAL
+from heurion.problems.shop.formats.sheets import find_pages
+from heurion.problems.shop.formats.statuses import YES_OR_NO, one_of, read_status
+from heurion.problems.shop.labels import Labels
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.records import FIELDS, Record, by_start, listed
+from heurion.problems.shop.replanning import PlanRows
+
+FINGERPRINT = "fingerprint"
+
+
+def table(shop: Shop, schedule: Schedule) -> dict[str, Any]:
+    """Returns a whole plan's columns by title, with its rows by start. Dates are `datetime`s."""
+    background, order = Background.of(shop), records.by_start(schedule)
+    job, operation, machine, _, _, worker = zip(*records.listed(shop, schedule), strict=True)
+    columns: dict[str, Any] = {"job": job, "operation": operation, "machine": machine}
+    if shop.workers:
+        columns["worker"] = worker
+    columns["start"], columns["end"] = (
+        moments(shop, each[order]) for each in (schedule.start, schedule.end)
+    )
+    if shop.has_setups:
+        columns["setup"] = shop.labels.show(schedule.setups(shop)[order]).tolist()
+    fingerprint = background.tables.fingerprint if background.tables else ""
+    if fingerprint or background.status.any():
+        columns["status"] = [Status(each).name.lower() for each in range(Status.DONE + 1)]
+        columns["status"] = np.array(columns["status"], object)[background.status[order]]
+    if shop.has_due_dates:
+        columns["due"] = due_dates(shop, shop.job[order])
+    add_own_columns(columns, background.columns("jobs"), shop.job[order])
+    add_own_columns(columns, background.columns("operations"), order)
+    if fingerprint:
+        columns[FINGERPRINT] = [fingerprint] + [None] * (len(order) - 1)
+    return columns
+
+
+def moments(shop: Shop, ticks: Any) -> list[Any]:
+    """Returns points in time as `datetime`s, or as numbers in a shop without dates."""
+    if shop.labels.origin is None:
+        return shop.labels.show(ticks).tolist()  # type: ignore[no-any-return]
+    return (np.datetime64(shop.labels.origin, "m") + ticks).tolist()  # type: ignore[no-any-return]
+
+
+def due_dates(shop: Shop, jobs: Indices) -> Any:
+    """Returns these jobs' due dates, or None. The end of a day is given as that day."""
+    has_due = shop.due < NEVER
+    shown = moments(shop, np.where(has_due, shop.due, 0))
+    if shop.labels.origin:
+        days = moments(shop, np.where(has_due, shop.due, 0) - 1)
+        shown = [
+            due if due.hour or due.minute else day.date()
+            for due, day in zip(shown, days, strict=True)
+        ]
+    return np.where(has_due, np.array(shown, object), None)[jobs]
+
+
+def add_own_columns(columns: dict[str, Any], own: Mapping[str, Any], rows: Indices) -> None:
+    """Adds the user's columns, under titles that cannot be taken for the plan's."""
+    for title, cells in own.items():
+        is_taken = key(title) in set(map(key, columns))
+        if is_taken or (
+            USUAL.role(title) in KINDS["plan"].roles and not key(title).endswith("name")
+        ):
+            title = f"{title} as given"
+        columns[title] = cells[rows]
 
 
 def as_csv(shop: Shop, schedule: Schedule) -> bytes:
-    def cell(value: Any) -> Any:
-        return cell_text(value) if isinstance(value, float) else value
-
-    header, rows = _table(shop, schedule)
-    return csv_file(chain([header], (map(cell, row) for row in rows)))
-
-
-def as_xlsx(shop: Shop, schedule: Schedule) -> bytes:
-    import openpyxl
+    """Returns a whole plan as the content of a CSV file."""
 
     def cell(value: Any) -> Any:
-        if isinstance(value, str) and not value[:1].isalnum():
-            value = openpyxl.cell.WriteOnlyCell(sheet, value)
-            value.data_type, value.quotePrefix = "s", True  # text now, and after an edit
-        return value
+        if isinstance(value, datetime):
+            return value.isoformat(timespec="minutes")
+        return Decimal(cell_text(value)) if isinstance(value, float) else value
 
-    header, rows = _table(shop, schedule)
-    workbook = openpyxl.Workbook(write_only=True)
-    for page, done in enumerate(range(0, shop.operations, MAX_ROWS - 1), 1):
-        sheet = workbook.create_sheet("Plan" if page == 1 else f"Plan {page}")
-        sheet.freeze_panes = "A2"
-        last_row = min(shop.operations - done + 1, MAX_ROWS)
-        sheet.auto_filter.ref = f"A1:{'ABCDEF'[len(header) - 1]}{last_row}"
-        named = (shop.labels.jobs, shop.labels.operations, shop.labels.machines)
-        for letter, names in zip("ABC", named, strict=True):
-            longest = max(len(str(name)) for name in names)
-            sheet.column_dimensions[letter].width = min(max(longest + 2, 12), 50)
-        sheet.append(header)
-        for row in islice(rows, MAX_ROWS - 1):
-            sheet.append(list(map(cell, row)))
-    out = io.BytesIO()
-    workbook.save(out)
-    return out.getvalue()
-
-
-WRITERS = {".csv": as_csv, ".xlsx": as_xlsx}
-
-
-def _table(shop: Shop, schedule: Schedule) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-    """With setups, a last column has the time that the machine needs before each operation."""
-    records = (row[:5] for row in listed(shop, schedule))
-    if not shop.has_setups:
-        return list(FIELDS[:5]), records
-    shown = shop.labels.show(schedule.setups(shop)[by_start(schedule)]).tolist()
-    return [*FIELDS[:5], "setup"], (
-        (*row, setup) for row, setup in zip(records, shown, strict=True)
+    columns = table(shop, schedule)
+    return csv_file(
+        chain([columns], (map(cell, row) for row in zip(*columns.values(), strict=True)))
     )
 
 
-def read(source: Source) -> list[Record]:
-    """A plan's rows. Without a column `end`, that is None."""
-    tables = [
-        table
-        for sheet in sheets_of(source)
-        for table in split(sheet)
-        if table.kind in ("plan", "operations") and "start" in map(columns.role, table.titles)
-    ]
-    if not tables:
+def read(source: Source, labels: Labels, day_first: bool | None) -> PlanRows:
+    """Returns the rows of a plan that `table` wrote, or that a planner has edited or typed."""
+    faults, rows, statuses, fingerprints = Faults(), [], [], set()
+    for found in _plan_tables(source, faults):
+        if not (plan := assign("plan", found, USUAL, Ignored(()), faults)):
+            continue
+
+        def names(column: Column) -> list[str | None]:
+            faults.parse(column, require_intact)
+            return column.read(
+                lambda text: (unguarded(text) if column.table.sheet.delimiter else text) or None
+            )
+
+        job, operation = (names(faults.filled(plan[role])) for role in ("job", "operation"))
+        start, end = _times([faults.filled(plan["start"]), plan["end"]], labels, day_first, faults)
+        rows += zip(
+            job, operation, names(plan["machine"]), start, end, names(plan["operator"]), strict=True
+        )
+        status = plan["status"].cells(faults.parse(plan["status"], read_status))
+        pinned = plan["pinned"].cells(faults.parse(plan["pinned"], one_of(YES_OR_NO, "yes or no")))
+        statuses += [
+            max(each or Status.OPEN, Status.PINNED if pin else Status.OPEN)
+            for each, pin in zip(status, pinned, strict=True)
+        ]
+        fingerprints |= set(plan[FINGERPRINT].texts) - {""}
+    faults.stop_if_any()
+    return PlanRows(rows, statuses, fingerprints.pop() if len(fingerprints) == 1 else None)
+
+
+def _plan_tables(source: Source, faults: Faults) -> list[Table]:
+    """Returns the tables on the sheets called Plan, or else all that look like a plan."""
+    pages = find_pages(source, USUAL, only=re.compile(r"plan( \d+)?", re.IGNORECASE))
+    found = []
+    for page in pages:
+        for _, each in page.tables:
+            roles = set(map(USUAL.role, each.titles))
+            if {"job", "start"} <= roles and roles & {"operation", "step"}:
+                found.append(each)
+                for error in page.errors:
+                    faults.add(error)
+    if not found:
         raise source.error(
             "this is neither a result file (.json) nor a plan with the columns job, operation,"
             " machine and start"
         )
-    records: list[Record] = []
-    for table in tables:
-        roles, _ = table.assign("plan", table.columns)
-        fields: list[list[Any]] = []
-        for column in (roles[role].filled().intact() for role in FIELDS[:3]):
-            names = list(map(unguarded, column.texts)) if table.sheet.delimiter else column.texts
-            fields.append(column.cells(names))
-        times = [roles[role] for role in FIELDS[3:5] if role in roles]
-        roles["start"].filled()
-        for column in times:
-            values = decimals_of(column, times)
-            fields.append(column.cells([None if v is None else float(v) for v in values]))
-        fields += [[None] * len(table)] * (len(FIELDS) - len(fields))
-        records += zip(*fields, strict=True)
-    return records
+    return found
+
+
+def _times(
+    columns: list[Column], labels: Labels, day_first: bool | None, faults: Faults
+) -> list[list[float | None]]:
+    """Returns each column's times in the user's unit, which with dates counts minutes from now."""
+    texts = [text for column in columns for text in column.texts]
+    numbers, origin = columns[0].table.numbers(texts), labels.origin
+    day_first = is_day_first(texts) if day_first is None and origin else day_first
+
+    def parse(text: str) -> float | None:
+        if origin:
+            return (read_date(text, day_first, origin)[0] - origin) / timedelta(minutes=1)
+        if (value := numbers.read(text)) is None:
+            raise ValueError("is not a number")
+        return float(value)
+
+    return [column.cells(faults.parse(column, parse)) for column in columns]

@@ -18,10 +18,13 @@ MAX_PREAMBLE = 2**16
 MAX_INSTANCES = 10_000
 
 NUMBERS = re.compile(rb"^[ \t]*+(-?\d[-\d., \t]*+)(?:[#%].*)?$", re.MULTILINE)
-HEADER = re.compile(rb"(-?\d{1,18})\s+(-?\d{1,18})((?:\s+[\d.,]+)?|(?:\s+\d+){4})\s*")
+HEADER = re.compile(rb"(-?\d{1,18})\s+(-?\d{1,18})((?:\s+[\d.,]+)?|(?:\s+\d+){3,4})\s*")
 TIMES = re.compile(rb"\s*+times[ \t]*\n", re.IGNORECASE)
+FLOW_TIMES = re.compile(rb"\s*+processing times[ \t:]*\n", re.IGNORECASE)
 MACHINES = re.compile(rb"\s*+machines[ \t]*\n", re.IGNORECASE)
-TITLE = re.compile(rb"^[ \t]*+(?:instance[ \t]++(\S++)[ \t]*+$|Nb of jobs)", re.MULTILINE)
+TITLE = re.compile(
+    rb"^[ \t]*+(?:instance[ \t]++(\S++)[ \t]*+$|Nb of jobs|number of jobs, n)", re.MULTILINE
+)
 """What begins an instance in OR-Library's collections, and in Taillard's."""
 
 
@@ -43,6 +46,8 @@ class Section:
     """Taillard's second matrix."""
     rest: bytes
     """The beginning of what follows the rows."""
+    is_flow: bool
+    """Whether this is a flow shop of Taillard's, with a row of times for each machine."""
 
     @classmethod
     def find(cls, source: Source, pick: int | str | None) -> Self:
@@ -57,14 +62,16 @@ class Section:
         if data.count(b"\n") > MAX_LINES:
             raise TooLarge(f"the file exceeds the limit of {MAX_LINES:,} lines", source.name)
         times = TIMES.match(data, numbers.end())
-        rows = scan(data, (times or numbers).end(), limit=MAX_NUMBERS)
+        flow = FLOW_TIMES.match(data, numbers.end())
+        rows = scan(data, (times or flow or numbers).end(), limit=MAX_NUMBERS)
         routes = None
         if times:
             machines = MACHINES.match(data, rows.stop)
             routes = scan(data, machines.end() if machines else rows.stop, limit=MAX_NUMBERS)
         rest = data[(stop := (rows if routes is None else routes).stop) : stop + MAX_PREAMBLE]
+        jobs, machine_count = int(header[1]), int(header[2])
         return cls(
-            source, line, int(header[1]), int(header[2]), bool(header[3]), rows, routes, rest
+            source, line, jobs, machine_count, bool(header[3]), rows, routes, rest, bool(flow)
         )
 
     def require_complete(self) -> None:
@@ -77,12 +84,13 @@ class Section:
             raise error(f"the file exceeds the limit of {MAX_NUMBERS:,} numbers")
         words = self.rest.partition(b"\n")[0].decode(errors="replace").split()
         resumes = re.match(rb"\s*-?\d", self.rest) or NUMBERS.search(self.rest)
-        if words and (len(last) < self.jobs or resumes):
+        count, what = (self.machines, "machines") if self.is_flow else (self.jobs, "jobs")
+        if words and (len(last) < count or resumes):
             raise error(next(_faults(words)), last.stop_line)
         for rows in (self.rows, last):
-            if len(rows) < self.jobs:
+            if len(rows) < count:
                 raise error(
-                    f"the file ends after {len(rows)} of the {self.jobs} jobs in its header",
+                    f"the file ends after {len(rows)} of the {count} {what} in its header",
                     int(rows.line[-1]) if len(rows) else self.line,
                 )
 

@@ -1,85 +1,108 @@
-"""Setup times by family and machine, given as a list or as a grid."""
+"""Each operation's family, and the setup times between families on each machine."""
 
-from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Self
 
 import attrs
 import numpy as np
 
-from heurion.problems.shop.arrays import Times
-from heurion.problems.shop.formats import columns
-from heurion.problems.shop.formats.names import ABSENT, ANY, Roster
-from heurion.problems.shop.formats.quantities import BLANK, settle
-from heurion.problems.shop.formats.tables import Column, Table, tidy
+from heurion.problems.shop.arrays import Floats, Indices, Times, indices, times
+from heurion.problems.shop.formats.clock import whole
+from heurion.problems.shop.formats.names import ABSENT, ANY, NameIndex
+from heurion.problems.shop.formats.reading import Reading
+from heurion.problems.shop.formats.resources import Machines
+from heurion.problems.shop.formats.roles import ShopTable
+from heurion.problems.shop.formats.steps import Steps
+from heurion.problems.shop.validation import oversize
 
 STAR, NAMED = slice(0, 1), slice(1, None)
 """Along each axis of the times as stated: the place of `*`, and those of the names."""
 
 
-@attrs.frozen
-class Changeovers:
-    """One table. A list has one pair of `after` and `times`, and a grid has one a column."""
+@attrs.frozen(eq=False)
+class Setups:
+    """Families count from 1, since 0 stands for none."""
 
-    machine: Column | None
-    before: Column
-    after: list[Column]
-    times: list[Column]
+    names: NameIndex
+    family: Indices
+    """By operation."""
+    mounted: Indices
+    """By machine, the family that it is set up for at first."""
+    matrices: Times
 
     @classmethod
-    def of(cls, table: Table, given: list[Column]) -> tuple[Self, list[Column]]:
-        """The table's setups, and its spare columns."""
-        by_role = {columns.role(column.title): column for column in given}
-        if by_role.keys() & {"to", "setup"} or "from" not in by_role:
-            roles, spare = table.assign("setups", given)
-            before, after, time = (roles[role].filled() for role in ("from", "to", "setup"))
-            return cls(roles.get("machine"), before, [after], [time]), spare
-        machine, before = by_role.get("machine"), by_role["from"].filled()
-        rest = [c for c in given if c not in (machine, before) and (c.title or any(c.texts))]
-        notes = [c for c in rest if _is_words(c) and tidy(c.title) not in before.texts]
-        grid = [c for c in rest if c not in notes]
-        with_unit = next(filter(columns.unit, (before.title, table.sheet.name)), "setup")
-        first = np.zeros(len(table), np.intp)
-        return cls(
-            machine,
-            before,
-            [Column(table, "to", [tidy(column.title)], first).filled() for column in grid],
-            [
-                Column(table, with_unit, ["" if t == "-" else t for t in c.texts], c.codes)
-                for c in grid
-            ],
-        ), notes
+    def read(cls, reading: Reading, steps: Steps, machines: Machines) -> "Setups | None":
+        """Returns None if there is no table of setups. With no families, each job is its own."""
+        tables = reading.of("setups")
+        with_families = reading.of("operations", "routings", "orders", "machines", having="family")
+        if not tables:
+            reading.unused += ["families, since no setup times were given"] if with_families else []
+            return None
+        named = [table["family"] for table in with_families]
 
-    @property
-    def families(self) -> list[Column]:
-        return [self.before, *self.after]
+        def numbers(table: ShopTable) -> Floats:
+            found = names.find(table["family"])
+            return np.where(found < 0, np.nan, found + 1)
+
+        job = steps.job[steps.leaders]
+        if any(table.kind != "machines" for table in with_families):
+            names, hint = NameIndex.of("family", named, reading.faults), ""
+            family = steps.by_operation(reading, "family", numbers(steps.table))
+            of_job = reading.gather(reading.of("orders"), steps.jobs, "family", numbers)
+            family = np.where(np.isnan(family), of_job[job], family)
+            # A family that is written only once in a job holds for all of it.
+            first = np.flatnonzero(np.diff(job, prepend=-1))
+            highest, lowest = np.fmax.reduceat(family, first), np.fmin.reduceat(family, first)
+            family = np.where((highest == lowest)[job], highest[job], family)
+        else:
+            names = NameIndex(
+                "family or job", [*(t for c in named for t in c.texts), *steps.jobs.texts]
+            )
+            hint = ". No column is titled 'family', so each job is its own"
+            family = np.array([names.place(text) + 1.0 for text in steps.jobs.texts])[job]
+        if cause := oversize(machines=len(machines.names), families=len(names)):
+            raise tables[0].table.error(cause)
+        pairs = (reading.faults.filled(table[role]) for table in tables for role in ("from", "to"))
+        reading.note_strays(names, *pairs, hint=hint)
+        mounted = reading.gather(reading.of("machines"), machines.names, "family", numbers)
+        family, mounted = np.nan_to_num(family), np.nan_to_num(mounted)
+        return cls(names, indices(family), indices(mounted), _matrices(reading, machines, names))
+
+    def lacks_family(self, operation: Indices, machine: Indices) -> Indices:
+        """Returns the options that would slip between two families, and so save their setup."""
+        has_family = self.family[operation] > 0
+        has_setups = np.append(self.matrices.max(axis=(1, 2), initial=0) > 0, False)[machine]
+        is_shared = np.isin(machine, machine[has_family])
+        return indices(np.flatnonzero(~has_family & is_shared & has_setups))
 
 
-def _is_words(column: Column) -> bool:
-    text = "".join(column.texts)
-    return any(map(str.isalpha, text)) and not any(map(str.isdigit, text))
+def _matrices(reading: Reading, machines: Machines, families: NameIndex) -> Times:
+    """A row that names more of the families wins, and then one with a machine."""
+    stated = np.full((len(machines.names) + 1, len(families) + 1, len(families) + 1), np.nan)
+    for table in reading.of("setups"):
+        place = table.either("machine", "centre")
+        row, machine = machines.expand(place, indices(np.arange(len(table))), ABSENT)
+        machine[machines.names.find(place)[row] == ANY] = ANY
+        if not any(machines.centres):
+            reading.note_strays(machines.names, place)
+        else:
+            reading.faults.at(
+                table.table,
+                row[machine == ABSENT],
+                lambda at, place=place: machines.unknown(place[at]),
+            )  # type: ignore[misc]
+        reading.faults.filled(table["setup"])
+        keys = np.array([machine, *(families.find(table[role])[row] for role in ("from", "to"))])
+        at = np.ravel_multi_index(tuple((keys + 1).clip(min=0)), stated.shape)
+        at = np.where((keys != ABSENT).all(axis=0), at, -1)
+        reading.settle(
+            stated.reshape(-1), table["setup"], table.values["setup"][row], at, "setup", row
+        )
 
-
-def matrices(
-    tables: Sequence[Changeovers], machines: Roster, families: Roster, ticks: Mapping[Column, Times]
-) -> Times:
-    """`Shop.setup`. A row that names more of the families wins, and then one with a machine."""
-    stated = np.full((len(machines) + 1, len(families) + 1, len(families) + 1), BLANK)
-    for table in tables:
-        before = families.find(table.before)
-        machine = machines.find(table.machine) if table.machine else np.full_like(before, ANY)
-        for after, column in zip(table.after, table.times, strict=True):
-            keys, time = np.array([machine, before, families.find(after)]), ticks[column]
-            rows = np.flatnonzero((time != BLANK) & (keys != ABSENT).all(axis=0))
-            at = np.ravel_multi_index(tuple((keys[:, rows] + 1).clip(min=0)), stated.shape)
-            if len(clashes := rows[settle(stated.reshape(-1), at, time[rows])]):
-                raise column.table.error("another row gives this setup another time", clashes[0])
-
-    setup = np.zeros((len(machines), *stated.shape[1:]), np.int64)
+    setup = np.zeros((len(machines.names), *stated.shape[1:]))
     same = np.arange(1, len(families) + 1)
     for pairs in ([(STAR, STAR)], [(STAR, NAMED), (NAMED, STAR)], [(NAMED, NAMED)]):
         setup[:, same, same] = 0  # `*` stands for any other family
         for on, pair in product((STAR, NAMED), pairs):
-            times = stated[on, *pair]
-            np.copyto(setup[:, NAMED, NAMED], times, where=times != BLANK)
-    return setup
+            given = stated[on, *pair]
+            np.copyto(setup[:, NAMED, NAMED], given, where=~np.isnan(given))
+    return times(whole(setup))

@@ -4,103 +4,186 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+import attrs
+
+from heurion.errors import InputError
+from heurion.io.columns import MAX_CELLS, Table
 from heurion.io.files import Source
+from heurion.io.headers import split_unit
+from heurion.io.numbers import TIME_UNITS, is_number
 from heurion.io.tables import SAMPLE_WIDTH, Row, Sheet, first_lines, is_workbook, sheets
-from heurion.problems.shop.formats import columns
-from heurion.problems.shop.formats.tables import MAX_CELLS, Table
+from heurion.problems.shop.formats.schema import Schema
 from heurion.problems.shop.validation import MAX_OPERATIONS
 
 MAX_LINES = MAX_OPERATIONS
 TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
-UNIT = re.compile(rf"[(\[][^\d]*[)\]]|{columns.UNITS}|-", re.IGNORECASE)
-NAMES = ("job", "operation", "machine", "from", "to")
+UNIT = re.compile(rf"[(\[][^\d]*[)\]]|({TIME_UNITS})(/\w+)?|-", re.IGNORECASE)
+NAMES = ("job", "part", "operation", "machine", "centre", "from", "to")
 
 
-def sheets_of(source: Source) -> list[Sheet]:
+@attrs.define
+class Page:
+    """What was found on a sheet."""
+
+    sheet: Sheet
+    tables: list[tuple[str, Table]] = attrs.field(factory=list)
+    """Each with its kind."""
+    skipped: list[int] = attrs.field(factory=list)
+    """The lines below a header that hold notes or totals."""
+    errors: list[InputError] = attrs.field(factory=list)
+    """These count only if the user does not have the sheet ignored."""
+    name: str = ""
+    """The sheet's, or that of the option that named the file."""
+
+
+def find_pages(
+    source: Source, schema: Schema, name: str = "", only: re.Pattern[str] | None = None
+) -> list[Page]:
+    """Returns the tables on each sheet of a workbook, or in a text file.
+
+    `name` says what the file is meant to hold. If some sheets' names match `only`, the others are
+    left unread.
+    """
     if is_workbook(source):
-        return sheets(source)
+        found = sheets(source)
+        chosen = [sheet for sheet in found if only and only.fullmatch(sheet.name)]
+        return [
+            _split(sheet, schema, sheet.name if found[1:] else name or sheet.name)
+            for sheet in chosen or found
+        ]
     if not source.utf8 or source.utf8.isspace():
         raise source.error("the file is empty")
     if (lines := source.utf8.count(b"\n")) > MAX_LINES:
         raise source.error(f"the table exceeds the limit of {MAX_LINES:,} lines")
-    [sheet] = sheets(source, columns.looks_like_header)
-    if _count_cells(source, lines, sheet.delimiter or ",") > MAX_CELLS:
+    [sheet] = sheets(source, lambda line: bool(schema.kind_of_line(line)))
+    # Counted without parsing, so that a refusal is quick. A short row is as wide as the header.
+    header = next((x for x in first_lines(source) if schema.kind_of_line(x[:SAMPLE_WIDTH])), "")
+    if (delimiter := sheet.delimiter or ",") == " ":  # a run of spaces is one delimiter
+        cells = lines * len(header.split())
+    else:
+        cells = lines + max(lines * header.count(delimiter), source.utf8.count(delimiter.encode()))
+    if cells > MAX_CELLS:
         raise source.error(f"the table exceeds the limit of {MAX_CELLS:,} cells")
-    return [sheet]
+    return [_split(sheet, schema, name)]
 
 
-def _count_cells(source: Source, lines: int, delimiter: str) -> int:
-    """Without parsing, so that a refusal is quick. A short row counts as wide as the header."""
-    headers = (
-        line for line in first_lines(source) if columns.looks_like_header(line[:SAMPLE_WIDTH])
-    )
-    header = next(headers, "")
-    if delimiter == " ":  # a run of spaces is one delimiter
-        return lines * len(header.split())
-    return lines + max(lines * header.count(delimiter), source.utf8.count(delimiter.encode()))
+def loose_table(sheet: Sheet) -> Table | None:
+    """Returns the rows of a sheet with no known header, below its first row of several cells."""
+    rows = sheet.rows()
+    for line, header in rows:
+        if sum(map(bool, header)) > 1:
+            table = Table(sheet, line, header)
+            for line, cells in rows:
+                table.append(line, cells[: len(header)])
+            return table
+    return None
 
 
-def split(sheet: Sheet) -> list[Table]:
-    """The tables on a sheet, one below the other. Titles, notes and totals are left out."""
-    tables: list[Table] = []
-    lone: list[Row] = []  # rows of one cell: a title if a header follows, or else a fault
-    above: Row | None = None
-    for line, cells in sheet.rows():
-        if kind := columns.kind_of_header(cells):
-            if above and not tables and _could_be_row(above[1], cells):
-                cause = "this row stands above its header; was the header sorted with the rows?"
-                raise sheet.error(cause, above[0])
-            lone.clear()
-            if tables and _repeats(cells, tables[-1].titles):
-                _note_units(tables[-1], cells)
+def _split(sheet: Sheet, schema: Schema, name: str) -> Page:
+    """Finds the tables that stand one below the other. Titles, notes and totals are left out."""
+    page = Page(sheet, name=name)
+    table: Table | None = None
+    lone: list[Row] = []  # rows of one cell: a title if a header follows, or else a note or a fault
+    above: Row = (0, [])  # the last row of several cells
+
+    def append(line: int, cells: list[str]) -> None:
+        assert table is not None
+        try:
+            table.append(line, cells)
+        except InputError as error:
+            if len(page.errors) > 4 or "limit" in error.cause:
+                raise
+            page.errors.append(error.with_traceback(None))
+
+    def settle_lone_rows(*, before_header: bool = False) -> None:
+        for line, cells in lone:
+            text = "".join(cells)
+            if _is_unsplit(text, above[1]):
+                cause = f"{text[:40]!r} is one cell; does this row lack its {sheet.delimiter!r}?"
+                page.errors.append(
+                    sheet.error(
+                        cause if sheet.delimiter else f"{text[:40]!r} is alone in its row", line
+                    )
+                )
+            elif before_header or text.count(" ") > 1 or text[0] in "#*`" or not text.strip("-=_"):
+                page.skipped.append(line)
             else:
-                tables.append(Table(kind, sheet, line, cells))
-        elif not tables:
+                append(line, cells)
+        lone.clear()
+
+    try:
+        for line, cells in sheet.rows():
+            is_top = not above[0] or line > above[0] + 1 or len(cells) != len(above[1])
+            if kind := schema.kind_of(cells, name, is_top=is_top):
+                settle_lone_rows(before_header=True)
+                if table is None and _could_be_row(above[1], cells, schema):
+                    cause = "this row stands above its header; was the header sorted with the rows?"
+                    raise sheet.error(cause, above[0])
+                if table is not None and _repeats(cells, table.titles):
+                    _note_units(table, cells, schema)
+                else:
+                    page.tables.append((kind, table := Table(sheet, line, list(cells))))
+            elif "" in cells and table is not None and _is_aside(cells, table.titles, schema):
+                if not _note_units(table, cells, schema):
+                    page.skipped.append(line)
+            elif len(cells) - cells.count("") == 1:
+                lone += [] if table is None else [(line, cells)]
+                continue
+            elif table is not None:
+                if lone:
+                    settle_lone_rows()
+                append(line, cells)
             above = line, cells
-        elif "" in cells and _is_aside(cells, tables[-1].titles):
-            _note_units(tables[-1], cells)
-        elif len(cells) - cells.count("") == 1:
-            if not _is_note("".join(cells)):
-                lone.append((line, cells))
-        else:
-            for row in lone:
-                tables[-1].append(*row)
-            lone.clear()
-            tables[-1].append(line, cells)
-    for row in lone:
-        tables[-1].append(*row)
-    return tables
+        settle_lone_rows()
+    except InputError as error:
+        page.errors.append(error.with_traceback(None))
+    return page
 
 
-def _could_be_row(cells: Sequence[str], titles: Sequence[str]) -> bool:
-    """Whether it has an operation's names and a time where this header wants them."""
-    under = dict(zip(map(columns.role, titles), cells, strict=False))
-    step = under.get("step") or under.get("operation", "")
-    time = under.get("duration") or under.get("start", "")
-    is_named = all(map(under.get, ("job", "machine")))
-    return is_named and any(map(str.isdigit, step)) and bool(re.fullmatch(r"[\d.,]+", time))
+def _could_be_row(cells: Sequence[str], titles: Sequence[str], schema: Schema) -> bool:
+    """Tells whether a row is as full as this header, with numbers where that wants them."""
+    under = dict(zip(map(schema.role, titles), cells, strict=False))
+    numbers = [under[role] for role in ("duration", "run", "quantity", "start") if role in under]
+    names = [under[role] for role in NAMES if role in under]
+    step = under.get("step") or under.get("operation", "0")
+    return bool(numbers) and all(map(is_number, numbers)) and all(names) and not step.isalpha()
 
 
 def _repeats(cells: Sequence[str], titles: Sequence[str]) -> bool:
     """A header may stand on each page, or be merged into the row of units below it."""
     pairs = zip_longest(cells, titles, fillvalue="")
-    return all(cell == title or UNIT.fullmatch(cell) for cell, title in pairs)
+    return all(split_unit(a)[0] == split_unit(b)[0] or UNIT.fullmatch(a) for a, b in pairs) and all(
+        split_unit(a)[1] in ("", split_unit(b)[1]) or UNIT.fullmatch(a)
+        for a, b in zip(cells, titles, strict=False)
+    )
 
 
-def _is_aside(cells: Sequence[str], titles: Sequence[str]) -> bool:
-    """A row such as `Total,,,197` or `,,,(min)`, which lacks a name that any real row has."""
-    roles = map(columns.role, titles)
-    named = [cell for cell, role in zip(cells, roles, strict=False) if role in NAMES]
+def _is_aside(cells: Sequence[str], titles: Sequence[str], schema: Schema) -> bool:
+    """Tells a row such as `Total,,,197` or `,,,(min)`, which lacks a name that real rows have."""
     filled = list(filter(None, cells))
-    is_total = TOTAL.fullmatch(filled[0]) or TOTAL.fullmatch("".join(named))
-    return not all(named) and bool(is_total or all(map(UNIT.fullmatch, filled)))
+    if not any(map(TOTAL.fullmatch, filled[:2])) and not all(map(UNIT.fullmatch, filled)):
+        return False
+    under = zip_longest(cells, map(schema.role, titles), fillvalue="")
+    return not all(cell for cell, role in under if role in NAMES) or len(filled) * 2 <= len(titles)
 
 
-def _note_units(table: Table, cells: Sequence[str]) -> None:
-    table.units |= {at: cell for at, cell in enumerate(cells) if UNIT.fullmatch(cell)}
+def _note_units(table: Table, cells: Sequence[str], schema: Schema) -> bool:
+    """Adds the units in this row to the titles above them, and tells whether there were any."""
+    units = {at: cell for at, cell in enumerate(cells[: len(table.titles)]) if UNIT.fullmatch(cell)}
+    for at, unit in units.items():
+        if unit != "-" and not schema.unit(table.titles[at]):
+            table.titles[at] += f" ({unit.strip('()[]')})"
+    return bool(units)
 
 
-def _is_note(text: str) -> bool:
-    """A comment, a rule or a sentence, as opposed to a row that is cut short or not split."""
-    is_sentence = text.count(" ") > 1 and not re.search(r"[\t;,|]\s*[\d.]+\s*([\t;,|]|$)", text)
-    return is_sentence or text[0] in "#*`" or not text.strip("-=_")
+def _is_unsplit(text: str, above: Sequence[str]) -> bool:
+    """Tells whether one cell is really a row like the one above, typed without its delimiters."""
+    cells, above = re.split(r"\s*[\t;,|]\s*|\s+", text), list(filter(None, above))
+    if len(cells) < 3 or text[0] == "#" or cells[0].lower() == "page":
+        return False
+    has_delimited_number = re.search(r"[\t;|,][\d.]+([\t;,|]|$)", text)
+    is_alike = list(map(is_number, cells)) == list(map(is_number, above))
+    shares_a_name = any(cell in above and not is_number(cell) for cell in cells)
+    return bool(
+        has_delimited_number or (any(map(is_number, cells)) and (is_alike or shares_a_name))
+    )

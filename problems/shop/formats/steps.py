@@ -1,51 +1,208 @@
-"""The order of each job's operations, as a table gives it."""
+"""Each job's operations in their order, from a table of operations or from orders and routings."""
 
 import re
 from decimal import Decimal
 
+import attrs
 import numpy as np
-from numpy.typing import NDArray
 
-from heurion.problems.shop.formats.tables import Column, ignoring
+from heurion.io.columns import Column
+from heurion.io.numbers import is_number
+from heurion.problems.shop.arrays import Floats, indices, offsets, runs
+from heurion.problems.shop.facts import Status
+from heurion.problems.shop.formats.names import NameIndex, Places, require_intact
+from heurion.problems.shop.formats.reading import Reading, few
+from heurion.problems.shop.formats.roles import ShopTable
+from heurion.problems.shop.formats.statuses import read_status
+from heurion.problems.shop.validation import oversize
 
-NUMBER = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?")
+_NUMBER = r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?"
+_NUMBERED = re.compile(
+    rf"(\D*?)({_NUMBER})|((?:op|step)?\W*)([0-9]{{1,30}})(?![0-9])[^\w].*", re.IGNORECASE
+)
+"""10, Op10 or `10 cut`, but not `Drill 8mm`."""
 
 
-def steps(job: Column, operation: Column, step: Column | None) -> NDArray[np.intp]:
-    """Ranks that order each job's rows. Alternatives share one."""
-    if step is not None and not _is_numeric(operation):
-        return _ranks(step.filled())
-    ranks = _ranks(operation)
-    if step is not None and _is_numeric(step):  # then the operation's number may be a mere code
-        rows = np.lexsort((ranks, job.codes))
-        ahead, step_ahead = np.diff(ranks[rows]), np.diff(_ranks(step)[rows])
-        differs = (step_ahead < 0) | ((ahead == 0) & (step_ahead > 0))
-        if len(wrong := np.flatnonzero(differs & (np.diff(job.codes[rows]) == 0))):
-            raise step.table.error(
-                f"{operation.title!r} and {step.title!r} order this job differently. Remove the"
-                f" first of these columns, or pass over the second: {ignoring(step.title)}",
-                rows[wrong[0] + 1],
+@attrs.frozen(eq=False)
+class Steps:
+    """The long table: an entry for each job, operation and place where that can be done."""
+
+    table: ShopTable
+    jobs: NameIndex
+    row: Places
+    """Each entry's row in the table. Entries are sorted by operation."""
+    job: Places
+    operation: Places
+    names: Column
+    """The column that names the operations."""
+
+    @property
+    def leaders(self) -> Places:
+        """Each operation's first entry."""
+        return np.flatnonzero(np.diff(self.operation, prepend=-1))
+
+    @classmethod
+    def read(cls, reading: Reading) -> "Steps":
+        """Orders the rows, and gives each order a copy of its part's routing."""
+        [table] = reading.of("operations", "routings")
+        owner = "job" if table.kind == "operations" else "part"
+        if not len(table):
+            reading.faults.add(table.table.error("there are no operations below the header"))
+            reading.faults.stop_if_any()
+        owners = NameIndex.of(owner, [reading.faults.filled(table[owner])], reading.faults)
+        if not len(owners):
+            reading.faults.stop_if_any()
+        group = owners.find(table[owner]).clip(min=0)
+        rank, names = _rank_steps(reading, table, group)
+        row = np.lexsort((rank, group))
+        if table.kind == "operations":
+            jobs, job = owners, group[row]
+            for orders in reading.of("orders"):
+                reading.note_strays(jobs, reading.faults.filled(orders["job"]))
+        else:
+            jobs, part = _read_orders(reading, owners)
+            first = offsets(np.bincount(group, minlength=len(owners)))
+            counts = np.diff(first)[part]
+            if cause := oversize(operations=int(counts.sum())):
+                raise table.table.error(cause)
+            row, job = row[runs(first, indices(part))], np.repeat(np.arange(len(jobs)), counts)
+        begins = (np.diff(job, prepend=-1) != 0) | (np.diff(rank[row], prepend=-1) != 0)
+        return cls(table, jobs, row, job, begins.cumsum() - 1, names)
+
+    def by_operation(self, reading: Reading, role: str, given: Floats) -> Floats:
+        """Returns each operation's value, given that of each row. Alternatives must agree."""
+        values = np.full(self.operation[-1] + 1, np.nan)
+        if role in self.table:
+            cells = given[self.row]
+            np.fmax.at(values, self.operation, cells)
+            differs = self.row[cells < values[self.operation]]
+            cause = "differs from another row's for the same operation"
+            reading.faults.in_cells(self.table[role], differs, cause)
+        return values
+
+
+def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]:
+    """Returns the orders that are still to be made, and the part of each."""
+    faults, tables = reading.faults, reading.of("orders", having="part")
+    if not tables:
+        faults.add(reading.of("orders")[0].table.error("the column 'part' is missing"))
+        faults.stop_if_any()
+    NameIndex.of("job", [faults.filled(table["job"]) for table in tables], faults)
+    part_of, closed = {}, []
+    for table in tables:
+        is_open = ~(reading.choices(table["status"], read_status) >= Status.DONE)
+        part = parts.find(faults.filled(table["part"]))
+        lacks_routing = is_open & (part < 0) & table["part"].where()
+        faults.in_cells(table["part"], lacks_routing, "has no routing")
+        repeated = []
+        for row, job in enumerate(table["job"].read()):
+            if job in part_of:
+                repeated.append(row)
+            elif not is_open[row]:
+                closed.append(job)
+            elif part[row] >= 0:
+                part_of[job] = part[row]
+        faults.in_cells(table["job"], np.array(repeated, int), "is on an earlier row too")
+    if closed:
+        reading.unused.append(f"order {few(closed)}, finished or cancelled")
+    jobs = NameIndex("job", part_of)
+    if not len(jobs):
+        faults.stop_if_any()
+        raise tables[0].table.error("there is no open order")
+    for table in reading.of("orders"):
+        if table not in tables:
+            reading.note_strays(jobs, table["job"])
+    return jobs, np.array([part_of[job] for job in jobs.texts], np.intp)
+
+
+def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> tuple[Places, Column]:
+    """Returns ranks that order each job's rows, and the column that names the operations.
+
+    Alternatives share a rank.
+    """
+    faults = reading.faults
+    given = [faults.filled(table[role]) for role in ("step", "operation") if role in table]
+    for column in given:
+        faults.parse(column, require_intact)
+    numbered = [(ranks, column) for column in given if (ranks := _ranks(column)) is not None]
+    if given and not numbered and 2 * sum(map(is_number, given[0].texts)) >= len(given[0].texts):
+        faults.in_cells(given[0], ~given[0].where(is_number), "is not a number, as the others are")
+        return given[0].codes, given[0]
+    if not numbered:
+        return _rank_by_rows(reading, table, group, given[-1] if given else None)
+    rank, numbers = numbered[0]
+    names = given[-1]
+    if len(numbered) == 2 and table.kind == "operations" and _is_numeric(names):
+        # Then the operation's number may be a mere code.
+        rows = np.lexsort((own := numbered[1][0], group))
+        ahead, step_ahead = np.diff(own[rows]), np.diff(rank[rows])
+        differs = ((step_ahead < 0) | ((ahead == 0) & (step_ahead > 0))) & (
+            np.diff(group[rows]) == 0
+        )
+        cause = (
+            f"{names.title!r} and {numbers.title!r} order this job differently. Pass over one of"
+            f" them: {reading.ignored.option(numbers.title)}"
+        )
+        faults.at(table.table, rows[1:][differs][:1], lambda _: cause)
+        rank = own
+    steps, named = (_count_distinct(group, each) for each in (rank, names.codes))
+    if _count_distinct(group, rank, numbers.codes) > steps:
+        cause = f"within a job, {numbers.title!r} has two different steps with the same number"
+        faults.add(table.table.error(cause))
+    are_own = steps == named == _count_distinct(group, rank, names.codes)
+    return rank, names if are_own and table.kind == "operations" else numbers
+
+
+def _rank_by_rows(
+    reading: Reading, table: ShopTable, group: Places, names: Column | None
+) -> tuple[Places, Column]:
+    """Takes the order of the rows, unless they look sorted by something else."""
+    rows = np.argsort(group, kind="stable")
+    begins = np.ones(len(rows), bool)
+    is_first = np.diff(group[rows], prepend=-1) != 0
+    sorted_by = names or table.either("machine", "centre")
+    alphabetical = np.argsort(np.argsort([text.casefold() for text in sorted_by.texts]))
+    ahead = np.diff(alphabetical[sorted_by.codes[rows]], prepend=-1)
+    if names:
+        begins = is_first | (ahead != 0)
+    is_scattered = np.count_nonzero(np.diff(group)) >= np.count_nonzero(is_first)
+    is_repeated = names and _count_distinct(group, names.codes) < np.count_nonzero(begins)
+    is_sorted = names and (ahead[~is_first] >= 0).all()
+    if (begins & ~is_first).any():
+        if is_scattered or is_repeated or is_sorted:
+            what = f"{names.title!r} does not say" if names else "nothing says"
+            cause = (
+                f"{what} in which order a job's steps come; add a column 'step' that numbers them"
             )
-    return ranks
+            reading.faults.add(table.table.error(cause))
+        reading.remarks.append("steps in the order of their rows")
+    count = begins.cumsum()
+    rank = np.empty(len(rows), np.intp)
+    rank[rows] = count - np.maximum.accumulate(count * is_first) + 1
+    return rank, names or Column.of(table.table, "operation", map(str, rank.tolist()))
 
 
 def _is_numeric(column: Column) -> bool:
-    return all(map(NUMBER.fullmatch, column.texts))
+    return all(re.fullmatch(_NUMBER, text) for text in column.texts)
 
 
-def _ranks(column: Column) -> NDArray[np.intp]:
-    """By 10 and 20, or by Op10 and Op20, or by "10 cut" and "20 weld"."""
-    numbers, prefix = [], None
+def _ranks(column: Column) -> Places | None:
+    """Ranks the rows by the numbers in their cells, if each has one behind the same prefix."""
+    numbers, prefixes = [], set()
     for text in column.texts:
-        number = NUMBER.fullmatch(text) or re.search(r"[0-9]{1,30}", text)
-        if number and prefix is None:
-            prefix = text[: number.start()].casefold()
-        if not number or text[: number.start()].casefold() != prefix:
-            raise column.error(
-                f"{column.title} {text!r} does not say where it comes in its job; number the"
-                " operations, or add a column 'step' with their numbers",
-                text,
-            )
-        numbers.append(Decimal(number[0].replace(",", ".")))
+        if not (found := _NUMBERED.fullmatch(text or "0")):
+            return None
+        prefix, number = found[1] or found[3] or "", found[2] or found[4]
+        numbers.append(Decimal((number.lstrip("-") if prefix else number).replace(",", ".")))
+        prefixes |= {prefix.casefold().strip()} if text else set()
     rank = {number: rank for rank, number in enumerate(sorted(set(numbers)))}
-    return np.array([rank[number] for number in numbers], np.intp)[column.codes]
+    ranks = np.array([rank[number] for number in numbers], np.intp)[column.codes]
+    return ranks if len(prefixes) <= 1 else None
+
+
+def _count_distinct(*keys: Places) -> int:
+    """Returns the number of different combinations among the rows."""
+    combined = keys[0].astype(np.int64)
+    for more in keys[1:]:
+        combined = combined * (int(more.max()) + 1) + more
+    return 1 + int(np.count_nonzero(np.diff(np.sort(combined))))

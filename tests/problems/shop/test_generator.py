@@ -3,7 +3,7 @@ import pytest
 
 from heurion import Source
 from heurion.problems.shop import FlexibleJobShop, JobShop, SetupJobShop, random_shop
-from heurion.problems.shop.problem import kind
+from heurion.problems.shop.formats.files import kind
 from heurion.problems.shop.validation import validate
 
 

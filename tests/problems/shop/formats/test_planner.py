@@ -5,8 +5,9 @@ import pytest
 from support.planning import OPERATIONS, WORKSHOP, read, refusal, rows, setups, source, workbook
 
 from heurion import InputError, Match, solve
-from heurion.problems.shop import FlexibleJobShop, JobShop, SetupJobShop
+from heurion.problems.shop import FlexibleJobShop, GeneralShop
 from heurion.problems.shop.formats import sheets
+from heurion.problems.shop.formats.schema import USUAL
 from heurion.problems.shop.summary import summarize
 
 CLEAN = [
@@ -18,7 +19,11 @@ CLEAN = [
 ]
 HEADER, *LINES = OPERATIONS.splitlines()
 TITLES = HEADER.split(",")
-IN_HOURS = OPERATIONS.replace("duration", "duration (h)")
+
+
+def problem_of(given, **options):
+    assert GeneralShop.recognize(given) == {"shop": Match.CERTAIN}
+    return GeneralShop(**options).narrower(given)[0]
 
 
 def with_column(title, *cells):
@@ -62,20 +67,15 @@ def durations(*texts, delimiter=";"):
 )
 def test_a_table_reads_the_same_however_it_was_saved(content):
     assert rows(read(content)) == CLEAN
-    assert (
-        FlexibleJobShop.recognize(source(content)).get(FlexibleJobShop.name, Match.NO)
-        == Match.CERTAIN
-    )
+    assert problem_of(source(content)) == "fjsp"
 
 
 def test_the_problem_follows_from_the_tables():
-    assert JobShop.recognize(source(OPERATIONS.replace("Gear,20,Lathe,5.25\n", ""))).get(
-        JobShop.name, Match.NO
-    )
-    assert (
-        SetupJobShop.recognize(source(WORKSHOP)).get(SetupJobShop.name, Match.NO) == Match.CERTAIN
-    )
-    assert JobShop.recognize(source("from,to\na,b\n")).get(JobShop.name, Match.NO) < Match.LIKELY
+    assert problem_of(source(OPERATIONS.replace("Gear,20,Lathe,5.25\n", ""))) == "jsp"
+    assert problem_of(source(WORKSHOP)) == "fjsp-sdst"
+    assert problem_of(source(with_column("due", "9"))) == "shop"
+    assert problem_of(source(with_column("due", "9")), ignore=("due",)) == "fjsp"
+    assert GeneralShop.recognize(source("from,to\na,b\n"))["shop"] < Match.LIKELY
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,14 @@ def test_operations_go_by_their_numbers(names):
 def test_named_operations_need_a_step():
     table = "job,operation,machine,duration,step\nA,weld,M,1,2\nA,cut 8mm,M,1,1\n"
     assert read(table).labels.operations == ["cut 8mm", "weld"]
-    assert "line 2: operation 'weld' does not say where" in refusal(table.replace("step", "x"))
+
+
+def test_steps_without_numbers_go_by_their_rows_unless_those_were_sorted():
+    table = f"{HEADER}\nA,Drill 8mm,M,1\nA,Drill 6mm,M,1\n"
+    assert read(table).labels.operations == ["Drill 8mm", "Drill 6mm"]
+    assert "steps in the order of their rows" in summarize(read(table))
+    assert "in which order" in refusal(f"{HEADER}\nA,cut,M,1\nA,weld,M,1\n")
+    assert "in which order" in refusal("job,machine,duration\nA,M,1\nB,M,1\nA,N,1\n")
 
 
 @pytest.mark.parametrize("codes", [(501, 230), (501, 501)])
@@ -149,8 +156,12 @@ def test_further_tables_may_be_sheets_or_files(tmp_path):
         )
 
 
-def test_a_release_or_a_family_need_only_be_written_once():
-    assert read(with_column("Release", "", "7")).opening.job_time.tolist() == [700, 0]
+def test_a_release_holds_back_only_its_own_step_and_those_after_it():
+    shop = read(with_column("Release", "1", "7"))
+    assert (shop.opening.job_time.tolist(), shop.release.tolist()) == ([100, 0], [0, 700, 0, 0])
+
+
+def test_a_family_need_only_be_written_once():
     shop = read(with_column("family", "a", "", "", "b") + "from,to,setup\na,b,1\n")
     assert shop.family.tolist() == [1, 1, 2, 2]
 
@@ -198,10 +209,20 @@ def test_the_more_specific_setup_wins():
 
 
 @pytest.mark.parametrize(
-    "title", ["Due date", "dueDate", "deadline", "Qty", "priority", "setup", "relase"]
+    ("title", "cells"),
+    [
+        ("Liefertermin", ["2027-03-22"]),
+        ("Weight (kg)", ["5"]),
+        ("relase", ["5"]),
+        ("Available hours", ["80"]),
+        ("Feeds", ["Shaft"]),
+        ("Zustand", ["Completed", "Open"]),
+        ("Shift", ["Early"]),
+        ("famly", ["steel"]),
+    ],
 )
-def test_a_constraint_is_refused_until_the_user_waives_it(title):
-    table = with_column(title, "5")
+def test_a_column_that_could_matter_is_refused_until_the_user_waives_it(title, cells):
+    table = with_column(title, *cells)
     message = refusal(table)
     assert "line 1: " in message
     assert repr(title) in message
@@ -210,11 +231,75 @@ def test_a_constraint_is_refused_until_the_user_waives_it(title):
     assert repr(title) in summarize(shop)
 
 
-def test_one_message_waives_all_constraints():
-    table = f"{HEADER},due,Lot size\nA,1,M,2,9,5\n"
-    assert refusal(table).endswith("--set problem.ignore=due,lot_size")
-    assert refusal(table, ignore=("due",)).endswith("--set problem.ignore=due,lot_size")
-    assert read(table, ignore=("due,lot_size",)).operations == 1
+@pytest.mark.parametrize("title", ["Shipping Address", "Latest comment", "Laboratory"])
+def test_a_column_of_text_passes_whatever_its_title(title):
+    assert rows(read(with_column(title, "12 Mill Lane"))) == CLEAN
+
+
+def test_one_message_waives_all_columns():
+    table = f"{HEADER},cost,Lot no.\nA,1,M,2,9,5\n"
+    assert refusal(table).endswith("--set problem.ignore=cost,lot_no")
+    assert refusal(table, ignore=("cost",)).endswith("--set problem.ignore=cost,lot_no")
+    assert read(table, ignore=("cost,lot_no",)).operations == 1
+
+
+def test_any_title_can_be_mapped(tmp_path):
+    (tmp_path / "shop.csv").write_text("Auftrag,Nr,Anlage,Dauer,Rüsten\nA,1,Säge,30,0.5\n")
+    with pytest.raises(InputError, match="problem.columns.job=TITLE"):
+        solve(tmp_path / "shop.csv")
+    columns = {"order": "Auftrag", "step": "nr", "machine": "Anlage", "duration": "Dauer (min)"}
+    settings = {"problem.columns": columns, "problem.columns.setup": "Rüsten (h)"}
+    assert solve(tmp_path / "shop.csv", settings=settings, iterations=1).objective == 60
+
+
+@pytest.mark.parametrize(
+    ("titles", "cells", "duration"),
+    [
+        ("Run time (min/pc),Pcs", "2,100", 200),
+        ("run (s/10 pcs),qty,Setup (min)", "5,7,1", 63.5),
+        ("run,quantity", "0.25,1.5", 0.375),
+        ("duration,setup_minutes", "4,1", 5),
+        ("duration (h),setup", "1:30,0:20", 110),
+        ("duration,setup", "2 h,1h 5min", 185),
+    ],
+)
+def test_a_duration_is_setup_plus_quantity_times_run(titles, cells, duration):
+    assert rows(read(f"job,machine,{titles}\nA,M,{cells}\n")) == [("A", 1, "M", duration)]
+
+
+def test_no_row_is_dropped_in_silence():
+    assert summarize(read(OPERATIONS + "Total,,,9\nPrinted on 3 May\n")).endswith("line 7, 8")
+    assert "line 7: 'Pin 20 Drill 4' is one cell" in refusal(OPERATIONS + "Pin 20 Drill 4\n")
+
+
+ROUTES = [("A", 1, "Saw", 4), ("A", 2, "Mill", 3), ("B", 1, "Mill", 2)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Job,Machine 1,Time 1,Machine 2,Time 2\nA,Saw,4,Mill,3\nB,Mill,2,,\n",
+        "Job,Route\nA,Saw[4] -> Mill[3]\nB,Mill[2]\n",
+        'Order,Steps\nA,"Saw (4), Mill (3)"\nB,Mill: 2\n',
+        "product_id,operation_sequence,Subdivision,minutes\nA,2,Mill,3\nA,1,Saw,4\nB,1,Mill,2\n",
+        "job,machine,duration\nA,Saw,4\nA,Mill,3\nB,Mill,2\n",
+        workbook(
+            Times=[[None, "O1", "O2"], ["A", 4, 3], ["B", 2]],
+            Sequence=[[None, "O1", "O2"], ["A", "Saw", "Mill"], ["B", "Mill"]],
+        ),
+    ],
+    ids=["pairs", "arrows", "list", "titles", "rows", "two sheets"],
+)
+def test_each_layout_gives_the_long_table(content):
+    assert rows(read(content)) == ROUTES
+
+
+def test_a_matrix_is_a_flow_shop_or_a_choice_of_machines():
+    assert rows(read("Job,Saw,Mill\nA,4,3\nB,-,2\n")) == [*ROUTES[:2], ("B", 2, "Mill", 2)]
+    assert rows(read("job,op,M1,M2\nA,1,4,3\n")) == [("A", 1, "M1", 4), ("A", 1, "M2", 3)]
+    assert "'machine' is missing" in refusal("job,op,Anlage,Zeit\nA,1,4,3\n")
+    flow = "number of jobs, and so on :\n 3 2 1 9 9\nprocessing times :\n4 5 2\n3 2 6\n"
+    assert read(flow).duration.tolist() == [4, 3, 5, 2, 2, 6]
 
 
 def test_what_is_passed_over_is_in_the_summary():
@@ -244,6 +329,8 @@ def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
     ("content", "message"),
     [
         ("\n".join([*LINES[:3], HEADER, *LINES[3:]]), "line 3: this row stands above its header"),
+        (with_column("Qty", "5"), "is 'duration' for one piece or for the whole 'Qty'?"),
+        (OPERATIONS.replace("duration", "run (pcs/h)"), "is not one of time"),
         (HEADER, "line 1: there are no operations"),
         (OPERATIONS.replace("duration", "durations!x"), "line 1: the column 'duration' is missing"),
         (with_column("Job", "x"), "line 1: 'job' and 'Job' both give the job"),
@@ -251,43 +338,40 @@ def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
         (OPERATIONS + "Sha", "line 7: the cell under 'operation' is empty"),
         (OPERATIONS + "Pin;10;Big old saw;3\n", "line 7"),
         (OPERATIONS.replace("2.5", "2,5"), "line 2: this row has more cells than the header"),
-        (with_column("", "", "5"), "line 3: '5' is in a column with no title"),
-        (OPERATIONS.replace("2.5", "-2.5"), "line 2: duration -2.5 is negative"),
-        (OPERATIONS.replace("2.5", "nan"), "line 2: duration 'nan' is not a number"),
-        (OPERATIONS.replace("2.5", "2:30"), "give all times in one unit"),
-        (OPERATIONS.replace("2.5", "1e99"), "line 2: duration 1e99 is too large"),
+        (with_column("", "", "5"), "line 1: column 5 holds '5' below no title"),
+        (OPERATIONS.replace("2.5", "-2.5"), "line 2: duration '-2.5' is negative"),
+        (OPERATIONS.replace("2.5", "nan"), "line 2: the cell under 'duration' is empty"),
+        (OPERATIONS.replace("2.5", "2:30"), "'duration' does not name its unit"),
+        (OPERATIONS.replace("2.5", "1e99"), "line 2: duration '1e99' is too large"),
         (OPERATIONS.replace("2.5", "0.333333333333333"), "has too many decimals"),
-        (durations("1,200", "3"), "line 2: duration 1,200 could have decimals or thousands"),
+        (durations("1,200", "3"), "line 2: duration '1,200' could have decimals or thousands"),
         (durations("1.200"), "could have decimals or thousands"),
-        (OPERATIONS.replace(",Saw,1", ",saw,1"), "line 5: are 'saw' and 'Saw' the same machine?"),
-        (OPERATIONS + "Pin,1,Saw/Lathe,1", "line 7: 'Saw/Lathe' lists several machines"),
+        (OPERATIONS.replace(",Saw,1", ",saw,1"), "machine 'saw' looks like the same"),
+        (OPERATIONS + "Pin,1,Saw/Lathe,1", "line 7: machine 'Saw/Lathe' lists"),
         (
             OPERATIONS + "Gear,10,Saw,3",
             "line 7: operation 10 of job 'Gear' lists machine 'Saw' twice",
         ),
-        (with_column("release", "1", "2"), "line 3: release '2' differs"),
-        (with_column("release (h)", "1").replace("duration", "duration (min)"), "different units"),
+        (with_column("due", "1", "2"), "line 3: due '2' differs"),
         (OPERATIONS + "job,release\nGaer,1", "line 8: unknown job 'Gaer'; did you mean 'Gear'?"),
         (
-            OPERATIONS + "job,due\nGear,1",
-            "line 7: Heurion cannot honour what looks like a constraint",
+            OPERATIONS + "job,cost\nGear,1",
+            "line 7: the column 'cost' holds numbers",
         ),
         (OPERATIONS + "machine,available\nMill,1", "line 8: unknown machine 'Mill'"),
         (WORKSHOP + "Paint,red,whiet,4", "unknown family 'whiet'"),
-        (WORKSHOP + "Paint,red,white,5", "line 20: another row gives this setup another time"),
+        (WORKSHOP + "Paint,red,white,5", "line 20: setup '5' differs from another row's"),
         (workbook(A=[TITLES, *CLEAN], B=[TITLES, *CLEAN]), "a second table of operations"),
         (workbook(A=[TITLES, ["A", 1, "M", "=2*3"]]), "line 2: duration '#UNCOMPUTED!' is a"),
         (workbook(A=[TITLES, ["=Z1", 1, "M", 2]]), "line 2: job '#UNCOMPUTED!' is a formula"),
         (OPERATIONS.replace(",Saw,1", ",#N/A,1"), "line 5: machine '#N/A' is the error of"),
         (OPERATIONS.replace("Shaft", "4.50012E+11"), "line 5: job '4.50012E+11' is a long number"),
-        (OPERATIONS + 'Pin,1,"Mill 1, Mill 2",1', "line 7: 'Mill 1, Mill 2' lists several"),
-        (with_column("release", "1").replace("\n", "\n,,,min,(h)\n", 1), "different units"),
-        (with_column("Unit", "h", "min"), "line 1: the column 'Unit' has several units"),
-        (IN_HOURS + "From/To (min),Gear,Shaft\nGear,0,30", "different units"),
+        (OPERATIONS + 'Pin,1,"Mill 1, Mill 2",1', "machine 'Mill 1, Mill 2' lists several"),
+        (with_column("Unit", "h", "min"), "line 1: the column 'Unit' holds several units"),
         (OPERATIONS + "from,to,setup\nsteel,brass,1", "No column is titled 'family'"),
         (
             with_column("family", "a", "b") + "from,to,setup\n*,*,1",
-            "line 5: operation 10 of job 'Shaft' needs a family, since machine 'Saw' has setups",
+            "line 5: this operation needs a family",
         ),
         ('{"jobs": 2, "data": [{"job": 0}]}', "announces 2 jobs"),
         ('{"data": [\n{"job": 0', "line 2: not valid JSON"),
@@ -302,10 +386,10 @@ def test_a_fault_is_named_with_its_line(content, message):
 def test_cells_are_counted_before_they_are_parsed(monkeypatch, delimiter):
     table = source(OPERATIONS.replace(",", delimiter))
     monkeypatch.setattr(sheets, "MAX_CELLS", 24)
-    assert sheets.sheets_of(table)
+    assert sheets.find_pages(table, USUAL)
     monkeypatch.setattr(sheets, "MAX_CELLS", 23)
     with pytest.raises(InputError, match="23 cells"):
-        sheets.sheets_of(table)
+        sheets.find_pages(table, USUAL)
 
 
 def test_a_result_has_the_digest_of_each_side_table(tmp_path):

@@ -28,9 +28,7 @@ FRAME = pd.DataFrame(ROWS, columns=TITLES)
 )
 def test_every_form_gives_the_same_shop(operations):
     assert rows(build_shop(operations)) == ROWS
-    assert (
-        FlexibleJobShop.recognize(operations).get(FlexibleJobShop.name, Match.NO) == Match.CERTAIN
-    )
+    assert FlexibleJobShop.recognize(operations) == {"shop": Match.CERTAIN}
     assert rows(FlexibleJobShop().adopt(operations)) == ROWS
 
 
@@ -63,8 +61,8 @@ def test_the_further_tables():
         ({"A": [("Saw", 1), {}]}, "operation 1 of job 'A' must be"),
         ({"A": [("Saw", -1)]}, "negative"),
         (FRAME.assign(duration=[1, 2, None, 3]), "line 3: the cell under 'duration' is empty"),
-        (FRAME.assign(duration=pd.Timedelta(hours=1)), "not a number"),
-        (FRAME.assign(due=9), "looks like a constraint"),
+        (FRAME.assign(duration=True), "not a number"),
+        (FRAME.assign(cost=9), "holds numbers"),
     ],
 )
 def test_faults_are_refused(operations, message):
@@ -91,4 +89,4 @@ def test_a_shop_of_raw_arrays_is_validated_too(change):
 
 @pytest.mark.parametrize("edges", [[(1, 2)], [("a", "b", 1.0)], {1: [2, 3]}, FRAME[["job"]], None])
 def test_other_objects_are_not_taken_for_shops(edges):
-    assert not FlexibleJobShop.recognize(edges).get(FlexibleJobShop.name, Match.NO)
+    assert not any(FlexibleJobShop.recognize(edges).values())

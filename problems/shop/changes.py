@@ -1,0 +1,75 @@
+"""How a plan differs from the earlier one that it was made from."""
+
+import attrs
+import numpy as np
+
+from heurion.problems.shop.arrays import Floats, Indices, Mask, Times, indices
+from heurion.problems.shop.background import Background
+from heurion.problems.shop.facts import Facts, Status
+from heurion.problems.shop.lateness import MAX_NAMED, in_words, when
+from heurion.problems.shop.model import Schedule, Shop
+from heurion.problems.shop.objectives import job_ends
+
+
+@attrs.frozen(eq=False)
+class Changes:
+    """Times are in ticks, with NaN for what is new. The masks mark operations that have not begun."""
+
+    earlier: Facts
+    start_before: Floats
+    finish_before: Floats
+    """By job."""
+    finish: Times
+    is_open: Mask
+    other_machine: Mask
+    other_worker: Mask
+    other_start: Mask
+
+    @classmethod
+    def of(cls, shop: Shop, schedule: Schedule) -> "Changes":
+        """Compares a whole plan with the one in its shop's background."""
+        background = Background.of(shop)
+        assert background.earlier
+        earlier = background.earlier.take(background.kept)
+        start, end = np.rint(np.array([earlier.start, earlier.end]) * 10**shop.labels.decimals)
+        end = np.where(np.isnan(end), start + schedule.end - schedule.start, end)
+        is_open = (background.status < Status.RUNNING) & (
+            schedule.start >= shop.labels.frozen_until
+        )
+        was_planned = is_open & ~np.isnan(start)
+        return cls(
+            earlier,
+            start,
+            np.fmax.reduceat(end, shop.first_operation[:-1]),
+            job_ends(shop, schedule),
+            is_open,
+            was_planned & (shop.machine[schedule.option] != earlier.machine),
+            was_planned & (schedule.worker != earlier.worker),
+            is_open & (schedule.start != start),
+        )
+
+    def jobs(self) -> Indices:
+        """Returns the jobs whose finish differs: the new ones, and then the most delayed first."""
+        delay = np.nan_to_num(self.finish - self.finish_before, nan=np.inf)
+        order = np.argsort(-delay, kind="stable")
+        return indices(order[delay[order] != 0])
+
+    def summary(self, shop: Shop) -> dict[str, str]:
+        """Returns lines on what has moved, on when new jobs are ready, and on who pays."""
+        delay = self.finish - self.finish_before
+        counts = f"{self.other_machine.sum()} on another machine, {self.other_start.sum()} at another time"
+        finishes = f"{(delay > 0).sum()} finish later, {(delay < 0).sum()} earlier"
+        lines = {
+            "changes": f"of {self.is_open.sum()} open operations, {counts}; of the orders, {finishes}"
+        }
+        jobs, names = self.jobs(), shop.labels.jobs
+        new, delayed = jobs[np.isnan(delay[jobs])], jobs[delay[jobs] > 0]
+        if len(new):
+            lines["new"] = ", ".join(
+                f"{names[j]} ends at {when(shop, self.finish[j])}" for j in new[:MAX_NAMED]
+            )
+        if len(delayed):
+            lines["delayed"] = ", ".join(
+                f"{names[j]} by {in_words(shop, int(delay[j]))}" for j in delayed[:MAX_NAMED]
+            )
+        return lines

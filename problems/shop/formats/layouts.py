@@ -1,0 +1,164 @@
+"""Turns the wide layouts in which shops are published into the one long table of operations."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from heurion.io.cells import MISSING
+from heurion.io.columns import Column, Table
+from heurion.io.headers import split_unit, words
+from heurion.io.numbers import TIME_UNITS, is_number
+from heurion.problems.shop.formats.schema import KINDS, Schema
+
+Step = tuple[int, str, str, str]
+"""The row that it came from, and the operation's name, machine and duration."""
+
+_ARROW = re.compile(r"\s*(?:-+>|=>|>|\u2192|;|\||(?<=[)\]])\s*[-,]?|,\s)\s*")
+_VISIT = re.compile(r"(.+?)\s*(?:[(\[]\s*(\d[^()\[\]]*)[)\]]|[:=]\s*(\d.*))")
+
+
+def lengthen(tables: Sequence[Table], schema: Schema) -> tuple[Table, list[Table], str] | None:
+    """Returns the table of operations that some of these tables stand for, if there is one.
+
+    With it come the tables that it replaces, and words for the layout.
+    """
+    tables = [table for table in tables if len(table)]
+    for table in tables:
+        for other in tables:
+            if found := _two_matrices(table, other, schema):
+                return found, [table, other], "a sheet of machines and a sheet of times"
+    for table in tables:
+        for layout, name in (
+            (_pairs, "pairs of machine and time"),
+            (_routes, "a route in each row"),
+            (_matrix, "times by job and machine"),
+        ):
+            if found := layout(table, schema):
+                return found, [table], name
+    return None
+
+
+def _pairs(table: Table, schema: Schema) -> Table | None:
+    """Job, Machine 1, Time 1, Machine 2, Time 2."""
+    numbered: dict[str | None, list[Column]] = {}
+    for column in table.columns:
+        role = schema.role(re.sub(r"[\s_.#-]*\d+", "", column.title))
+        numbered.setdefault("machine" if role == "centre" else role, []).append(column)
+    machines, times = numbered.get("machine", []), numbered.get("duration", [])
+    if len(machines) != len(times) or len(machines) < 2:
+        return None
+    return _long(table, _side_by_side(machines, times), [*machines, *times], times, schema)
+
+
+def _routes(table: Table, schema: Schema) -> Table | None:
+    """Job, Route, with routes such as `Saw[4] -> Mill[3]`."""
+    for column in table.columns[1:]:
+        if _VISIT.fullmatch(_ARROW.split(column[0])[0]):
+            steps = []
+            for row, route in enumerate(column.read()):
+                for number, text in enumerate(
+                    filter(None, _ARROW.split(route)) if route else [""], 1
+                ):
+                    if not (visit := _VISIT.fullmatch(text)):
+                        raise table.error(f"{text[:40]!r} is not a step such as Saw[4]", row)
+                    steps.append((row, str(number), visit[1], visit[2] or visit[3]))
+            return _long(table, steps, [column], [column], schema)
+    return None
+
+
+def _matrix(table: Table, schema: Schema) -> Table | None:
+    """A column of times for each machine.
+
+    A row is a job that visits the machines from left to right, or, beside a column of operations,
+    an operation that any of them can do.
+    """
+    roles = {schema.role(column.title): column for column in table.columns}
+    times = [c for c in table.columns[1:] if c.title and not schema.role(c.title) and _has_times(c)]
+    if len(times) < 2 or roles.keys() & {"machine", "centre", "duration", "run"}:
+        return None
+    # Other titles could as well be a machine's number and a time, in another language.
+    are_numbered = len({re.sub(r"\d+", "", column.title) for column in times}) == 1
+    operation = roles.get("step") or roles.get("operation")
+    is_by_job = "job" in roles and len(roles["job"].texts) == len(table)
+    if not are_numbered and (operation or not is_by_job):
+        return None
+    steps = (
+        (
+            row,
+            operation[row] if operation else str(number),
+            split_unit(column.title)[0],
+            column[row],
+        )
+        for row in range(len(table))
+        for number, column in enumerate(times, 1)
+        if column[row].lower() not in MISSING
+    )
+    return _long(table, steps, [*times, *([operation] if operation else [])], times, schema)
+
+
+def _two_matrices(machines: Table, times: Table, schema: Schema) -> Table | None:
+    """Two sheets with a row for each job and a column for each step. The names say which is which."""
+    is_of_times = [
+        any(schema.role(word) == "duration" for word in words(table.sheet.name))
+        for table in (machines, times)
+    ]
+    if is_of_times != [False, True] or len(machines.titles) != len(times.titles):
+        return None
+    if machines.columns[0].read() != times.columns[0].read():
+        raise times.error(f"the jobs differ from those on sheet {machines.sheet.name!r}")
+    steps = _side_by_side(machines.columns[1:], times.columns[1:])
+    return _long(times, steps, times.columns[1:], times.columns[1:], schema)
+
+
+def _side_by_side(machines: Sequence[Column], times: Sequence[Column]) -> Iterator[Step]:
+    for row in range(len(times[0].codes)):
+        for number, (machine, time) in enumerate(zip(machines, times, strict=True), 1):
+            if not {machine[row].lower(), time[row].lower()} <= MISSING:
+                yield row, str(number), machine[row], time[row]
+
+
+def _has_times(column: Column) -> bool:
+    return all(is_number(text) or text.lower() in MISSING for text in column.texts)
+
+
+def _long(
+    wide: Table, steps: Iterable[Step], used: list[Column], times: list[Column], schema: Schema
+) -> Table:
+    """Returns a row for each step. The wide table's other columns are repeated on each."""
+    rest = [column for column in wide.columns if column not in used]
+    titles = [column.title for column in rest]
+    if rest and not set(map(schema.role, titles)) & set(KINDS["operations"].required[0]):
+        titles[0] = "job"
+    units = {schema.unit(column.title) for column in times} - {""}
+    if len(units) > 1:
+        raise wide.error("these times are in different units; give them all in one")
+    duration = f"duration ({units.pop()})" if units else "duration"
+    table = Table(wide.sheet, wide.line, [*titles, "operation", "machine", duration])
+    empty = set(range(len(wide)))
+    for row, *step in steps:
+        table.append(wide.lines[row], [*(column[row] for column in rest), *step])
+        empty.discard(row)
+    if empty:
+        raise wide.error("this row has no time on any machine", min(empty))
+    return table
+
+
+def list_setups(grid: Table, schema: Schema) -> Table | None:
+    """Returns setups as a list, if this table is a grid with a column for each next family."""
+    roles = {schema.role(column.title): column for column in grid.columns}
+    if roles.keys() & {"to", "setup"} or "from" not in roles:
+        return None
+    keys = [roles[role] for role in ("machine", "centre", "from") if role in roles]
+    others = [column for column in grid.columns if column not in keys and any(column.texts)]
+    times = [c for c in others if c.title in keys[-1].texts or re.search(r"\d", "".join(c.texts))]
+    notes = [column for column in others if column not in times]
+    units = map(schema.unit, (keys[-1].title, grid.sheet.name, *(column.title for column in times)))
+    unit = next((unit for unit in units if re.fullmatch(TIME_UNITS, unit)), None)
+    titles = [column.title for column in notes + keys[:-1]]
+    table = Table(
+        grid.sheet, grid.line, [*titles, "from", "to", f"setup ({unit})" if unit else "setup"]
+    )
+    for line, *cells in zip(grid.lines, *(c.read() for c in notes + keys + times), strict=True):
+        named = cells[: len(titles) + 1]
+        for column, time in zip(times, cells[len(named) :], strict=True):
+            table.append(line, [*named, column.title.removesuffix(f" ({unit})"), time or "-"])
+    return table

@@ -1,0 +1,173 @@
+"""Gives each column of a table its role, and decides which of the others may be passed over."""
+
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
+
+import attrs
+import numpy as np
+
+from heurion.io.cells import MISSING
+from heurion.io.columns import Column, Table
+from heurion.io.headers import key, split_unit, words
+from heurion.io.numbers import TIME_UNITS, is_number
+from heurion.problems.shop.arrays import Floats
+from heurion.problems.shop.facts import Status
+from heurion.problems.shop.formats.dates import is_date
+from heurion.problems.shop.formats.faults import Faults
+from heurion.problems.shop.formats.schema import KINDS, Schema
+from heurion.problems.shop.formats.statuses import STATUSES
+
+SAMPLE = 200
+"""The distinct cells by which a column's content is judged."""
+BINDING = ("calendar", "attendance", "operator", "parent", "priority", "status", "pinned", "due")
+"""The roles that would change the plan even where their cells are words."""
+_LENGTH = re.compile(rf"\d+:\d\d(:\d\d)?|[\d.,]+ ?({TIME_UNITS}|%)", re.IGNORECASE)
+
+
+@attrs.define(eq=False)
+class ShopTable:
+    """A table whose kind is known, with its columns by role."""
+
+    kind: str
+    table: Table
+    columns: dict[str, Column]
+    spare: list[Column]
+    """The other columns that hold anything."""
+    values: dict[str, Floats] = attrs.field(factory=dict)
+    """By role, each row's number, or its time in ticks. An empty cell has NaN."""
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.columns
+
+    def __getitem__(self, role: str) -> Column:
+        """Returns a role's column, which is one of empty cells if the table lacks it."""
+        return self.columns.get(role) or Column(
+            self.table, role, [""], np.zeros(len(self), np.intp)
+        )
+
+    def numbers(self, role: str) -> Floats:
+        """Returns a role's values, which are all NaN if the table lacks it."""
+        return self.values.get(role, np.full(len(self), np.nan))
+
+    def either(self, *roles: str) -> Column:
+        """Returns each row's first cell that is not empty, among these roles."""
+        first, *others = [self[role] for role in roles if role in self] or [self[roles[0]]]
+        if not others or "" not in first.texts:
+            return first
+        cells = zip(first.read(), *(other.read() for other in others), strict=True)
+        return Column.of(self.table, first.title, [next(filter(None, row), "") for row in cells])
+
+
+class Ignored:
+    """The columns and sheets that the user wants passed over."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = [name for several in names for name in several.split(",") if name]
+        self._keys = set(map(key, self._names))
+
+    def __contains__(self, title: str) -> bool:
+        return key(title) in self._keys or key(split_unit(title)[0]) in self._keys
+
+    def option(self, *titles: str) -> str:
+        """Returns the option that passes over these as well."""
+        names = {"_".join(words(name)) for name in (*self._names, *titles)}
+        return f"--set problem.ignore={','.join(sorted(names))}"
+
+
+def mapping(role: str, title: str) -> str:
+    """Returns the option that gives the column with this title a role, and perhaps a unit."""
+    return f"--set {shlex.quote(f'problem.columns.{role}={title}')}"
+
+
+def assign(
+    kind: str, table: Table, schema: Schema, ignored: Ignored, faults: Faults
+) -> ShopTable | None:
+    """Returns the table with its columns by role, or None if it lacks one that it needs."""
+    about = KINDS[kind]
+    claims: dict[str | None, list[Column]] = defaultdict(list)
+    for column in table.columns:
+        claims[schema.role(column.title)].append(column)
+    for role, stand_in in about.stand_ins.items():
+        claims[role] = claims[role] or claims.pop(stand_in, [])
+    needed = {group[0] for group in about.required if len(group) == 1} | {"job", "machine"}
+    found = {}
+    for role in about.roles:
+        rivals = [column for column in claims[role] if column.title not in ignored]
+        rivals = _best(rivals or (claims[role] if role in needed else []), role, schema)
+        if len(rivals) > 1:
+            one, other = (column.title for column in rivals[:2])
+            cause = f"{one!r} and {other!r} both give the {role}; keep one, or pass over the other"
+            faults.add(table.error(f"{cause}: {ignored.option(other)}"))
+        if rivals and (any(rivals[0].texts) or any(role in group for group in about.required)):
+            found[role] = rivals[0]
+    spare = [c for c in table.columns if c not in found.values() and any(c.texts)]
+    missing = [group[0] for group in about.required if found.keys().isdisjoint(group)]
+    for role in missing:
+        faults.add(table.error(_missing(role, [c.title for c in claims[None] if c.title])))
+    return None if missing else ShopTable(kind, table, found, spare)
+
+
+def _best(rivals: list[Column], role: str, schema: Schema) -> list[Column]:
+    """Prefers the user's own title, then the role's, and `Item Code` to `Item Name`."""
+
+    def rank(column: Column) -> tuple[bool, ...]:
+        bare = key(split_unit(column.title)[0])
+        return not schema.own(column.title), bare != role, bare.endswith("name")
+
+    return [column for column in rivals if rank(column) == min(map(rank, rivals))]
+
+
+def _missing(role: str, titles: list[str]) -> str:
+    if not titles:
+        return f"the column {role!r} is missing"
+    [guess] = get_close_matches(role, titles, n=1) or (titles if len(titles) == 1 else ["TITLE"])
+    return (
+        f"the column {role!r} is missing. If it is among {', '.join(map(repr, titles[:12]))},"
+        f" say which: {mapping(role, guess)}"
+    )
+
+
+def concern(
+    column: Column, kind: str, schema: Schema, jobs: Column | None, names: Collection[str]
+) -> str | None:
+    """Says what a spare column holds that could change the plan, or returns None for plain text.
+
+    `jobs` is the table's own column of jobs, and `names` are those of all jobs.
+    """
+    texts = [text for text in column.texts[:SAMPLE] if text.lower() not in MISSING]
+    if not texts or _counts_rows(column):
+        return None
+    if not column.title:
+        return f"{texts[0][:40]!r} below no title"
+    tests: Mapping[str, Iterable[object]] = {
+        "dates": map(is_date, texts),
+        "numbers": (is_number(text) or _LENGTH.fullmatch(text) for text in texts),
+        "names of jobs": (text in names for text in texts),
+    }
+    if jobs is None or column.read() != jobs.read():
+        for what, results in tests.items():
+            if 2 * sum(map(bool, results)) >= len(texts):
+                return what
+    statuses = {STATUSES.get(key(text)) for text in texts}
+    if Status.DONE in statuses and None not in statuses:
+        return "statuses"
+    units = {text[0].lower() for text in texts if re.fullmatch(TIME_UNITS, text, re.IGNORECASE)}
+    if len(units) > 1 and (max(map(len, texts)) > 1 or "unit" in column.title.lower()):
+        return "several units of time"
+    if (role := schema.role(column.title)) in BINDING and role not in KINDS[kind].roles:
+        return f"what a table of {kind} cannot give"
+    slips = get_close_matches(key(column.title), KINDS[kind].roles, n=1, cutoff=0.85)
+    return f"what may be meant as {slips[0]!r}" if slips and not role else None
+
+
+def _counts_rows(column: Column) -> bool:
+    """Tells a first column that numbers the rows, as pandas writes one."""
+    is_index = key(column.title) in ("", "unnamed0", "index", "id", "no", "row", "line")
+    is_distinct = len(column.texts) == len(column.codes) and all(map(str.isdigit, column.texts))
+    return is_index and is_distinct and column is column.table.columns[0]
