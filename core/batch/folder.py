@@ -76,8 +76,8 @@ class ResultFolder:
                 )
         planned = {}
         for cell in cells:
-            old = merged.get(cell.folder)
-            seeds = sorted({*old.seeds, *cell.seeds}) if old else cell.seeds
+            done = merged.get(cell.folder)
+            seeds = sorted({*done.seeds, *cell.seeds}) if done else cell.seeds
             planned[cell.folder] = attrs.evolve(cell, seeds=seeds)
             for seed in cell.seeds:
                 (self.path / cell.error_file(seed)).unlink(missing_ok=True)

@@ -29,14 +29,8 @@ Watch = Callable[[Evolution, str], None]
 
 ENDINGS = SPENT, EXHAUSTED = "the evaluations are spent", "the evolver found nothing new"
 """Why an evolution ends, unless it reaches a cap."""
-NO_USAGE = {
-    "calls": 0,
-    "cached": 0,
-    "prompt_tokens": 0,
-    "reply_tokens": 0,
-    "cost": None,
-    "authors": [],
-}
+NO_USAGE: dict[str, Any] = dict.fromkeys(["calls", "cached", "prompt_tokens", "reply_tokens"], 0)
+NO_USAGE |= {"cost": None, "authors": []}
 
 
 def evolve(

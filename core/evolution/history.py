@@ -168,7 +168,7 @@ class Evolution:
 
 def _add_inputs(fields: Fields) -> Fields:
     """Upgrades version 1, in which the pipeline's tables also served as its fingerprint."""
-    inputs = {}
+    inputs: Inputs = {}
     for table, values in fields.get("pipeline", {}).items():
         if table == "rules":  # it has their text, but not which ones were built in
             values = dict.fromkeys(fields.get("slots", ()), DIGEST)

@@ -88,8 +88,9 @@ class Task:
 
     def restrict(self, slot: Slot) -> Slot:
         """Returns the slot with only those inputs that the task describes."""
-        inputs = {name: slot.inputs[name] for name in self.inputs[slot.name]}
-        return Slot(**attrs.asdict(slot, recurse=False) | {"inputs": inputs})
+        fields = attrs.asdict(slot, recurse=False)
+        fields["inputs"] = {name: slot.inputs[name] for name in self.inputs[slot.name]}
+        return Slot(**fields)
 
 
 _FORMAT = Format(Task, "the task of an evolution")

@@ -45,12 +45,12 @@ class BestKnown:
         texts = [text.rstrip("* ") for text in found["best"].texts]  # a star marks an optimum
         values = attrs.evolve(found["best"], texts=texts).numbers()
         by_name = defaultdict(list)
-        for row, (name, value) in enumerate(zip(found["instance"].read(), values, strict=True)):
+        for row, (name, value) in enumerate(zip(found["instance"].read(str), values, strict=True)):
             if name and value is not None:
                 path = _path(re.split(r"[/\\]", name))
                 number = int(value) if value == int(value) else float(value)
                 by_name[path[-1]].append(_Entry(row, path, number))
-        columns = {key(c.title.removeprefix("problem.")): c.read() for c in table.columns}
+        columns = {key(c.title.removeprefix("problem.")): c.read(str) for c in table.columns}
         return cls(table, dict(by_name), columns)
 
     def look_up(self, parts: Sequence[str], options: Mapping[str, Any]) -> float | None:

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from heurion.batch.design import Design, naming_variant
-from heurion.batch.fingerprint import DIGEST, Fingerprint
+from heurion.batch.fingerprint import DIGEST, Fingerprint, Inputs
 from heurion.batch.instances import InstanceFile, find_instances
 from heurion.batch.manifest import INSTANCE, Cell, Manifest, cell_folder
 from heurion.batch.workers.attachments import Attachments, named_files
@@ -45,7 +45,7 @@ def prepare_cells(design: Design, registry: Registry, earlier: Manifest) -> list
     for instance in instances:
         for grid, variant, pipeline in _pipelines(design, instance, registry):
             files = {key: open_once(path) for key, path in named_files(pipeline).items()}
-            more = {INSTANCE: DIGEST + instance.sha256}
+            more: Inputs = {INSTANCE: DIGEST + instance.sha256}
             if (llm := pipeline.llm) and pipeline.asks_model:
                 # Caps and timeouts are left out, since people raise them in order to go on.
                 more |= {"llm.model": llm.identity, "llm.temperature": llm.temperature}

@@ -85,7 +85,7 @@ class Mutator:
         return self._pick([first, scaled, ast.BinOp(first, self._pick(OPERATORS)(), second)])
 
     def _pick(self, items: Sequence[Item]) -> Item:
-        return items[self._rng.integers(len(items))]
+        return items[int(self._rng.integers(len(items)))]
 
 
 class _Replacement(ast.NodeTransformer):
