@@ -17,6 +17,9 @@ from heurion.rules import Rule
 Inputs = dict[str, Any]
 """Settings by their dotted keys, with a digest in the place of each file."""
 
+StoredRules = Mapping[str, tuple[str, str]]
+"""The name and the text of each slot's rule, as a folder has them."""
+
 DIGEST = "sha256:"
 SHORTEST_DIGEST = len(DIGEST) + 12
 """Version 1 of an evolution's file kept only this much of a digest."""
@@ -29,7 +32,7 @@ class Fingerprint:
     inputs: Inputs
     _defaults: set[str]
     """The keys of options and slots that are at their default."""
-    _rules: Mapping[str, Rule]
+    rules: Mapping[str, Rule]
 
     @classmethod
     def of(
@@ -52,36 +55,34 @@ class Fingerprint:
             if table in pipeline.plugins and (code := registry.digest_of(options)):
                 inputs[plugin_key(table)] = DIGEST + code
         for slot, rule in pipeline.rules.items():
-            is_builtin = rule.name in rule.slot.builtins
-            inputs[f"rules.{slot}"] = rule.name if is_builtin else digest_of_rule(rule)
-            if rule.name == rule.slot.default:
+            if slot in pipeline.fallbacks:  # the problem may choose another for each instance
                 defaults.add(f"rules.{slot}")
+            else:
+                is_builtin = rule.name in rule.slot.builtins
+                inputs[f"rules.{slot}"] = rule.name if is_builtin else digest_of_rule(rule)
         inputs |= {f"{table}.{key}": DIGEST + file.sha256 for (table, key), file in files.items()}
         return cls(inputs | more, defaults, pipeline.rules)
 
-    def changes(self, stored: Inputs, rules: Mapping[str, str]) -> dict[str, str]:
+    def changes(self, stored: Inputs, rules: StoredRules) -> dict[str, str]:
         """Returns, by key, how these inputs differ from stored ones, in words.
 
-        `rules` has the text of the stored rules. An upgrade is no change: it may add options and
-        slots that are left at their defaults, remove options, and improve a built-in rule.
+        An upgrade is no change: it may add options and slots that are left at their defaults,
+        remove options, and improve a built-in rule.
         """
         return {
             key: _in_words(key, stored.get(key), self.inputs.get(key))
             for key in stored | self.inputs
-            if not self._agrees(key, stored, rules)
+            if not self._agrees(key, stored.get(key), rules)
         }
 
-    def _agrees(self, key: str, stored: Inputs, rules: Mapping[str, str]) -> bool:
-        old, new = stored.get(key), self.inputs.get(key)
-        table, _, slot = key.partition(".")
-        if table == "rules" and slot in rules and (rule := self._rules.get(slot)):
-            with suppress(InputError):  # a digest changes when the slot gains inputs
-                if rule.slot.compile(rules[slot]).program == rule.program:
-                    return True
+    def _agrees(self, key: str, old: Any, rules: StoredRules) -> bool:
+        new, (table, _, name) = self.inputs.get(key), key.partition(".")
+        if table == "rules" and _is_digest(old) and name in rules and name in self.rules:
+            return _is_same(self.rules[name], *rules[name])
         if old is None:
             return new is None or key in self._defaults
         if new is None:  # either the option is unset now, or it no longer exists
-            is_choice = table == "rules" or slot == "name"
+            is_choice = table == "rules" or name == "name"
             return not (key in self._defaults or is_choice or _is_digest(old))
         if _is_digest(old) and _is_digest(new):
             return bool(old[:SHORTEST_DIGEST] == new[:SHORTEST_DIGEST])
@@ -101,6 +102,16 @@ def digest(text: str) -> str:
 def digest_of_rule(rule: Rule) -> str:
     """Returns a digest that is equal for rules that compute the same."""
     return DIGEST + digest(repr(rule.program))
+
+
+def _is_same(rule: Rule, name: str, text: str) -> bool:
+    """Compares with a stored rule, whose digest is of no use once its slot has gained inputs."""
+    slot = rule.slot
+    with suppress(InputError):
+        program = slot.compile(text).program
+        if program == rule.program or program in (slot.builtin(b).program for b in slot.builtins):
+            return program == rule.program
+    return name == rule.name and name in slot.builtins  # an earlier version of that rule
 
 
 def _is_digest(value: Any) -> bool:

@@ -45,14 +45,11 @@ class ResultFolder:
         if (old := self._cells.get(cell.folder)) is None or old.inputs == cell.inputs:
             return cell
         seeds = self._finished_seeds(old)
-        stored, rules = old.inputs, {}
-        if seeds:  # a result has each rule's name and text
+        rules = {}
+        if seeds:
             run = self._read(old, seeds[0])
-            stored = stored | {
-                f"rules.{slot}": name for slot, name in run.pipeline["rules"].items()
-            }
-            rules = run.rules
-        if not (changes := list(fingerprint.changes(stored, rules).values())):
+            rules = {slot: (run.pipeline["rules"][slot], text) for slot, text in run.rules.items()}
+        if not (changes := list(fingerprint.changes(old.inputs, rules).values())):
             return attrs.evolve(cell, inputs=old.inputs)
         if seeds:
             raise InputError(

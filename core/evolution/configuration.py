@@ -64,6 +64,7 @@ class Configuration:
         if options.variations > 1 and not pipeline.problem.offers("vary"):
             raise settings["evolve.variations"].error(f"{pipeline.problem.name} has no variations")
         trials = choose_trials(options, settings, registry, sources)
+        pipeline = _with_starting_rules(pipeline, options, trials)
         attachments = {key: Source.open(path) for key, path in named_files(pipeline).items()}
         return cls(pipeline, options, evolver, trials, attachments, registry)
 
@@ -105,6 +106,15 @@ def _for_measuring(pipeline: Pipeline, options: EvolveOptions) -> Pipeline:
             " `heurion solve --out` shows how many iterations fit into a given time"
         )
     return attrs.evolve(pipeline, budget=Budget(iterations=pipeline.budget.iterations, threads=1))
+
+
+def _with_starting_rules(pipeline: Pipeline, options: EvolveOptions, trials: Trials) -> Pipeline:
+    """Where no starting rule is set, takes the one that would solve the first training instance."""
+    unset = pipeline.fallbacks.keys() & set(options.slots)
+    if not unset or not pipeline.problem.offers("default_rules"):
+        return pipeline
+    suited = pipeline.suited_to(trials["train"][0].instance(pipeline.problem, {})).rules
+    return attrs.evolve(pipeline, rules={**pipeline.rules, **{slot: suited[slot] for slot in unset}})
 
 
 def _name_slots(options: EvolveOptions, pipeline: Pipeline, settings: Settings) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from heurion.batch.fingerprint import Fingerprint
+from heurion.batch.fingerprint import DIGEST, Fingerprint
 from heurion.errors import InputError
 from heurion.evolution.history import FILE, Evolution
 from heurion.io.files import Source, write_atomically
@@ -60,7 +60,11 @@ class Folder:
 
     def _resume(self, fingerprint: Fingerprint) -> Evolution | None:
         stored = Evolution.load(self.path)
-        changes = fingerprint.changes(stored.inputs, stored.pipeline.get("rules", {}))
+        rules = {slot: ("", text) for slot, text in stored.pipeline["rules"].items()}
+        for slot in rules.keys() & fingerprint.rules.keys() - set(stored.slots):
+            if stored.inputs.get(f"rules.{slot}") == DIGEST:  # version 1 kept no names of rules
+                rules[slot] = fingerprint.rules[slot].slot.default or "", rules[slot][1]
+        changes = fingerprint.changes(stored.inputs, rules)
         if not (changed := [change for key, change in changes.items() if key not in MAY_CHANGE]):
             return stored
         if len(stored.candidates) > 1:

@@ -170,8 +170,8 @@ def _add_inputs(fields: Fields) -> Fields:
     """Upgrades version 1, in which the pipeline's tables also served as its fingerprint."""
     inputs: Inputs = {}
     for table, values in fields.get("pipeline", {}).items():
-        if table == "rules":  # it has their text, but not which ones were built in
-            values = dict.fromkeys(fields.get("slots", ()), DIGEST)
+        if table == "rules":  # they are compared by their text
+            values = dict.fromkeys(values, DIGEST)
         inputs |= {f"{table}.{key}": value for key, value in values.items()}
         if code := inputs.pop(f"{table}.plugin_file", None):
             inputs[plugin_key(table)] = DIGEST + code

@@ -26,7 +26,7 @@ def test_a_run_folder_gains_a_seed_and_still_notices_a_change():
     assert [(run.variant, run.objective) for run in before] == [("dispatch", 12), ("default", 11)]
     after = heurion.run("run.toml", "run", settings={"run.seeds": [1, 2]}).runs
     assert (after[::2], Inline.calls) == (before, 2)
-    with pytest.raises(heurion.InputError, match=r"rules\.dispatch was 'mwkr' and is now 'spt'\. "):
+    with pytest.raises(heurion.InputError, match=r"rules\.dispatch has changed\. "):
         heurion.run("run.toml", "run", settings={"variants.dispatch.rules.dispatch": "spt"})
 
 
@@ -45,3 +45,9 @@ def test_an_evolution_goes_on_with_the_task_that_it_began_with():
     prompt = next(Path("evolution/llm").glob("batch-*/01-*.prompt.md")).read_text()
     assert "No loops, lists or other functions." in prompt
     assert prompt.count("The shops are small.") == 1
+
+
+def test_an_evolution_tells_an_improved_builtin_rule_from_another_one():
+    with pytest.raises(heurion.InputError, match=r"rules\.machine has changed"):
+        heurion.evolve("evolve.toml", "evolution", settings={"rules.machine": "spt"})
+    assert heurion.evolve("evolve.toml", "evolution", settings={"rules.machine": "eet"}).winner
