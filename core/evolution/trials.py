@@ -1,13 +1,17 @@
 """The instances on which rules are trained, validated and tested."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import attrs
 import numpy as np
 
+from heurion.batch.fingerprint import digest
 from heurion.batch.instances import find_instances
 from heurion.contracts import Problem
+from heurion.errors import InputError
 from heurion.evolution.options import EvolveOptions
 from heurion.io.files import Source
 from heurion.pipeline import Settings
@@ -15,6 +19,8 @@ from heurion.pipeline.registry import Registry
 
 SPLITS = ("train", "validation", "test")
 MAX_GENERATED = 100_000
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
+DATE_PLACEHOLDER = "{date}"
 
 
 @attrs.frozen
@@ -34,7 +40,7 @@ class Trial:
         if not self.source:
             return problem.generate(rng)
         if self.source not in files:
-            files[self.source] = problem.read(self.source)
+            files[self.source] = dated(problem, self.source.name).read(self.source)
         return problem.vary(files[self.source], rng) if self.varied else files[self.source]
 
     def seeds(self, count: int) -> list[int]:
@@ -44,6 +50,26 @@ class Trial:
 
 Trials = dict[str, list[Trial]]
 """By split: "train", "validation" and "test"."""
+
+
+def uses_dates(settings: Settings) -> bool:
+    """Whether an option of the problem differs from file to file, by the date in its name."""
+    return any(DATE_PLACEHOLDER in str(each.value) for each in settings.table("problem").values())
+
+
+def date_in(name: str) -> str:
+    """Returns the date in a file's name, which `{date}` stands for. Raises `InputError`."""
+    if not (found := DATE.search(PurePath(name).name)):
+        raise InputError("for {date}, the file's name needs a date such as 2027-03-22", name)
+    return found[0]
+
+
+def dated(problem: Problem[Any, Any], name: str) -> Problem[Any, Any]:
+    """Returns the problem with the date in a file's name wherever an option says `{date}`."""
+    options = attrs.asdict(problem, recurse=False)
+    unfilled = {k: v for k, v in options.items() if isinstance(v, str) and DATE_PLACEHOLDER in v}
+    filled = {key: text.replace(DATE_PLACEHOLDER, date_in(name)) for key, text in unfilled.items()}
+    return attrs.evolve(problem, **filled)
 
 
 def choose_trials(
@@ -73,18 +99,18 @@ def choose_trials(
                     where = holders[file.sha256]
                     raise settings[key].error(f"{key}: {file.name} is in {where} already")
                 holders[file.sha256] = key
-            trials = list(_trials_of(files, options))
+            trials = list(_trials_of(files, options, uses_dates(settings)))
         if len(trials) < 2:
             raise settings[key].error(f"{key} needs at least 2 instances")
         splits[split] = trials
     return splits
 
 
-def _trials_of(files: Sequence[Source], options: EvolveOptions) -> Iterator[Trial]:
+def _trials_of(files: Sequence[Source], options: EvolveOptions, by_date: bool) -> Iterator[Trial]:
     """Yields the files in the order of their hashes, so that a race starts on a fair sample."""
     for variation in range(options.variations):
         for file in sorted(files, key=lambda file: file.sha256):
-            name = file.sha256[:12]
+            name = (digest(file.sha256 + date_in(file.name)) if by_date else file.sha256)[:12]
             entropy = options.seed, 0, int(name, 16)
             if variation:
                 yield Trial(f"{name}-{variation}", (*entropy, 2, variation), file, varied=True)
