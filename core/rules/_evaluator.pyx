@@ -2,33 +2,44 @@
 
 cimport cython
 from libc cimport math
+from libc.stdlib cimport qsort
 
 import numpy as np
+
+cdef enum:
+    WIDTH = 5  # of an instruction
 
 
 @cython.final
 cdef class Evaluator:
     def __init__(self, program, ranges):
-        first = program.inputs + len(program.constants)
-        registers = np.zeros((first + len(program.instructions), LANES))
-        registers[program.inputs : first] = np.reshape(program.constants, (-1, 1))
+        layout = program.layout
+        registers = np.zeros((layout.registers, LANES))
+        registers[program.inputs :][: len(layout.constants)] = layout.constants[:, None]
         self.registers = registers
-        self.reads = np.array([program.reads(i) for i in range(program.inputs)], np.uint8)
-        self.instructions = np.array(program.instructions, np.int32).reshape(-1, 4)
-        self.outputs = np.array(program.outputs, np.int32)
+        self.reads, self.compares = layout.reads, program.compares
+        self.instructions, self.outputs = layout.instructions, layout.outputs
         self.ranges = np.array(ranges, np.float64)
 
-    def apply(self, const double[:, ::1] inputs):
-        """From a row an input to a row an output, for any number of columns."""
+    cpdef reserve(self, Py_ssize_t lanes):
+        if lanes > self.registers.shape[1]:
+            first = np.asarray(self.registers[:, 0])
+            registers = np.zeros((len(first), lanes))  # unused rows take no memory
+            registers[first != 0] = first[first != 0, None]
+            self.registers = registers
+
+    def apply(self, const double[:, ::1] inputs, Py_ssize_t candidates):
+        """Maps a row per input to a row per output. Each decision has `candidates` columns."""
         result = np.empty((self.outputs.shape[0], inputs.shape[1]))
         cdef double[:, ::1] outputs = result
-        cdef Py_ssize_t row, first = 0
+        cdef Py_ssize_t row, first = 0, width = candidates if self.compares else <Py_ssize_t>LANES
         cdef int lane, lanes
+        self.reserve(width)
         with nogil:
             while first < inputs.shape[1]:
-                lanes = <int>min(<Py_ssize_t>LANES, inputs.shape[1] - first)
+                lanes = <int>min(width, inputs.shape[1] - first)
                 for row in range(self.reads.shape[0]):
-                    for lane in range(lanes):
+                    for lane in range(lanes if self.reads[row] else 0):
                         self.registers[row, lane] = inputs[row, first + lane]
                 self.run(lanes)
                 for row in range(outputs.shape[0]):
@@ -38,23 +49,30 @@ cdef class Evaluator:
         return result
 
     cdef void run(self, int lanes) noexcept nogil:
-        cdef Py_ssize_t step, steps = self.instructions.shape[0]
-        cdef Py_ssize_t first = self.registers.shape[0] - steps
-        for step in range(steps):
-            execute(
-                <Opcode>self.instructions[step, 0],
-                &self.registers[first + step, 0],
-                &self.registers[self.instructions[step, 1], 0],
-                &self.registers[self.instructions[step, 2], 0],
-                &self.registers[self.instructions[step, 3], 0],
-                lanes,
-            )
+        cdef Py_ssize_t steps = self.instructions.shape[0], stride = self.registers.shape[1]
+        if steps:
+            interpret(&self.instructions[0, 0], steps, &self.registers[0, 0], stride, lanes)
+
+
+cdef void interpret(
+    const int32_t* step, Py_ssize_t steps, double* registers, Py_ssize_t stride, Py_ssize_t lanes
+) noexcept nogil:
+    for _ in range(steps):
+        execute(
+            <Opcode>step[0],
+            registers + step[4] * stride,
+            registers + step[1] * stride,
+            registers + step[2] * stride,
+            registers + step[3] * stride,
+            <int>lanes,
+        )
+        step += WIDTH
 
 
 cdef inline void execute(
     Opcode code, double* out, const double* a, const double* b, const double* c, int lanes
 ) noexcept nogil:
-    """Where mathematics leaves a result undefined, as for x / 0 or log(0), it is 0."""
+    """Runs one instruction. A result that is undefined, as for x / 0 or log(0), is 0."""
     cdef int i
     cdef double yes, no
     if code == ADD:
@@ -81,11 +99,64 @@ cdef inline void execute(
         for i in range(lanes):
             yes, no = b[i], c[i]  # loading both spares a branch
             out[i] = yes if a[i] != 0 else no
+    elif code == ABS:
+        for i in range(lanes): out[i] = math.fabs(a[i]) if a[i] == a[i] else 0
+    elif code >= TOTAL:
+        compare(code, out, a, b, c, lanes)
     else:
-        for i in range(lanes): out[i] = function(code, a[i], b[i])
+        for i in range(lanes):
+            if i and a[i] == a[i - 1] and b[i] == b[i - 1]:  # as for an input that all lanes share
+                out[i] = out[i - 1]
+            else:
+                out[i] = function(code, a[i], b[i])
+
+
+cdef void compare(
+    Opcode code, double* out, const double* a, const double* b, const double* c, int lanes
+) noexcept nogil:
+    """Runs an instruction that reads across the lanes."""
+    cdef int i
+    cdef double value = 0
+    if code == CUMSUM:
+        for i in range(lanes):
+            value += a[i]
+            out[i] = value
+    elif code == SORT:
+        for i in range(lanes): out[i] = a[i] if a[i] == a[i] else 0
+        qsort(out, lanes, sizeof(double), ascending)
+    elif code == SEARCH:
+        for i in range(lanes): out[i] = count_below(a, lanes, b[i] if b[i] == b[i] else 0)
+    elif code == GATHER:  # the value in lane b, or c if there is no such lane
+        for i in range(lanes): out[i] = a[<int>b[i]] if 0 <= b[i] < lanes else c[i]
+    else:
+        if code == TOTAL:
+            for i in range(lanes): value += a[i]
+        elif code == LOWEST:
+            value = math.INFINITY
+            for i in range(lanes): value = a[i] if a[i] < value else value
+        else:
+            value = -math.INFINITY
+            for i in range(lanes): value = a[i] if a[i] > value else value
+        for i in range(lanes): out[i] = value
+
+
+cdef int ascending(const void* first, const void* second) noexcept nogil:
+    cdef double x = (<const double*>first)[0], y = (<const double*>second)[0]
+    return (x > y) - (x < y)
+
+
+cdef inline int count_below(const double* ordered, int count, double value) noexcept nogil:
+    """Finds by bisection how many of the sorted numbers are less than the value."""
+    cdef int half, low = 0
+    while count > 1:
+        half = count // 2
+        low += half if ordered[low + half - 1] < value else 0
+        count -= half
+    return low + (ordered[low] < value)
 
 
 cdef double function(Opcode code, double x, double y) noexcept nogil:
+    """Calls the maths library for one lane."""
     cdef double value
     if code == MOD:  # takes the divisor's sign, as in Python
         value = math.fmod(x, y)
@@ -93,8 +164,8 @@ cdef double function(Opcode code, double x, double y) noexcept nogil:
             value += y
     elif code == POW:
         value = 0 if x == 0 and y < 0 else math.pow(x, y)
-    elif code == ABS:
-        value = math.fabs(x)
+    elif code == ATAN2:
+        value = math.atan2(x + 0.0, y + 0.0)  # adding 0 drops the sign of a zero
     elif code == SQRT:
         value = math.sqrt(x)
     elif code == EXP:

@@ -1,49 +1,136 @@
 """The straight-line program that a rule is lowered to."""
 
+import operator
 from functools import cached_property
 
 import attrs
+import numpy as np
+from numpy.typing import NDArray
 
 from heurion.rules._evaluator import Opcode
+
+MAX_STEPS = 100_000
+"""The limit on the compiler's work for one rule, with its loops and calls written out."""
+
+SLOW = {Opcode.POW, Opcode.MOD, Opcode.EXP, Opcode.LOG, Opcode.SIN, Opcode.COS, Opcode.TANH}
+SLOW |= {Opcode.ATAN2, Opcode.SORT, Opcode.SEARCH}
+SLOW_COST = 10
+"""These call a library or search for each lane, where the others are one vector instruction."""
+
+_FOLDS = {Opcode.ADD: operator.add, Opcode.SUB: operator.sub, Opcode.MUL: operator.mul}
+_TESTS = (Opcode.LT, Opcode.LE, Opcode.EQ, Opcode.NE)
+_SUMMARIES = (Opcode.TOTAL, Opcode.LOWEST, Opcode.HIGHEST)
+
+
+class Refusal(Exception):
+    """Says why a rule is outside the language. The compiler adds the line."""
+
+
+@attrs.frozen(eq=False)
+class Layout:
+    """A program as arrays for the interpreter. Values that are never needed together share a
+    register, which keeps the table small when there are many candidates."""
+
+    registers: int
+    constants: NDArray[np.float64]
+    instructions: NDArray[np.int32]
+    """A row per instruction: its opcode, and the registers of three operands and the result."""
+    outputs: NDArray[np.int32]
+    reads: NDArray[np.uint8]
 
 
 @attrs.frozen
 class Program:
-    """Registers hold the inputs, then the constants, then the value of each instruction."""
+    """Values are numbered: the inputs, then the constants, then the result of each instruction."""
 
     inputs: int
     constants: tuple[float, ...]
     instructions: tuple[tuple[int, int, int, int], ...]
-    """An opcode and three registers, of which spare ones repeat the first."""
+    """An opcode and three values, of which spare ones repeat the first."""
     outputs: tuple[int, ...]
 
-    def reads(self, register: int) -> bool:
-        return register in self._used
+    def reads(self, value: int) -> bool:
+        """Whether an instruction or an output uses this value."""
+        return value in self._last_use
 
     @cached_property
-    def _used(self) -> set[int]:
-        return set(self.outputs).union(*(row[1:] for row in self.instructions))
+    def compares(self) -> bool:
+        """Whether one candidate's outputs can depend on the other candidates."""
+        return any(opcode >= Opcode.TOTAL for opcode, *_ in self.instructions)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The program with a register assigned to each value."""
+        first = registers = self.inputs + len(self.constants)
+        place, rows = list(range(first)), []
+        free: list[int] = []
+        for step, (opcode, *operands) in enumerate(self.instructions):
+            if not free:
+                free, registers = [registers], registers + 1
+            place.append(free.pop())  # before the operands are freed, so that it overlaps none
+            rows.append([opcode, *(place[value] for value in operands), place[-1]])
+            free += {place[v] for v in operands if v >= first and self._last_use[v] == step}
+        return Layout(
+            registers,
+            np.array(self.constants, np.float64),
+            np.array(rows, np.int32).reshape(-1, 5),
+            np.array([place[value] for value in self.outputs], np.int32),
+            np.array([self.reads(value) for value in range(self.inputs)], np.uint8),
+        )
+
+    @cached_property
+    def _last_use(self) -> dict[int, int]:
+        uses = [*(row[1:] for row in self.instructions), self.outputs]
+        return {value: step for step, values in enumerate(uses) for value in values}
 
 
 class Builder:
     """Collects values, each computed once, and keeps those that the outputs need."""
 
     def __init__(self, inputs: int) -> None:
+        self.known: dict[int, float] = {}
+        """The values that are known before the rule runs, such as the count of a loop."""
+        self.tests: set[int] = set()
+        """The values that are true or false."""
+        self.shared: set[int] = set()
+        """The values that are surely the same for all candidates."""
         self._inputs = inputs
         self._values: dict[float | tuple[int, ...], int] = {}
+        self._steps = 0
+
+    def spend(self, steps: int = 1) -> None:
+        """Counts the compiler's work, so that no rule can make it hang."""
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise Refusal("the rule is too long once its loops and calls are written out")
 
     def constant(self, number: float) -> int:
-        return self._value(float(number))
+        """Returns the value that holds this number."""
+        value = self._value(float(number))
+        self.known[value] = float(number)
+        self.shared.add(value)
+        return value
 
     def emit(self, opcode: Opcode, *operands: int) -> int:
+        """Returns the value that holds the result of this instruction."""
+        self.spend()
         if opcode == Opcode.SELECT and operands[1] == operands[2]:
             return operands[1]
-        return self._value((int(opcode), *operands, *[operands[0]] * (3 - len(operands))))
+        value = self._value((int(opcode), *operands, *[operands[0]] * (3 - len(operands))))
+        if opcode in _FOLDS and all(operand in self.known for operand in operands):
+            self.known[value] = _FOLDS[opcode](*(self.known[operand] for operand in operands))
+        if opcode in _TESTS or (opcode == Opcode.SELECT and self.tests.issuperset(operands[1:])):
+            self.tests.add(value)
+        varying = operands[1:] if opcode == Opcode.GATHER else operands
+        if opcode in _SUMMARIES or (opcode != Opcode.CUMSUM and self.shared.issuperset(varying)):
+            self.shared.add(value)
+        return value
 
     def _value(self, definition: float | tuple[int, ...]) -> int:
         return self._values.setdefault(definition, self._inputs + len(self._values))
 
     def finish(self, outputs: tuple[int, ...]) -> Program:
+        """Returns the program that computes these outputs, without any dead code."""
         needed = set(outputs)
         for definition, value in reversed(self._values.items()):
             if value in needed and isinstance(definition, tuple):

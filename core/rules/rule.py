@@ -6,15 +6,19 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from heurion.errors import require
 from heurion.rules._evaluator import Evaluator
-from heurion.rules.program import Program
+from heurion.rules.program import SLOW, SLOW_COST, Program
 
 if TYPE_CHECKING:
+    from heurion.rules.native import NativeRule
     from heurion.rules.slot import Slot
 
 
 @attrs.frozen(eq=False)
 class Rule:
+    """A rule's text, compiled for one slot by `Slot.compile`."""
+
     slot: "Slot" = attrs.field(repr=False)
     name: str
     text: str = attrs.field(repr=False)
@@ -26,16 +30,31 @@ class Rule:
         """The inputs that can affect the outcome, so that no other need be computed."""
         return [name for index, name in enumerate(self.slot.inputs) if self.program.reads(index)]
 
+    @property
+    def cost(self) -> int:
+        """A measure of the rule's running time that is the same on every machine."""
+        return sum(SLOW_COST if opcode in SLOW else 1 for opcode, *_ in self.program.instructions)
+
     def evaluator(self) -> Evaluator:
-        """A scratch pad on which one thread runs the rule; kernels cimport its type."""
+        """Returns the registers on which one thread runs the rule. Kernels cimport this type."""
         return Evaluator(self.program, [(out.low, out.high) for out in self.slot.outputs])
 
+    def native(self) -> "NativeRule":
+        """Returns the rule as an argument for functions that Numba compiles, which can call it."""
+        require("numba", "numba")
+        from heurion.rules.native import NativeRule
+
+        return NativeRule.of(self)
+
     def __call__(self, **inputs: ArrayLike) -> NDArray[np.float64]:
-        """Applies the rule to numbers or arrays. Several outputs are stacked along a first axis."""
+        """Applies the rule to numbers or arrays, whose last axis runs over the candidates.
+
+        Several outputs are stacked along a new first axis.
+        """
         shape = np.broadcast_shapes(*map(np.shape, inputs.values()))
         table = np.zeros((len(self.slot.inputs), *shape))
         for row, name in enumerate(self.slot.inputs):
             if self.program.reads(row):
                 table[row] = inputs[name]
-        outputs = self.evaluator().apply(table.reshape(len(table), -1))
-        return outputs.reshape(shape if len(outputs) == 1 else (-1, *shape))
+        outputs = self.evaluator().apply(table.reshape(len(table), -1), shape[-1] if shape else 1)
+        return outputs.reshape(shape if len(outputs) == 1 else (len(outputs), *shape))

@@ -1,14 +1,13 @@
 """A decision inside a solver that a rule can make."""
 
 import sys
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import attrs
 
 from heurion.rules.compiler import compile_rule
-from heurion.rules.program import Program
+from heurion.rules.expressions import Signature
 from heurion.rules.rule import Rule
 
 
@@ -24,6 +23,8 @@ class Output:
 
 @attrs.frozen(eq=False)
 class Slot:
+    """A decision inside a solver: its name, its meaning, and a rule's inputs and outputs."""
+
     name: str
     doc: str
     inputs: Mapping[str, str]
@@ -33,26 +34,32 @@ class Slot:
     folder: Path | None = None
     """Where the built-in rules are, each as NAME.py."""
     default: str | None = None
+    candidates: str | None = None
+    """What the candidates of one decision are, and their order, if the solver passes them all to
+    the rule at once. Only then may a rule compare them, as by `max(x)` or `rank(x)`."""
 
     @property
     def builtins(self) -> list[str]:
+        """The names of the built-in rules."""
         return sorted(path.stem for path in self.folder.glob("*.py")) if self.folder else []
 
     def builtin(self, name: str) -> Rule:
+        """Compiles the built-in rule of this name."""
         assert self.folder is not None
         return self.compile((self.folder / f"{name}.py").read_text(encoding="utf-8"), name)
 
     def compile(self, text: str, name: str = "rule") -> Rule:
-        """Raises `InputError`, with the line, for text outside the rule language."""
-        return Rule(self, name, text, _compile(self.signature, text, name))
-
-    @property
-    def signature(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return tuple(self.inputs), tuple(output.name for output in self.outputs)
+        """Compiles a rule. Raises `InputError`, with the line, for text outside the language."""
+        outputs = tuple(output.name for output in self.outputs)
+        signature = Signature(self.name, tuple(self.inputs), outputs, bool(self.candidates))
+        return Rule(self, name, text, compile_rule(text, name, signature))
 
     def explain(self) -> str:
-        """The slot in words, for people and for prompts."""
-        lines = [self.doc, "", "Inputs:"]
+        """Describes the slot in words, for people and for prompts."""
+        lines = [self.doc, ""]
+        if self.candidates:
+            lines += [f"Candidates: {self.candidates}", ""]
+        lines += ["Inputs:"]
         lines += [f"- {name}: {doc}" for name, doc in self.inputs.items()]
         lines += ["", "Returns:"]
         for output in self.outputs:
@@ -62,6 +69,22 @@ class Slot:
         return "\n".join(lines)
 
 
-@lru_cache(maxsize=256)
-def _compile(signature: tuple[tuple[str, ...], tuple[str, ...]], text: str, name: str) -> Program:
-    return compile_rule(text, name, *signature)
+def describe_language(slots: Sequence[Slot]) -> str:
+    """Returns the paragraph that tells a model what a rule for these slots may contain."""
+    text = (
+        "A rule is one short Python function, written for one candidate. Its parameters are any of"
+        " the inputs, and each is a single number. It may use assignments, arithmetic, comparisons,"
+        " and/or/not, if/elif/else, return, helper functions, lists of a fixed length, for loops"
+        " over such a list or a constant range, and min, max, abs, clip, where, sqrt, square, exp,"
+        " log, sin, cos, tanh, sigmoid, atan2, hypot, floor. Division by zero gives 0. It has no"
+        " while loops, randomness or memory between calls."
+    )
+    if names := " and ".join(f"`{slot.name}`" for slot in slots if slot.candidates):
+        text += (
+            f" The rule {names} may also compare the candidates at hand, through any expression x:"
+            " max(x), min(x), sum(x), mean(x), std(x), median(x) and len(x) go over all of them, or"
+            " over some as in min(x[x > 0]). rank(x) counts those with a smaller x, cumsum(x) adds"
+            " up x as far as this one, shift(x) is the previous one's x (0 for the first), and"
+            " y[argmin(x)] is the y of the one with the least x. Never loop over the candidates."
+        )
+    return text
