@@ -6,7 +6,7 @@ cache. It holds hashes in place of prompts, which makes it the compact record th
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import Path
@@ -41,10 +41,6 @@ class Entry:
 
 
 ENTRY = Format(Entry, "a record of a model's replies")
-
-
-def read_entries(file: Source) -> Iterator[Entry]:
-    return ENTRY.read_lines(file)
 
 
 class Journal:

@@ -1,10 +1,8 @@
 """Counts of calls, tokens and cost, and the caps on them."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
-
-import attrs
 
 from heurion.contracts import LLMBackend, Reply, Request
 from heurion.errors import HeurionError, InputError
@@ -84,14 +82,6 @@ class Spending:
 def _was_generated(reply: Reply) -> bool:
     """Whether the model worked on the request. Providers do not charge for one they reject."""
     return reply.ending in ("complete", "length") or bool(reply.prompt_tokens)
-
-
-def after_spending(backend: LLMBackend, replies: Iterable[Reply]) -> LLMBackend:
-    """The backend with its caps lowered by what other clients took for these replies."""
-    spending = Spending(backend)
-    for reply in replies if spending.left() else ():
-        spending.count(Entry("", "", 0, reply))  # the cache keeps no prompts
-    return attrs.evolve(backend, **spending.left())
 
 
 def _guess_tokens(text: str) -> int:
