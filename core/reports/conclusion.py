@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from heurion.experiments.comparison import Comparison
+from heurion.experiments.comparison import Case, Comparison
 from heurion.reports.pairs import FEWEST_OBSERVATIONS, Contrast
 
 
@@ -19,17 +19,17 @@ def conclusion(
         return ""
     if not cases:
         return "No variant can be called the best: there is no case that all of them have finished."
-    gaps = {
-        variant: round(fmean(case.gap(case.mean(variant)) for case in cases), 10)
-        for variant in comparison.variants
-    }
-    best, *others = sorted(gaps, key=gaps.__getitem__)
-    if tied := [variant for variant in others if gaps[variant] == gaps[best]]:
-        return f"{_listed([best, *tied])} tie for the best mean gap, {gaps[best]:z.3g}%."
+    standings = {variant: _standing(variant, cases) for variant in comparison.variants}
+    best, *others = sorted(standings, key=standings.__getitem__)
+    gap, next_gap = standings[best][0], standings[others[0]][0]
+    if tied := [variant for variant in others if standings[variant] == standings[best]]:
+        return f"{_listed([best, *tied])} tie for the best mean gap, {gap:z.3g}%."
     opening = (
-        f"The best variant is {_listed([best])}, with a mean gap of {gaps[best]:z.3g}%"
-        f" against {gaps[others[0]]:z.3g}% for {_listed(others[:1])}."
+        f"The best variant is {_listed([best])}, with a mean gap of {gap:z.3g}%"
+        f" against {next_gap:z.3g}% for {_listed(others[:1])}."
     )
+    if gap == next_gap:
+        opening += " The later levels of the objective break that tie."
     instances = len({case.instance for case in comparison.cases})
     if instances >= FEWEST_OBSERVATIONS:
         return f"{opening} Over the instances, {_significance(best, others, over_instances)}."
@@ -41,6 +41,17 @@ def conclusion(
         return opening
     outcome = _significance(best, others, over_seeds)
     return f"{opening} Over the seeds, on these cases alone, {outcome}."
+
+
+def _standing(variant: str, cases: Sequence[Case]) -> tuple[float, float]:
+    """Returns the variant's mean gap, and a mean by all levels of the objective to break ties."""
+    gap = fmean(case.gap(case.mean(variant)) for case in cases)
+    by_levels = fmean(
+        fmean(case.difference(run, best) for run in case.runs[variant])
+        for case in cases
+        for best in [case.best(case.all_runs)]
+    )
+    return round(gap, 10), round(by_levels, 10)
 
 
 def _significance(best: str, others: Sequence[str], contrasts: Sequence[Contrast]) -> str:

@@ -19,6 +19,7 @@ from heurion.charts.specs import (
 )
 from heurion.evolution.history import Candidate, Evolution, fitness_of
 from heurion.reports.advice import shorten
+from heurion.reports.sampling import spread
 from heurion.reports.tables import Column, Table
 
 PALE = "#cbd2d9"
@@ -80,7 +81,7 @@ def lineage_chart(evolution: Evolution) -> Spec:
         by_generation[candidate.generation].append(candidate)
     ranking = sorted(_scored(evolution), key=lambda candidate: -fitness_of(candidate))
     ancestry = [candidate.number for candidate in evolution.lineage(evolution.best)]
-    labelled = {0, *ancestry[-MAX_LABELS:]}
+    labelled = {0, *spread(ancestry, MAX_LABELS)}
     # Each labelled rule has a band of the chart's height to itself, so no two labels can overlap.
     thin = min(THIN_BAND, THIN_BANDS_HEIGHT / len(ranking))
     bands = np.array([LABEL_BAND if c.number in labelled else thin for c in ranking])

@@ -100,9 +100,9 @@ def _against_first(variants: Sequence[str]) -> list[tuple[str, str]]:
 
 def _differences(case: Case, variant: str, against: str) -> dict[int, float]:
     """Returns the difference in gap for each seed that both variants have finished."""
-    theirs = {run.seed: case.gap(run.objective) for run in case.runs.get(against, ())}
+    theirs = {run.seed: run for run in case.runs.get(against, ())}
     ours = (run for run in case.runs.get(variant, ()) if run.seed in theirs)
-    return {run.seed: case.gap(run.objective) - theirs[run.seed] for run in ours}
+    return {run.seed: case.difference(run, theirs[run.seed]) for run in ours}
 
 
 def _by_seed(cases: Sequence[Case], pairs: Sequence[tuple[str, str]]) -> Iterator[Contrast]:

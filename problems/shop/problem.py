@@ -102,9 +102,14 @@ class JobShop(ShopFiles):
         """Returns the writer of the plan's page for an `.html` file. Pictures come from `chart`."""
         if path.suffix.lower() != ".html":
             return None
+        from heurion.problems.shop.background import annotations
         from heurion.problems.shop.page import plan_page
 
-        return lambda shop, schedule: plan_page(*shop.whole(schedule), path.stem)
+        def write(instance: Shop, solution: Schedule) -> str:
+            whole = instance.whole(solution)
+            return plan_page(*whole, path.stem, annotations(*whole))
+
+        return write
 
     def chart(self, instance: Shop, solution: Schedule) -> dict[str, Any]:
         from heurion.problems.shop.chart import gantt

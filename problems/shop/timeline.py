@@ -67,12 +67,20 @@ class Timeline:
         shown = self.shop.labels.moment(ticks)
         return str(shown).replace("T", " ") if self.shop.labels.origin else f"{shown:,.15g}"
 
-    def closed(self, *calendars: int) -> Times:
-        """Returns rows of (from, to) up to the makespan in which all these calendars are closed."""
-        windows = np.concatenate([self._open(each) for each in calendars])
-        begin, end = windows[np.argsort(windows[:, 0])].T
-        gaps = np.stack([np.append(0, np.maximum.accumulate(end)), np.append(begin, self.makespan)])
-        return times(gaps.T[gaps[0] < gaps[1]])
+    def closed(self, calendar: int) -> Times:
+        """Returns rows of (from, to) up to the makespan in which a calendar is closed."""
+        edges = np.r_[0, self._open(calendar).ravel(), self.makespan].reshape(-1, 2)
+        return times(edges[edges[:, 0] < edges[:, 1]])
+
+    def off_hours(self) -> Times:
+        """Returns rows of (from, to) in which at least three quarters of the machines are closed."""
+        calendars, counts = np.unique(self.shop.machine_calendar, return_counts=True)
+        closed = [self.closed(each) for each in calendars.tolist()]
+        edges, index = np.unique(np.concatenate([[[0, 0]], *closed]).ravel(), return_inverse=True)
+        steps = np.outer(np.repeat(counts, indices(list(map(len, closed)))), [1, -1]).ravel()
+        closed_machines = np.bincount(index[2:], steps, len(edges)).cumsum()
+        is_off = closed_machines >= max(1, 0.75 * self.shop.machines)
+        return times(edges[np.diff(is_off, prepend=False)].reshape(-1, 2))
 
     @cached_property
     def worker_end(self) -> Times:

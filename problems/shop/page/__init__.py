@@ -70,7 +70,7 @@ def _data(timeline: Timeline, annotations: Annotations) -> dict[str, Any]:
         "words": {"job": timeline.noun, "outside": OUTSIDE},
         "colours": COLOURS | {"jobs": JOB_COLOURS},
         "closed": {each: timeline.closed(each) for each in calendars},
-        "shopClosed": timeline.closed(*set(shop.machine_calendar.tolist()) or {0}),
+        "offHours": timeline.off_hours(),
         "machines": _names(labels.machines, annotations.get("machines"))
         | {"calendar": shop.machine_calendar, "available": shop.opening.machine_time},
         "workers": _names(labels.workers, None)

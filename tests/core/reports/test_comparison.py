@@ -190,3 +190,13 @@ def test_with_one_instance_the_conclusion_falls_back_on_the_seeds(compare):
     assert conclusion(comparison, [], pairs.over_seeds(comparison)).endswith(
         "and has 1. Over the seeds, on these cases alone, it is significantly better than “a”."
     )
+
+
+def test_later_levels_of_the_objective_decide_between_variants_that_tie_on_the_first(compare):
+    values = {"a": WEAK, "b": STRONG}
+    runs = [(f"i{i}", v, 1, 0, {"levels": [0, x]}) for v in values for i, x in enumerate(values[v])]
+    comparison = compare(runs)
+    assert conclusion(comparison, pairs.over_instances(comparison), []) == (
+        "The best variant is “b”, with a mean gap of 0% against 0% for “a”. The later levels of the"
+        " objective break that tie. Over the instances, it is significantly better than “a”."
+    )

@@ -3,7 +3,7 @@ from itertools import combinations
 import attrs
 import numpy as np
 import pytest
-from support.plans import DAY, HOUR, in_order, small_week
+from support.plans import DAY, HOUR, WEEKDAYS, in_order, small_week
 
 from heurion.problems.shop.builder import Mode, ShopBuilder
 from heurion.problems.shop.calendars import Calendar
@@ -29,6 +29,15 @@ def test_a_small_week():
     assert timeline.outside_lane.tolist() == [0, 0, 0, 1, 0]
     assert (timeline.closed(1) / HOUR).tolist() == [[0, 8], [16, 32], [40, 56]]
     assert not len(timeline.critical_path)
+
+
+@pytest.mark.parametrize(("on_shifts", "off_hours"), [(2, []), (3, [[0, 8], [16, 32]])])
+def test_one_machine_that_never_closes_does_not_end_the_off_hours(on_shifts, off_hours):
+    builder = ShopBuilder()
+    for machine in range(on_shifts):
+        builder.add_machine(machine, calendar=WEEKDAYS)
+    builder.add_operation("A", 1, Mode(35 * HOUR, "Oven"))
+    assert (Timeline(*in_order(builder.build())).off_hours() / HOUR).tolist() == off_hours
 
 
 @pytest.mark.parametrize("seed", range(3))

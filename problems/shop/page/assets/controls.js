@@ -28,26 +28,18 @@ function clickChart({ offsetX: x, offsetY: y }) {
 
 /** Draws the rows of the present view and time on as many sheets as they need. */
 function prepareSheets() {
-  const rowHeight = rowHeightIn(SHEET.height);
-  const perSheet = Math.floor((SHEET.height - AXIS_HEIGHT) / rowHeight);
-  const printed = rows.slice(0, perSheet * SHEET.most);
-  const sheets = range(0, Math.ceil(printed.length / perSheet)).map((number) => {
-    const sheet = element("canvas", { style: `width: ${SHEET.width}px` });
-    const height = AXIS_HEIGHT + Math.min(perSheet, printed.length - number * perSheet) * rowHeight;
-    new Drawing(sheet, state, {
-      ...SHEET,
-      rows,
-      height,
-      rowHeight,
-      top: number * perSheet * rowHeight,
-    }).draw();
-    return sheet;
-  });
-  const cut = `These are the first ${printed.length} of ${rows.length} rows.`;
-  byId("sheets").replaceChildren(
-    ...sheets,
-    printed.length < rows.length ? element("p", {}, cut) : "",
-  );
+  const tops = rowTops(rows, SHEET.height);
+  const sheets = [];
+  let printed = 0;
+  while (printed < rows.length && sheets.length < SHEET.most) {
+    const [sheet, top] = [element("canvas", { style: `width: ${SHEET.width}px` }), tops[printed]];
+    printed = firstIndex(rows.length, (row) => AXIS_HEIGHT + tops[row + 1] - top > SHEET.height);
+    const height = AXIS_HEIGHT + tops[printed] - top;
+    new Drawing(sheet, state, { ...SHEET, rows, height, tops, top }).draw();
+    sheets.push(sheet);
+  }
+  const cut = element("p", {}, `These are the first ${printed} of ${rows.length} rows.`);
+  byId("sheets").replaceChildren(...sheets, printed < rows.length ? cut : "");
   for (const more of panel.querySelectorAll(".more")) {
     for (let times = 0; times < SHEET.most && !more.hidden; times++) more.click();
   }
@@ -132,8 +124,8 @@ for (const view of views) {
 search.placeholder = search.ariaLabel = `Find ${dated ? "an order" : "a job"} or a machine`;
 search.oninput = onlyLate.onchange = runSearch;
 onlyLate.parentElement.hidden = !anyLate;
-shrink.onchange = () => update({ axis: timeAxis(shrink.checked ? plan.shopClosed : []) });
-shrink.parentElement.hidden = !plan.shopClosed.length;
+shrink.onchange = () => update({ axis: timeAxis(shrink.checked ? plan.offHours : []) });
+shrink.parentElement.hidden = !plan.offHours.length;
 byId("day").hidden = byId("week").hidden = !dated;
 scroller.onscroll = drawSoon;
 new ResizeObserver(drawSoon).observe(scroller);

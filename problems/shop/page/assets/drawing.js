@@ -7,16 +7,17 @@ const UNMARKED_OPACITY = 0.3;
 class Drawing extends Frame {
   draw() {
     const { from, to, job } = this.state;
-    const shown = this.rowsInView().map((index) => [this.rows[index], this.y(index)]);
-    const units = axisUnits((this.width - this.left) / (to - from), to);
+    const shown = this.rowsInView();
+    // Shrunk hours have no marks, so the marks get more room than an even axis would give them.
+    const units = axisUnits(Math.sqrt((this.scale * (this.width - this.left)) / (to - from)), to);
     this.box(0, 0, this.width, this.height, "white");
-    for (const [row, y] of shown) this.drawBackground(row, y);
+    for (const row of shown) this.drawBackground(row);
     this.drawGrid(units[0]);
-    for (const [row, y] of shown) this.drawOperations(row, y);
+    for (const row of shown) this.drawOperations(row);
     this.drawLinks();
-    for (const [row, y] of shown) this.drawMarks(row, y);
+    for (const row of shown) this.drawMarks(row);
     this.box(0, 0, this.left, this.height, "white");
-    for (const [row, y] of shown) this.drawName(row, y);
+    for (const row of shown) this.drawName(row);
     this.drawAxis(units);
     if (plan.frozenUntil) this.drawMoment(plan.frozenUntil, "Frozen until here", colours.muted);
     if (job !== NONE && hasDue(job))
@@ -24,22 +25,23 @@ class Drawing extends Frame {
   }
 
   /** Draws setups, and then closed hours, which hide the part of a setup that waits for a shift. */
-  drawBackground(row, y) {
-    const { view, rowHeight, state } = this;
+  drawBackground(row) {
+    const { y, height } = row;
+    const { view, state } = this;
     if (state.owner?.view === view && state.owner.owner === row.owner)
-      this.box(0, y - rowHeight / 2, this.width, rowHeight, "#e3effa");
+      this.box(0, y - height / 2, this.width, height, "#e3effa");
     for (const operation of operationsBetween(view, row, state.from, state.to)) {
       const lead = leadOf(view, operation);
       if (lead * this.scale < 0.2) continue;
       const colour = this.isDimmed(operation) ? colours.faint : colours.setup;
-      this.span(start[operation] - lead, start[operation], y, 0.3 * rowHeight, colour);
+      this.span(start[operation] - lead, start[operation], y, 0.3 * height, colour);
     }
-    const closed = plan.closed[view.table.calendar?.[row.owner]] ?? plan.shopClosed;
+    const closed = plan.closed[view.table.calendar?.[row.owner]] ?? plan.offHours;
     for (const [from, to] of between(closed, state.from, this.ticksAt(this.width))) {
-      this.span(from, to, y, rowHeight, colours.closed);
+      this.span(from, to, y, height, colours.closed);
     }
-    this.span(0, view.table.available?.[row.owner] ?? 0, y, rowHeight, colours.closed);
-    if (!row.lane) this.box(0, y - rowHeight / 2, this.width, 1, colours.faint);
+    this.span(0, view.table.available?.[row.owner] ?? 0, y, height, colours.closed);
+    if (!row.lane) this.box(0, y - height / 2, this.width, 1, colours.faint);
   }
 
   /** Returns the marks of the axis that are in view, without times of day that have been shrunk. */
@@ -60,7 +62,7 @@ class Drawing extends Frame {
   }
 
   /** Draws the dimmed bars first, so that those of the marked jobs lie on top. */
-  drawOperations(row, y) {
+  drawOperations(row) {
     const shown = operationsBetween(this.view, row, this.state.from, this.ticksAt(this.width));
     for (const dimmed of [true, false]) {
       this.pen.globalAlpha = dimmed ? UNMARKED_OPACITY : 1;
@@ -70,15 +72,16 @@ class Drawing extends Frame {
         // Of many bars that fall on one pixel, one is enough.
         const right = this.x(this.view.end[operation]);
         if (right < covered + THINNEST_BAR && !critical.has(operation)) continue;
-        this.drawBar(operation, y);
+        this.drawBar(operation, row);
         covered = right;
       }
     }
   }
 
-  drawBar(operation, y) {
+  drawBar(operation, row) {
     const { state } = this;
-    const [job, height, stop] = [jobOf[operation], this.rowHeight - 7, this.view.end[operation]];
+    const [job, stop] = [jobOf[operation], this.view.end[operation]];
+    const [y, height] = [row.y, row.height - 6];
     const [left, top] = [this.x(start[operation]), y - height / 2];
     const showsLate = isLate(job) && this.view !== jobView;
     const standsOut = state.marked?.has(job);
@@ -153,7 +156,8 @@ class Drawing extends Frame {
   }
 
   /** Draws a job's due date, and arrows towards the chosen job's steps that are out of view. */
-  drawMarks(row, y) {
+  drawMarks(row) {
+    const { y } = row;
     const { state, view, left, width } = this;
     if (view === jobView && !row.lane && hasDue(row.owner)) {
       const [x, colour] = [
@@ -161,7 +165,7 @@ class Drawing extends Frame {
         isLate(row.owner) ? colours.late : colours.ink,
       ];
       if (isLate(row.owner))
-        this.span(jobs.due[row.owner], jobs.end[row.owner], y + this.rowHeight / 2 - 2, 2, colour);
+        this.span(jobs.due[row.owner], jobs.end[row.owner], y + row.height / 2 - 2, 2, colour);
       this.shape(colour, [x, y - 7], [x + 5, y], [x, y + 7], [x - 5, y]);
     }
     const own =
@@ -173,12 +177,13 @@ class Drawing extends Frame {
   }
 
   /** Writes a row's name, and beside it a job's lateness or the load during the time in view. */
-  drawName(row, y) {
+  drawName(row) {
+    const { y } = row;
     if (row.lane) return;
     const { view, left, state } = this;
     const right = left - 8;
     const chosen = state.job !== NONE && row.operations.some((each) => jobOf[each] === state.job);
-    this.box(0, y - this.rowHeight / 2, left, 1, colours.faint);
+    this.box(0, y - row.height / 2, left, 1, colours.faint);
     this.pen.font = `${chosen ? "bold " : ""}12px ${FONT}`;
     const room = right - 12 - this.figureWidth;
     this.text(this.labels[row.owner] ?? plan.words.outside, 14, y, colours.ink, "left", room);

@@ -2,15 +2,27 @@
 
 const FONT = "system-ui, Helvetica, Arial, sans-serif";
 const AXIS_HEIGHT = dated ? 40 : 24;
-const [MIN_ROW_HEIGHT, MAX_ROW_HEIGHT] = [22, 46];
+const [MIN_ROW_HEIGHT, MAX_ROW_HEIGHT, OUTSIDE_ROW_HEIGHT] = [22, 46, 20];
 const NARROW = 700;
 const [LOAD_WIDTH, LATENESS_WIDTH] = [42, 62];
 const textWidths = new Map();
 
+/**
+ * Returns where each row begins, and where the last one ends. Rows grow to fill this height, but
+ * for those of outside work, whose long bars need no room for upright names.
+ */
+function rowTops(rows, height) {
+  const outside = rows.filter((row) => row.owner === NONE).length;
+  const share = (height - AXIS_HEIGHT - 1 - outside * OUTSIDE_ROW_HEIGHT) / (rows.length - outside);
+  const usual = Math.floor(clamp(share, MIN_ROW_HEIGHT, MAX_ROW_HEIGHT));
+  let top = 0;
+  return [0, ...rows.map((row) => (top += row.owner === NONE ? OUTSIDE_ROW_HEIGHT : usual))];
+}
+
 /** The geometry of one picture: `state` is as in state.js, and `top` is how far it has scrolled. */
 class Frame {
-  constructor(canvas, state, { rows, width, height, rowHeight, top, resolution }) {
-    Object.assign(this, { state, view: state.view, rows, width, height, rowHeight, top });
+  constructor(canvas, state, { rows, width, height, tops, top, resolution }) {
+    Object.assign(this, { state, view: state.view, rows, width, height, tops, top });
     [canvas.width, canvas.height] = [
       Math.round(width * resolution),
       Math.round(height * resolution),
@@ -24,7 +36,7 @@ class Frame {
     this.labels = this.view.table.labels[width < NARROW ? 0 : 1];
     this.figureWidth = this.view !== jobView ? LOAD_WIDTH : anyLate ? LATENESS_WIDTH : 0;
     this.left = this.nameWidth() + this.figureWidth + 20;
-    this.bottom = Math.min(height, this.y(rows.length - 0.5));
+    this.bottom = Math.min(height, AXIS_HEIGHT + tops.at(-1) - top);
     this.origin = state.axis.position(state.from);
     this.scale = (width - this.left - 8) / (state.axis.position(state.to) - this.origin);
   }
@@ -44,19 +56,27 @@ class Frame {
 
   /** Returns the height of a row's middle. */
   y(index) {
-    return AXIS_HEIGHT + (index + 0.5) * this.rowHeight - this.top;
+    return AXIS_HEIGHT + (this.tops[index] + this.tops[index + 1]) / 2 - this.top;
   }
 
-  /** Returns the indices of the rows that are in view, wholly or in part. */
-  rowsInView() {
-    const stop = Math.ceil((this.top + this.height - AXIS_HEIGHT) / this.rowHeight);
-    return range(Math.floor(this.top / this.rowHeight), Math.min(stop, this.rows.length));
+  /** Returns the index of the row at a height, or the number of rows below the last. */
+  indexAt(y) {
+    const offset = y - AXIS_HEIGHT + this.top;
+    return firstIndex(this.rows.length, (index) => this.tops[index + 1] > offset);
   }
 
   rowAt(y) {
-    return y > AXIS_HEIGHT
-      ? this.rows[Math.floor((y - AXIS_HEIGHT + this.top) / this.rowHeight)]
-      : undefined;
+    return y > AXIS_HEIGHT ? this.rows[this.indexAt(y)] : undefined;
+  }
+
+  /** Returns the rows that are in view, wholly or in part, each with its middle and its height. */
+  rowsInView() {
+    const stop = Math.min(this.indexAt(this.height - 1) + 1, this.rows.length);
+    return range(this.indexAt(AXIS_HEIGHT), stop).map((index) => ({
+      ...this.rows[index],
+      y: this.y(index),
+      height: this.tops[index + 1] - this.tops[index],
+    }));
   }
 
   /** Returns the operation under the pointer, or else one within a few pixels of it. */

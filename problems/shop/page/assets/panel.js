@@ -120,7 +120,7 @@ function jobDetails({ job, operation, arcs }) {
     );
   };
   const cellsOf = (each) => [
-    [link(stepName(each)), small(noteLine(operations, each))],
+    [link(stepName(each)), small(notesOf(operations, each)[0]?.[1])],
     [machineName(each), small(workers.name[operations.worker[each]])],
     timesCell(each),
   ];

@@ -84,13 +84,17 @@ const openTime = (calendar, from, to) =>
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
-/** Returns the jobs, machines or workers whose name and notes hold every word of the query. */
+/**
+ * Returns the jobs, machines or workers whose names hold every word of the query. If none do, their
+ * notes are searched too. Notes come second because they may mention other jobs.
+ */
 function find(table, query) {
-  table.texts ??= table.name.map((name, index) =>
-    folded([name, ...notesOf(table, index).map(([, text]) => text)].join("\n")),
-  );
+  const all = range(0, table.name.length);
+  const notes = (index) => notesOf(table, index).map(([, text]) => text);
+  table.foldedNames ??= table.name.map(folded);
+  table.foldedTexts ??= all.map((index) => folded([table.name[index], ...notes(index)].join(" ")));
   const words = folded(query).split(/\s+/);
-  return range(0, table.name.length).filter((index) =>
-    words.every((word) => table.texts[index].includes(word)),
-  );
+  const fits = (texts) => all.filter((index) => words.every((word) => texts[index].includes(word)));
+  const named = fits(table.foldedNames);
+  return named.length ? named : fits(table.foldedTexts);
 }

@@ -19,7 +19,7 @@ const state = {
   from: 0, // the time in view
   to: WHOLE,
   unit: null,
-  axis: timeAxis(shrink.checked ? plan.shopClosed : []),
+  axis: timeAxis(shrink.checked ? plan.offHours : []),
   query: "",
   found: jobsByUrgency, // the jobs that pass the search and the filter
   job: NONE, // the chosen job, with its chosen operation and its arcs
@@ -30,22 +30,13 @@ const state = {
 };
 let [rows, drawing, nextFrame] = [[], null, 0];
 
-const rowHeightIn = (height) =>
-  Math.floor(clamp((height - AXIS_HEIGHT - 1) / rows.length, MIN_ROW_HEIGHT, MAX_ROW_HEIGHT));
-
 function draw() {
   const { clientWidth: width, clientHeight: height } = scroller;
   if (!width) return; // it is hidden while printing
-  const rowHeight = rowHeightIn(height);
-  byId("extent").style.height = `${Math.max(0, AXIS_HEIGHT + rows.length * rowHeight - height)}px`;
-  drawing = new Drawing(canvas, state, {
-    rows,
-    width,
-    height,
-    rowHeight,
-    top: scroller.scrollTop,
-    resolution: devicePixelRatio,
-  });
+  const tops = rowTops(rows, height);
+  byId("extent").style.height = `${Math.max(0, AXIS_HEIGHT + tops.at(-1) - height)}px`;
+  const [top, resolution] = [scroller.scrollTop, devicePixelRatio];
+  drawing = new Drawing(canvas, state, { rows, width, height, tops, top, resolution });
   drawing.draw();
   canvas.drawing = drawing; // for tests, which have to find a bar to point at it
 }
@@ -79,13 +70,13 @@ function update(changes) {
 
 function legend() {
   const { view } = state;
-  const shrunk = shrink.checked && plan.shopClosed.length;
+  const shrunk = shrink.checked && plan.offHours.length;
   const entries = [
     ["load", "Load during the time in view", view !== jobView],
     [
       "closed",
-      shrunk ? "Closed (shrunk if all machines are)" : "Closed",
-      plan.shopClosed.length || [view.table.calendar, view.table.available].flat().some(Boolean),
+      shrunk ? "Closed (shrunk if most machines are)" : "Closed",
+      plan.offHours.length || [view.table.calendar, view.table.available].flat().some(Boolean),
     ],
     ["paused", "Paused", stretches.size],
     ["setup", "Setup", view === machineView && operations.setup.some(Boolean)],
@@ -156,7 +147,7 @@ function revealRow(test) {
   const index = rows.findIndex(test);
   if (index === NONE || (drawing.y(index) > AXIS_HEIGHT && drawing.y(index) < drawing.height))
     return;
-  scroller.scrollTop = (index - 2) * drawing.rowHeight;
+  scroller.scrollTop = drawing.tops[Math.max(0, index - 2)];
 }
 
 const revealJobRow = () =>

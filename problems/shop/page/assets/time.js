@@ -52,7 +52,7 @@ function lengthText(ticks, inDays = false) {
 
 // A position on the axis is a time, less what has been saved by shrinking closed hours before it.
 
-const SHRUNK_TO = 0.07;
+const SHRUNK_TO = 0.1;
 
 /** Returns functions between ticks and positions, for an axis on which these stretches shrink. */
 function timeAxis(shrunk) {
