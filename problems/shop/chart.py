@@ -20,7 +20,7 @@ from heurion.problems.shop.timeline import (
     Timeline,
 )
 
-WIDTH, MAX_HEIGHT = 900, 720
+WIDTH, MAX_HEIGHT = 900, 880
 MAX_BARS, MAX_CLOSED, MAX_NAMED_LANES, MAX_NAMED_LATE = 6000, 300, 60, 6
 BANDS, BINS, MAX_BLOCKS = 50, 120, 1500
 """The map's rows and columns, and the most critical blocks that it shows."""
@@ -60,6 +60,8 @@ class _Gantt:
         outside = timeline.machine == NONE
         self.lane = np.where(outside, self.shop.machines + timeline.outside_lane, timeline.machine)
         self.lanes = max(self.shop.machines, int(self.lane.max()) + 1)
+        # A picture begins at tick 0, so it leaves out the past of a shop with dates.
+        self.stretches = timeline.stretches[timeline.stretches[:, 2] >= 0].clip(0)
         self.tags = np.array(shortest_tags(self.shop.labels.jobs))
         self.tag_widths = CHARACTER_WIDTH * np.strings.str_len(self.tags) + 2
         # If there is room, a lane is tall enough for a tag that stands upright.
@@ -70,7 +72,7 @@ class _Gantt:
 
     def spec(self) -> Spec:
         timeline, shop = self.timeline, self.shop
-        if len(timeline.stretches) > MAX_BARS:
+        if len(self.stretches) > MAX_BARS:
             layers = [self._load_map(), *self._critical_blocks()]
         else:
             layers = [*self._setups(), *self._closed(), *self._bars(), *self._critical_path()]
@@ -83,7 +85,7 @@ class _Gantt:
             "width": WIDTH,
             "height": self.height,
             "params": params(machines=machines, jobs=self.job_names, colours=JOB_COLOURS),
-            "layer": [self._axes(), *layers, *self._frozen()],
+            "layer": [self._axes(), *layers, *self._now()],
             "resolve": {"scale": {"color": "independent"}},
         }
 
@@ -133,8 +135,8 @@ class _Gantt:
 
     def _boxes(self, start: Any, end: Any, top: Any, bottom: Any, mark: Spec, **more: Any) -> Spec:
         """Returns a layer of rectangles, or of lines if the mark says so, from ticks and lanes."""
-        spans = {"start": self._x(start), "end": self._x(end)}
-        return columns(**spans, top=top, bottom=bottom, **more) | {
+        more |= {"start": self._x(start.clip(0)), "end": self._x(end), "top": top, "bottom": bottom}
+        return columns(**{name: column[end >= 0] for name, column in more.items()}) | {
             "mark": {"type": "rect", "aria": False} | mark,
             "encoding": {"x": self._time("start"), "x2": {"field": "end"}}
             | {"y": number("top"), "y2": {"field": "bottom"}},
@@ -170,7 +172,7 @@ class _Gantt:
     def _bars(self) -> list[Spec]:
         """Draws each stretch of work, a line through the pauses, and a band under late jobs."""
         timeline, layers = self.timeline, []
-        operation, start, end = timeline.stretches.T
+        operation, start, end = self.stretches.T
         lane, job = self.lane[operation], self.shop.job[operation]
         if (paused := (np.diff(operation) == 0) & (end[:-1] < start[1:])).any():
             self.legend.append(("Paused", LINE, MUTED))
@@ -202,7 +204,7 @@ class _Gantt:
 
     def _tags(self) -> Spec:
         """Names the job in each bar that has room for it, upright if the bar is narrow."""
-        operation, start, end = self.timeline.stretches.T
+        operation, start, end = self.stretches.T
         job = self.shop.job[operation]
         tags, length = self.tags[job], self.tag_widths[job]
         width, height = self._pixels(end - start), 2 * HALF_BAR * self.height / self.lanes
@@ -232,7 +234,7 @@ class _Gantt:
 
     def _load_map(self) -> Spec:
         bands = np.append(np.arange(0, self.lanes, -(-self.lanes // BANDS)), self.lanes)
-        stretches, span = self.timeline.stretches, self.timeline.makespan / BINS
+        stretches, span = self.stretches, self.timeline.makespan / BINS
         busy = busy_shares(self.lane[stretches[:, 0]], stretches[:, 1:], bands)
         band, column = np.indices(busy.shape).reshape(2, -1)
         # Cells overlap a little, or hairlines would show between them.
@@ -257,10 +259,10 @@ class _Gantt:
         line = {"type": "rule", "color": RED, "strokeWidth": 2.5, "strokeCap": "square"}
         return [self._boxes(*span, self.lane[first[kept]], self.lane[first[kept]], line)]
 
-    def _frozen(self) -> list[Spec]:
-        until = self.shop.labels.frozen_until
-        if not 0 < until <= self.timeline.makespan:
+    def _now(self) -> list[Spec]:
+        until, caption = self.timeline.now, self.timeline.now_caption
+        if not caption or until > self.timeline.makespan:
             return []
         at = {"data": {"values": [{"time": self._x(until)}]}, "encoding": {"x": self._time("time")}}
-        label = {"type": "text", "text": "Frozen until here", "y": -7, "color": MUTED}
+        label = {"type": "text", "text": caption, "y": -7, "color": MUTED}
         return [at | {"mark": {"type": "rule", "strokeDash": [4, 3]}}, at | {"mark": label}]

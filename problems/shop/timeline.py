@@ -34,6 +34,8 @@ class Timeline:
         self.machine = shop.machine[schedule.option]
         self.setup = schedule.setups(shop)
         self.makespan = int(self.end.max())
+        # In a shop with dates, tick 0 is now, and what has been begun starts before it.
+        self.first_tick, self.now = min(0, int(self.start.min())), shop.labels.frozen_until
         self.job_end = job_ends(shop, schedule)
         self.late = self.job_end > shop.due
         self.calendars = [each if self._can_draw(each) else ALWAYS for each in shop.calendars]
@@ -42,6 +44,13 @@ class Timeline:
     def noun(self) -> str:
         """What the user calls a job: planners who have dates speak of orders."""
         return "order" if self.shop.labels.origin else "job"
+
+    @property
+    def now_caption(self) -> str:
+        """What to write at `now`. It is empty if the schedule has no past."""
+        if self.now == self.first_tick:
+            return ""
+        return "Now" if self.shop.labels.origin else "Frozen until here"
 
     def heading(self) -> str:
         """Returns the schedule's main figure: how many jobs are on time, or else the makespan."""
@@ -68,12 +77,12 @@ class Timeline:
         return str(shown).replace("T", " ") if self.shop.labels.origin else f"{shown:,.15g}"
 
     def closed(self, calendar: int) -> Times:
-        """Returns rows of (from, to) up to the makespan in which a calendar is closed."""
-        edges = np.r_[0, self._open(calendar).ravel(), self.makespan].reshape(-1, 2)
+        """Returns rows of (from, to) in which a calendar is closed, while the schedule lasts."""
+        edges = np.r_[self.first_tick, self._open(calendar).ravel(), self.makespan].reshape(-1, 2)
         return times(edges[edges[:, 0] < edges[:, 1]])
 
     def off_hours(self) -> Times:
-        """Returns rows of (from, to) in which at least three quarters of the machines are closed."""
+        """Returns rows of (from, to) in which at least 75% of the machines are closed."""
         calendars, counts = np.unique(self.shop.machine_calendar, return_counts=True)
         closed = [self.closed(each) for each in calendars.tolist()]
         edges, index = np.unique(np.concatenate([[[0, 0]], *closed]).ravel(), return_inverse=True)
@@ -86,10 +95,15 @@ class Timeline:
     def worker_end(self) -> Times:
         """When each operation's worker is free again, which may be before its end."""
         option = self.schedule.option
-        if not self.shop.unattended[option].any():
+        unattended = self.shop.unattended[option]
+        if not unattended.any():
             return self.end
-        spans = Timing(self.shop).spans(option, self.worker, self.start)
-        return np.where(self.shop.unattended[option], np.minimum(spans[:, 2], self.end), self.end)
+        # A running operation has only the work that is left, which goes on from now.
+        planned = Timing(self.shop).spans(option, self.worker, np.maximum(self.start, self.now))
+        attended = self.shop.duration[option] - unattended
+        is_ahead = (self.end > self.now) & (attended > 0)
+        released = np.where(is_ahead, planned[:, 2], self.start + attended)
+        return np.where(unattended, np.minimum(released, self.end), self.end)
 
     @cached_property
     def setup_start(self) -> Times:
@@ -112,9 +126,8 @@ class Timeline:
         An operation that pauses has several.
         """
         option = self.schedule.option
-        pauses = self.end - self.start > self.shop.duration[option]
-        whole, paused = np.flatnonzero(~pauses), np.flatnonzero(pauses)
-        rows = [np.stack([whole, self.start[whole], self.end[whole]], axis=1)]
+        paused = np.flatnonzero(self.end - self.start > self.shop.duration[option])
+        rows = [np.empty((0, 3), np.int64)]
         worker_calendar = np.append(self.shop.worker_calendar, 0)[self.worker]
         calendars = [self._machine_calendar, self.shop.option_calendar[option], worker_calendar]
         combinations, which = np.unique(np.array(calendars).T[paused], axis=0, return_inverse=True)
@@ -123,7 +136,9 @@ class Timeline:
             attended, alone = self._open(machine, own, worker), self._open(machine, own)
             rows.append(_overlaps(attended, some, self.start[some], self.worker_end[some]))
             rows.append(_overlaps(alone, some, self.worker_end[some], self.end[some]))
-        stretches = np.concatenate(rows)
+        # Those that do not pause are left, and any that were in fact done in closed hours.
+        whole = np.flatnonzero(np.bincount(np.concatenate(rows)[:, 0], minlength=len(option)) == 0)
+        stretches = np.concatenate([*rows, np.c_[whole, self.start[whole], self.end[whole]]])
         return times(stretches[np.lexsort((stretches[:, 1], stretches[:, 0]))])
 
     @cached_property
@@ -159,6 +174,7 @@ class Timeline:
         ):
             previous = self.schedule.previous(resource)
             cause = np.where((previous != NONE) & (free[previous] == needed), previous, cause)
+        cause[(self.start < self.now) | (self.end <= self.now)] = NONE  # the past has no cause
         causes, path = cause.tolist(), [int(self.end.argmax())]
         while (earlier := causes[path[-1]]) != NONE:
             path.append(earlier)
@@ -169,10 +185,11 @@ class Timeline:
         return indices(np.append(self.shop.machine_calendar, 0)[self.machine])
 
     def _open(self, *calendars: int) -> Times:
-        return open_windows([self.calendars[each] for each in calendars], self.makespan)
+        own = [self.calendars[each] for each in calendars]
+        return open_windows(own, self.makespan, self.first_tick)
 
     def _can_draw(self, calendar: Calendar) -> bool:
-        periods = self.makespan // calendar.period if calendar.period else 0
+        periods = (self.makespan - self.first_tick) // calendar.period if calendar.period else 0
         return periods * len(calendar.open) <= MAX_WINDOWS
 
 

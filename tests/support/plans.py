@@ -47,3 +47,18 @@ def small_week():
     assembly = Mode(4 * HOUR, "Bench", "Ana")
     builder.add_operation("WO-103", "10", assembly, after=[After("20", "WO-101")])
     return in_order(builder.build())
+
+
+def on_tuesday():
+    """The same plan on Tuesday at 12:00, which is now tick 0. WO-102/10 is running.
+
+    WO-101/10 was in fact done on Monday night, when the saw is closed.
+    """
+    shop, schedule = small_week()
+    now = DAY + 12 * HOUR
+    start, end = schedule.start - now, schedule.end - now
+    start[0], end[0] = 17 * HOUR - now, 31 * HOUR - now
+    shifts = attrs.evolve(WEEKDAYS, open=np.array(WEEKDAYS.open) + 7 * DAY - now)
+    shop = attrs.evolve(shop, calendars=(Calendar(), shifts), due=shop.due - [now, now, 0])
+    shop = labelled(shop, origin=datetime(2027, 3, 23, 12))
+    return shop, attrs.evolve(schedule, start=start, end=end)

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 import pytest
 from support.pages import HOSTILE
-from support.plans import in_order, labelled, small_week
+from support.plans import in_order, labelled, on_tuesday, small_week
 
 from heurion.charts.saving import save_chart
 from heurion.problems.shop.chart import BINS, WIDTH, busy_shares, gantt
@@ -33,6 +33,12 @@ def test_a_general_shop_shows_dates_pauses_outside_work_and_late_orders(picture)
     bands = [path.get("d") for path in svg.iterfind(".//{*}path[@fill='#d7263d']")]
     starts = [float(band[1:].split(",")[0]) * hours_per_pixel for band in bands[:4]]
     assert starts == pytest.approx([8, 9, 32, 34], abs=0.01)
+
+
+def test_a_picture_of_a_replan_begins_now(picture):
+    svg = picture(*on_tuesday())
+    assert "Now" in texts(svg)
+    assert float(svg.getroot().get("width")) < WIDTH + 130
 
 
 def test_a_picture_has_the_users_names_and_unit(picture):

@@ -6,7 +6,7 @@ import sys
 import attrs
 import pytest
 from support.pages import HOSTILE, browser, visit  # noqa: F401
-from support.plans import DAY, HOUR, in_order, labelled, small_week
+from support.plans import DAY, HOUR, in_order, labelled, on_tuesday, small_week
 
 import heurion
 from heurion.problems.shop.builder import Mode, ShopBuilder
@@ -48,8 +48,8 @@ def on_drawing(page, body):
 
 
 def written(page):
-    """The texts on the canvas."""
-    spy = "drawing.text = (text) => texts.push(text)"
+    """The texts on the canvas. Whether a bar has room for a second name depends on the font."""
+    spy = "drawing.text = (text) => texts.push(text.split(' · ')[0])"
     return on_drawing(page, f"const texts = []; {spy}; drawing.draw(); return texts")
 
 
@@ -77,7 +77,7 @@ def test_it_opens_with_late_orders_dates_loads_and_named_bars(week):
         "WO-103 Müller Wed 24 Mar 14:00",
     ]
     # Of 22 open hours, the saw works for 12 and is set up for 1, and the bench works for 4.
-    expected = {"Saw", "59%", "Bench", "18%", "Outside work", "Tue 23 Mar", "WO-103 · 10"}
+    expected = {"Saw", "59%", "Bench", "18%", "Outside work", "Tue 23 Mar", "WO-101"}
     assert expected <= set(written(week))
 
 
@@ -119,7 +119,7 @@ def test_the_search_finds_names_and_notes_whatever_their_accents(week):
 
 def test_the_views_by_order_and_by_worker(week):
     press(week, "Orders")
-    assert {"WO-101", "+10 h", "Bench · 10"} <= set(written(week))
+    assert {"WO-101", "+10 h", "Bench"} <= set(written(week))
     press(week, "Workers")
     assert {"Ana", "23%", "WO-103"} <= set(written(week))
 
@@ -138,6 +138,16 @@ def test_moving_by_days_zooming_and_dragging(week):
     week.mouse.up()
     assert place(week, 0, DAY + 12 * HOUR)[0] == pytest.approx(pointer[0] - 100, abs=2)
     assert week.locator("#panel h2").inner_text() == "Orders"
+
+
+def test_a_replan_opens_at_now_and_keeps_the_past_to_the_left(show):
+    page = show(*on_tuesday())
+    assert time_in_view(page) == [0, DAY + 2 * HOUR]
+    assert {"Now", "10%", "40%"} <= set(written(page))  # 1 and 4 of the 10 open hours that are left
+    press(page, "All")
+    page.mouse.click(*place(page, 0, -12 * HOUR))
+    assert rows(page)[0] == "10 Saw Ana Mon 22 Mar 17:00 to Tue 23 Mar 07:00"
+    assert colour(page, 0, -12 * HOUR, below=-14) == "#9ecae9"
 
 
 def test_a_found_job_stands_out_among_ten_thousand_operations(show):
@@ -184,7 +194,7 @@ def test_odd_shops_are_shown(show):
     assert "0" in written(show(*in_order(attrs.evolve(random_shop(1, 1, 1), duration=[0]))))
     builder = ShopBuilder()
     builder.add_operation("A", 1, Mode(10**14))
-    assert "A · 1" in written(show(*in_order(builder.build())))
+    assert "A" in written(show(*in_order(builder.build())))
 
 
 def test_solve_writes_the_page_without_the_extra(tmp_path, monkeypatch):

@@ -61,7 +61,7 @@ canvas.onpointermove = (event) => {
 canvas.onclick = (event) => event.detail === 1 && !drag?.moved && clickChart(event);
 canvas.onpointerup = canvas.onpointercancel = () => setTimeout(() => (drag = null));
 canvas.onpointerleave = () => (tooltip.hidden = true);
-canvas.ondblclick = () => showTime(0, WHOLE);
+canvas.ondblclick = () => buttons.all();
 canvas.addEventListener(
   "wheel",
   (event) => {
@@ -81,12 +81,14 @@ canvas.addEventListener(
   { passive: false },
 );
 
+/** Returns the time whose day or week is meant: now if that is in view, or else the first in view. */
+const focus = () => (state.to > plan.now ? Math.max(state.from, plan.now) : state.from);
 const buttons = {
   earlier: () => page(-1),
   later: () => page(1),
-  day: () => showUnit(days, state.from),
-  week: () => showUnit(weeks, state.from),
-  all: () => showTime(0, WHOLE),
+  day: () => showUnit(days, focus()),
+  week: () => showUnit(weeks, focus()),
+  all: () => showTime(plan.firstTick, LAST_TICK),
   "zoom-in": () => zoom(0.5),
   "zoom-out": () => zoom(2),
   print: () => print(),

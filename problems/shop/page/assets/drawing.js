@@ -19,7 +19,7 @@ class Drawing extends Frame {
     this.box(0, 0, this.left, this.height, "white");
     for (const row of shown) this.drawName(row);
     this.drawAxis(units);
-    if (plan.frozenUntil) this.drawMoment(plan.frozenUntil, "Frozen until here", colours.muted);
+    if (plan.words.now) this.drawMoment(plan.now, plan.words.now, colours.muted);
     if (job !== NONE && hasDue(job))
       this.drawMoment(jobs.due[job], "Due", isLate(job) ? colours.late : colours.ink);
   }
@@ -57,8 +57,11 @@ class Drawing extends Frame {
       this.box(Math.round(this.x(mark)), 0, 1, this.bottom, "#1f29330f");
   }
 
+  /** Whether an operation is drawn pale: other jobs stand out, or else it is over. */
   isDimmed(operation) {
-    return this.state.marked !== null && !this.state.marked.has(jobOf[operation]);
+    const { marked } = this.state;
+    if (marked) return !marked.has(jobOf[operation]);
+    return plan.words.now !== "" && end[operation] <= plan.now;
   }
 
   /** Draws the dimmed bars first, so that those of the marked jobs lie on top. */
@@ -71,7 +74,7 @@ class Drawing extends Frame {
         if (this.isDimmed(operation) !== dimmed) continue;
         // Of many bars that fall on one pixel, one is enough.
         const right = this.x(this.view.end[operation]);
-        if (right < covered + THINNEST_BAR && !critical.has(operation)) continue;
+        if (Math.abs(right - covered) < THINNEST_BAR && !critical.has(operation)) continue;
         this.drawBar(operation, row);
         covered = right;
       }
@@ -112,7 +115,7 @@ class Drawing extends Frame {
 
   /** Writes the longest name that fits in a bar, upright if it does not fit level. */
   drawBarLabel(operation, x, width, y, height) {
-    if (width < 8) return;
+    if (width < this.fontSizes.at(-1) - 1) return;
     const { pen } = this;
     const [job, machine] = [jobOf[operation], operations.machine[operation]];
     const [table, owner] = this.view === jobView ? [machines, machine] : [jobs, job];
@@ -121,7 +124,7 @@ class Drawing extends Frame {
     );
     const other = this.view === workerView ? machineName(operation) : stepName(operation);
     let level, text, size;
-    for (size of width < 12 ? [9] : [11, 9]) {
+    for (size of this.fontSizes.filter((each) => each - 1 <= width)) {
       const fits = (room) => (name) => size * this.widthPerPixel(name) <= room;
       level = [`${names[0]} · ${other}`].find(fits(width - 30)) ?? names.find(fits(width - 3));
       text = level ?? names.find(fits(height - 2));

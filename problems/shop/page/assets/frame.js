@@ -21,8 +21,8 @@ function rowTops(rows, height) {
 
 /** The geometry of one picture: `state` is as in state.js, and `top` is how far it has scrolled. */
 class Frame {
-  constructor(canvas, state, { rows, width, height, tops, top, resolution }) {
-    Object.assign(this, { state, view: state.view, rows, width, height, tops, top });
+  constructor(canvas, state, { rows, width, height, tops, top, resolution, fontSizes }) {
+    Object.assign(this, { state, view: state.view, rows, width, height, tops, top, fontSizes });
     [canvas.width, canvas.height] = [
       Math.round(width * resolution),
       Math.round(height * resolution),

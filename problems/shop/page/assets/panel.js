@@ -144,7 +144,10 @@ function jobDetails({ job, operation, arcs }) {
 /** Returns a machine's or a worker's load, by week if there are dates, and its list of work. */
 function ownerDetails({ owner: { view, owner } }) {
   const rows = rowsOf(view, owner);
-  const work = rows.flatMap((row) => row.operations).sort((a, b) => start[a] - start[b]);
+  const isOpen = (each) => !plan.words.now || end[each] > plan.now;
+  const work = rows
+    .flatMap((row) => row.operations.filter(isOpen))
+    .sort((a, b) => start[a] - start[b]);
   const other = (each) =>
     view === workerView ? machineName(each) : workers.name[operations.worker[each]];
   const cellsOf = (each) => [
@@ -156,7 +159,7 @@ function ownerDetails({ owner: { view, owner } }) {
     [stepName(each), small(other(each))],
     timesCell(each, view.end),
   ];
-  const periods = [["Whole plan", 0, plan.makespan]];
+  const periods = [[plan.words.now ? "From now" : "Whole plan", 0, plan.makespan]];
   if (dated && plan.makespan < 200 * WEEK) {
     periods.push(
       ...marksBetween(weeks, 0, plan.makespan).map((monday) => [

@@ -10,14 +10,14 @@ const [scroller, canvas, search, onlyLate, panel, tooltip] = [
   "tooltip",
 ].map(byId);
 const shrink = byId("shrink");
-const WHOLE = Math.max(plan.makespan, 1);
+const LAST_TICK = Math.max(plan.makespan, 1);
 const SHORTEST_SPAN = dated ? 30 : 4;
-const SHEET = { width: 980, height: 610, resolution: 2.5, most: 25 };
+const SHEET = { width: 980, height: 630, resolution: 2.5, fontSizes: [11, 9, 7], most: 25 };
 
 const state = {
   view: machineView,
   from: 0, // the time in view
-  to: WHOLE,
+  to: LAST_TICK,
   unit: null,
   axis: timeAxis(shrink.checked ? plan.offHours : []),
   query: "",
@@ -35,8 +35,8 @@ function draw() {
   if (!width) return; // it is hidden while printing
   const tops = rowTops(rows, height);
   byId("extent").style.height = `${Math.max(0, AXIS_HEIGHT + tops.at(-1) - height)}px`;
-  const [top, resolution] = [scroller.scrollTop, devicePixelRatio];
-  drawing = new Drawing(canvas, state, { rows, width, height, tops, top, resolution });
+  const screen = { width, height, resolution: devicePixelRatio, fontSizes: [11, 9] };
+  drawing = new Drawing(canvas, state, { ...screen, rows, tops, top: scroller.scrollTop });
   drawing.draw();
   canvas.drawing = drawing; // for tests, which have to find a bar to point at it
 }
@@ -98,7 +98,7 @@ function showTime(from, to, unit = null) {
 
 /** Returns the position at which the view begins, its length, and the length of the whole plan. */
 function extent() {
-  const [left, right, whole] = [state.from, state.to, WHOLE].map((ticks) =>
+  const [left, right, whole] = [state.from, state.to, LAST_TICK].map((ticks) =>
     state.axis.position(ticks),
   );
   return { left, span: right - left, whole };
@@ -124,7 +124,7 @@ function pan(positions) {
 
 /** Shows the day or week in which a time lies. */
 function showUnit(unit, ticks) {
-  const from = unit.floor(clamp(ticks, 0, WHOLE - 1));
+  const from = unit.floor(clamp(ticks, plan.firstTick, LAST_TICK - 1));
   showTime(from, from + unit.size, unit);
 }
 

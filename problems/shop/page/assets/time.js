@@ -56,7 +56,7 @@ const SHRUNK_TO = 0.1;
 
 /** Returns functions between ticks and positions, for an axis on which these stretches shrink. */
 function timeAxis(shrunk) {
-  const ticks = [0, ...shrunk.flat()];
+  const ticks = [plan.firstTick, ...shrunk.flat()];
   const slope = (index) => (index % 2 ? SHRUNK_TO : 1);
   const positions = [0];
   for (let index = 1; index < ticks.length; index++) {

@@ -1,7 +1,7 @@
 // The three ways to arrange the operations in rows: by machine, by job and by worker.
 //
 // A row belongs to an `owner`, which indexes the view's `table`, and has its `operations` in order
-// of time. They never overlap, so an owner whose operations do has several rows, one for each `lane`.
+// of time. An owner whose planned operations overlap has several rows, one for each `lane`.
 
 /** Returns a function that computes its value when it is first called. */
 function once(compute) {
@@ -17,7 +17,12 @@ function arrange(owners, ownerOf, laneOf = () => 0) {
   });
   const inTime = (a, b) => start[a] - start[b] || end[a] - end[b];
   return owners.flatMap((owner) =>
-    lanes.get(owner).map((own, lane) => ({ owner, lane, operations: own.sort(inTime) })),
+    lanes.get(owner).map((own, lane) => {
+      // What was done in the past may overlap, so a search by time goes by the latest end so far.
+      let latest = -Infinity;
+      const latestEnds = own.sort(inTime).map((each) => (latest = Math.max(latest, end[each])));
+      return { owner, lane, operations: own, latestEnds };
+    }),
   );
 }
 
@@ -55,15 +60,19 @@ const rowsOf = (view, owner) => view.rows().filter((row) => row.owner === owner)
 const leadOf = (view, operation) => (view === machineView ? operations.setupLead[operation] : 0);
 
 /** Returns the operations of a row that lie between two times, with their setups. */
-function operationsBetween(view, { operations: own }, from, to) {
-  const first = firstIndex(own.length, (index) => view.end[own[index]] >= from);
+function operationsBetween(view, row, from, to) {
+  const own = row.operations;
+  const first = firstIndex(own.length, (index) => row.latestEnds[index] >= from);
   const stop = firstIndex(own.length, (index) => start[own[index]] - leadOf(view, own[index]) > to);
-  return own.slice(first, stop);
+  return own.slice(first, stop).filter((operation) => view.end[operation] >= from);
 }
 
-/** Returns how long a machine or worker is busy and open between two times. Setups count as busy. */
+/** Returns how long a machine or worker is busy and open between two times, from now on. */
 function loadOf(view, row, from, to) {
-  [from, to] = [Math.max(from, view.table.available[row.owner]), Math.min(to, plan.makespan)];
+  [from, to] = [
+    Math.max(from, plan.now, view.table.available[row.owner]),
+    Math.min(to, plan.makespan),
+  ];
   const calendar = view.table.calendar[row.owner];
   if (from >= to) return { busy: 0, open: 0 };
   let busy = 0;
@@ -84,4 +93,4 @@ function loadOf(view, row, from, to) {
   return { busy, open: openTime(calendar, from, to) };
 }
 
-const loadText = ({ busy, open }) => (open ? `${Math.round((100 * busy) / open)}%` : "closed");
+const loadText = ({ busy, open }) => (open ? `${Math.round((100 * busy) / open)}%` : "–");
