@@ -22,7 +22,6 @@ cdef int32_t PATIENCE = 5  # failed steps, after which the stride shrinks
 cdef class Lagrangian:
     cdef const int32_t[::1] column_offsets, column_rows, row_offsets, row_columns
     cdef const double[::1] weights
-    cdef const double[::1] scales  # how far each row's multiplier moves, beside the others
     cdef double secured
     cdef readonly double bound, rate  # the second is what money is worth at that bound
     cdef readonly int64_t work
@@ -43,7 +42,6 @@ cdef class Lagrangian:
         self.column_offsets, self.column_rows = cover.columns.offsets, cover.columns.targets
         self.row_offsets, self.row_columns = cover.rows.offsets, cover.rows.targets
         self.weights, self.secured = cover.weights, cover.secured
-        self.scales = cover.weights
         # A row that lies in one column only is best paid in full.
         alone = cover.rows.degrees == 1
         self.multipliers = np.where(alone, cover.weights, np.minimum(multipliers, cover.weights))
@@ -92,15 +90,18 @@ cdef class Lagrangian:
         )
 
     cdef double move(self, double known) noexcept nogil:
-        """Sets the trial multipliers and prices. Returns the unpaid weight."""
+        """Sets the trial multipliers and prices. Returns the unpaid weight.
+
+        Each multiplier moves in proportion to its row's weight, as those of merged rows would.
+        """
         cdef int32_t row, at
         cdef double norm = 1e-9, unpaid = 0, length, change
         for row in range(self.weights.shape[0]):
-            norm += self.is_loose(row) * self.direction[row] * self.direction[row] * self.scales[row]
+            norm += self.is_loose(row) * self.direction[row] * self.direction[row] * self.weights[row]
         length = self.stride * (self.bound - known) / norm
         self.trial_prices[:] = self.prices
         for row in range(self.weights.shape[0]):
-            change = self.multipliers[row] + length * self.direction[row] * self.scales[row]
+            change = self.multipliers[row] + length * self.direction[row] * self.weights[row]
             self.trial[row] = min(max(change, 0.0), self.weights[row])
             unpaid += self.weights[row] - self.trial[row]
             change = self.trial[row] - self.multipliers[row]
@@ -131,6 +132,6 @@ cdef class Lagrangian:
         self.count(self.picks.within, 1 - self.picks.mix, share)
         for row in range(self.weights.shape[0]):
             lack, self.hits[row] = 1 - self.hits[row], 0
-            agreement += self.is_loose(row) * lack * self.direction[row] * self.scales[row]
+            agreement += self.is_loose(row) * lack * self.direction[row] * self.weights[row]
             self.direction[row] += share * (lack - self.direction[row]) + 1e-30
         return agreement

@@ -24,8 +24,8 @@ cdef class MatrixSwaps(Swaps):
         return self.result()
 
     cdef Members members(self, int32_t column) noexcept nogil:
-        cdef int32_t first = self.column_offsets[column]
-        return Members(&self.column_rows[0] + first, self.column_offsets[column + 1] - first)
+        cdef int32_t first = self.column_offsets[column], last = self.column_offsets[column + 1]
+        return Members(&self.column_rows[first], last - first)
 
     cdef int32_t candidate(self) noexcept nogil:
         """Returns a random column of a random open row."""

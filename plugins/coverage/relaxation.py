@@ -15,6 +15,7 @@ ROOT_PACE, BRANCH_PACE = 0.01, 0.15
 """The descent ends when `STEPS` steps close less than this share of the gap, twice running."""
 HEAT = 0.1
 MOST_EFFORT = 20_000_000
+LARGE_COVER = 500_000
 
 
 def with_margin(bound: float) -> float:
@@ -61,18 +62,20 @@ def relax(
         rating, columns = swaps.solve(preferences, min(effort, MOST_EFFORT), HEAT)
         best.consider(rating, cover.solution(columns), "relaxation")
 
+    steps = 10 if cover.size < LARGE_COVER else 2  # between two looks at the clock
     pace, stalls, rounded_at = ROOT_PACE if usage is None else BRANCH_PACE, 0, 0
     while whole(relaxed.bound) > best.rating and not best.expired() and stalls < 2:
         before = relaxed.bound
-        for _ in range(STEPS // 10):
-            if not best.expired():
-                relaxed.descend(best.rating, 10)
+        for _ in range(STEPS // steps):
+            if best.expired():
+                return relaxed
+            relaxed.descend(best.rating, steps)
         least = max(pace * (before - best.rating - 1), 1e-3 * cover.unit)
         stalls = stalls + 1 if before - relaxed.bound < least else 0
         if usage is None and relaxed.work > 2 * rounded_at:
             round_off((relaxed.work - rounded_at) // 8)
             rounded_at = relaxed.work
-    if whole(relaxed.bound) > best.rating:
+    if whole(relaxed.bound) > best.rating and not best.expired():
         round_off(relaxed.work // 8)
     return relaxed
 

@@ -13,13 +13,13 @@ from heurion.plugins.coverage._sampler import Sampler
 from heurion.problems.kddsp.graph import Adjacency, Nodes, Weights
 from heurion.problems.kddsp.network import Network
 
-MOST_SETS, MOST_STORED_SETS, MOST_ENTRIES = 2**26, 5_000_000, 30_000_000
+MOST_SETS, MOST_STORED_SETS, MOST_ENTRIES = 2**26, 8_000_000, 30_000_000
 """A sample of this size takes about 600 MB to solve."""
 WORK_PER_DRAW = 500_000
 """The nodes that a thread finds between two looks at the clock."""
 WORK_PER_SET = 3
 """What a set costs beside its nodes."""
-THINNINGS = (4, 16, 64)
+THINNINGS = (4, 16, 64, 256, 1024)
 
 
 @attrs.frozen(eq=False)
@@ -62,7 +62,7 @@ class Sample:
     """Weighted sets of nodes. A solution is worth `scale` times the weight of those it meets."""
 
     sets: Adjacency
-    weights: Weights
+    weights: Nodes
     scale: float
     count: int
     """The number of sets that were drawn."""
@@ -109,26 +109,23 @@ class Sample:
         search.parallel(work)
         single = np.flatnonzero(alone).astype(np.int32)
         lengths = np.concatenate([[0], np.ones(len(single), np.int32), *sizes], dtype=np.int32)
-        weights = np.where(lengths[1:] > thinning.large, float(thinning.factor), 1.0)
+        weights = np.where(lengths[1:] > thinning.large, np.int32(thinning.factor), np.int32(1))
         weights[: len(single)] = alone[single]
         sets = Adjacency(lengths.cumsum(dtype=np.int32), np.concatenate([single, *entries]))
         count, _, _, spent = tally.tolist()
         return cls(sets, weights, total / count, count, thinning, spent, is_full())
 
-    def hits(self, solution: Nodes, nodes: int) -> Weights:
-        """Returns how many of the solution's nodes each set holds."""
-        return self.sets.sums(np.bincount(solution, minlength=nodes).astype(float))
-
-    def best_thinning(self, hits: Weights) -> Thinning:
+    def best_thinning(self, solution: Nodes, nodes: int) -> Thinning:
         """Returns the thinning with the least work for a given noise in the sets that matter.
 
-        Those are the sets that a good solution, which has these hits, meets at most once.
+        Those are the sets that this good solution meets at most once.
         """
-        sizes = self.sets.degrees
+        sizes, hits = self.sets.degrees, self.sets.sums(np.bincount(solution, None, nodes) * 1.0)
         sets = np.bincount(sizes, self.weights)
         # One more set of each size stands for those that matter, but were too rare to turn up.
         mattering = np.bincount(sizes, self.weights * (hits <= 1)) + sets / max(sets.sum(), 1)
-        lengths = np.arange(len(sets))
+        lengths = np.flatnonzero(sets)
+        sets, mattering = sets[lengths], mattering[lengths]
 
         def cost(thinning: Thinning) -> float:
             beyond = np.maximum(lengths - thinning.large, 0) * (1 - 1 / thinning.factor)
