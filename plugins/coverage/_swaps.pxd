@@ -36,7 +36,8 @@ cdef class Swaps:
     cdef int32_t size, k
     cdef const double[::1] costs
     cdef double budget, spent
-    cdef double full_rate, rate      # the second falls to 0 as an annealing ends
+    cdef double limit                # the most that may be spent for now
+    cdef double full_rate, rate      # what money is worth when the budget is just spent, and now
     cdef double unit                 # the weight of a typical node
     cdef int32_t[::1] overlapped     # the first `overlaps` slots have `regained` above 0
     cdef int32_t[::1] leaving        # the first `leavers` slots make room for the entering column

@@ -14,6 +14,7 @@ SLOT = np.dtype(
 cdef enum:
     WINDOW = 128  # the most slots that are searched for one to free, so that a large k costs little
     NO_CHANCE = 12  # temperatures of loss, beyond which no number is drawn
+cdef double OVERDRAFT = 0.2  # how far past the budget an annealing may go at first
 
 
 cdef class Swaps:
@@ -99,38 +100,62 @@ cdef class Swaps:
         self.best_size, self.best_value, self.is_unsaved = self.size, self.value, False
 
     cdef void anneal(self, int64_t effort, double heat) noexcept nogil:
-        cdef int64_t gain, end = self.work + effort
-        cdef int32_t column, i
+        cdef int64_t end = self.work + effort
+        cdef int32_t column
         cdef double left
-        cdef bint moves
-        cdef Members members
-        self.rate, self.weakest = self.full_rate, self.order[0]
+        # In a large solution some part is always disturbed, unless it is kept much cooler.
+        cdef double calm = min(1.0, <double>WINDOW / max(self.size, 1)), coolest = 0.4 * calm
+        self.rate, self.limit, self.weakest = self.full_rate, self.budget, self.order[0]
         find_weakest(self)
-        heat *= sqrt(self.unit * (self.unit + typical_loss(self)))  # sums scatter as their root
-        while self.work < end and self.open_count and self.k:
-            column = self.candidate()
-            self.work += 10
-            if self.costs[column] > self.budget:
-                continue
+        heat *= calm * sqrt(self.unit * (self.unit + typical_loss(self)))  # as sums scatter
+        while self.work < end and self.k and (self.open_count or self.spent > self.budget):
             left = (end - self.work) / <double>effort
-            self.rate = self.full_rate * min(1.0, 4 * left)
-            members = self.members(column)
-            gain = weigh(self, members)
-            moves = gain > 0 and plan(self, gain, self.costs[column], heat * (0.4 + 0.6 * left))
-            if moves and self.is_unsaved:
-                if self.leavers > 1 or (self.leavers and gain < net_loss(self, self.leaving[0])):
-                    self.save()
-            for i in range(self.overlaps):
-                self.slots[self.overlapped[i]].regained = 0
-            if moves:
-                self.enter(column, members)
-                for i in range(self.leavers):
-                    self.leave(self.leaving[i])
-                find_weakest(self)
-                if self.value > self.best_value:
-                    self.best_value, self.is_unsaved = self.value, True
+            self.work += 10
+            if self.budget:
+                steer(self, left)
+            column = self.candidate() if self.open_count else -1
+            if column >= 0 and self.costs[column] <= self.budget:
+                try_column(self, column, heat * (coolest + (1 - coolest) * left))
         if self.is_unsaved:
             self.save()
+
+
+cdef inline void steer(Swaps self, double left) noexcept nogil:
+    """Sets the limit and the rate for what is left of an annealing, and frees a slot if need be.
+
+    The rate rises with spending, which holds that near the budget. At the very end it falls to 0,
+    so that the last money is used.
+    """
+    self.limit = self.budget * (1 + OVERDRAFT * max(0.0, left - 0.1))
+    self.rate = self.full_rate * self.spent / self.budget * min(1.0, 50 * left)
+    if self.size and (self.spent > self.limit or margin(self, self.weakest) < 0):
+        if self.is_unsaved:
+            self.save()
+        self.leave(self.weakest)
+        conclude(self)
+
+
+cdef inline void try_column(Swaps self, int32_t column, double temperature) noexcept nogil:
+    cdef Members members = self.members(column)
+    cdef int64_t gain = weigh(self, members)
+    cdef bint moves = gain > 0 and plan(self, gain, self.costs[column], temperature)
+    cdef int32_t i
+    if moves and self.is_unsaved:
+        if self.budget or (self.leavers and gain < net_loss(self, self.leaving[0])):
+            self.save()
+    for i in range(self.overlaps):
+        self.slots[self.overlapped[i]].regained = 0
+    if moves:
+        self.enter(column, members)
+        for i in range(self.leavers):
+            self.leave(self.leaving[i])
+        conclude(self)
+
+
+cdef inline void conclude(Swaps self) noexcept nogil:
+    find_weakest(self)
+    if self.value > self.best_value and self.spent <= self.budget:
+        self.best_value, self.is_unsaved = self.value, True
 
 
 cdef inline int64_t weigh(Swaps self, Members members) noexcept nogil:
@@ -161,7 +186,7 @@ cdef inline double margin(Swaps self, int32_t slot) noexcept nogil:
 
 cdef inline bint plan(Swaps self, int64_t gain, double cost, double temperature) noexcept nogil:
     """Chooses the slots that would leave, and tells whether the Metropolis rule accepts that."""
-    cdef double change = gain - self.rate * cost, lack = self.spent + cost - self.budget
+    cdef double change = gain - self.rate * cost, lack = self.spent + cost - self.limit
     cdef double least = margin(self, self.weakest) if self.size else INFINITY, relief = 0, each
     cdef int32_t i, slot = self.weakest
     for i in range(self.overlaps):
