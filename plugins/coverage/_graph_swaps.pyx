@@ -80,7 +80,8 @@ cdef class GraphSwaps(Swaps):
         cdef const int32_t* offsets = &self.reach.offsets[0]
         if backward:
             offsets = &self.reach.back_offsets[0]
-        if offsets[node] == offsets[node + 1]:
+        cdef int32_t degree = offsets[node + 1] - offsets[node]
+        if degree == 0:
             return node
-        cdef int32_t arc = offsets[node] + random_below(&self.random, offsets[node + 1] - offsets[node])
+        cdef int32_t arc = offsets[node] + random_below(&self.random, degree)
         return self.reach.back_targets[arc] if backward else self.reach.targets[arc]

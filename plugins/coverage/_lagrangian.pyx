@@ -1,8 +1,8 @@
 """An upper bound for a `Cover`, lowered by the volume algorithm (Barahona and Anbil 2000).
 
 A multiplier between 0 and its weight is paid for each row, every time that a picked column has
-it. A column's price is the sum over its rows. No solution is worth more than the highest total price
-within the limits plus the rows' unpaid weight, and the best multipliers give the bound of the
+it. A column's price is the sum over its rows. No solution is worth more than the rows' unpaid
+weight plus the highest total price within the limits. The best multipliers give the bound of the
 linear relaxation.
 """
 
@@ -26,7 +26,7 @@ cdef class Lagrangian:
     cdef readonly double bound, rate  # the second is what money is worth at that bound
     cdef readonly int64_t work
     cdef readonly double[::1] multipliers, prices  # those that gave `bound`
-    cdef readonly double[::1] usage  # how often each column is picked of late: a fractional solution
+    cdef readonly double[::1] usage  # each column's share of recent picks: a fractional solution
     cdef double[::1] direction       # 1 less the usage of each row's columns
     cdef double[::1] trial, trial_prices
     cdef Knapsack picks              # the best fractional choice at the trial prices
@@ -97,7 +97,7 @@ cdef class Lagrangian:
         cdef int32_t row, at
         cdef double norm = 1e-9, unpaid = 0, length, change
         for row in range(self.weights.shape[0]):
-            norm += self.is_loose(row) * self.direction[row] * self.direction[row] * self.weights[row]
+            norm += self.is_loose(row) * self.direction[row] ** 2 * self.weights[row]
         length = self.stride * (self.bound - known) / norm
         self.trial_prices[:] = self.prices
         for row in range(self.weights.shape[0]):

@@ -17,7 +17,7 @@ def select(
     const int32_t[::1] columns,
     const int32_t[::1] names,
 ):
-    """Returns the offsets and entries of these columns, with rows renamed, or dropped if named -1."""
+    """Returns the offsets and entries of these columns, with new row names. -1 drops a row."""
     cdef int32_t i, at, name, count = 0
     for i in range(columns.shape[0]):
         count += offsets[columns[i] + 1] - offsets[columns[i]]
@@ -43,7 +43,8 @@ def twins(
     """
     cdef int32_t[::1] classes = np.zeros(rows, np.int32), sizes = np.zeros(rows + 2, np.int32)
     # For each class, the last column that split it, and the class that this column's rows went to.
-    cdef int32_t[::1] split_by = np.full(rows + 2, -1, np.int32), part = np.empty(rows + 2, np.int32)
+    cdef int32_t[::1] split_by = np.full(rows + 2, -1, np.int32)
+    cdef int32_t[::1] part = np.empty(rows + 2, np.int32)
     cdef int32_t[::1] unused = np.arange(rows + 1, 0, -1, dtype=np.int32)  # the first `spare` are
     cdef int32_t[::1] first = np.empty(rows + 2, np.int32)
     cdef int32_t i, at, row, old, spare = rows + 1

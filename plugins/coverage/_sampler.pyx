@@ -37,7 +37,8 @@ cdef class Sampler:
 
     def __init__(self, arcs, uint64_t seed):
         self.offsets, self.tails = arcs.lists.offsets, arcs.lists.targets
-        self.hazards, self.kept, self.below, self.hops = arcs.hazards, arcs.kept, arcs.below, arcs.hops
+        self.hazards, self.kept = arcs.hazards, arcs.kept
+        self.below, self.hops = arcs.below, arcs.hops
         self.marks, self.alone = np.zeros((2, len(arcs.lists)), np.int32)
         self.entries = np.empty(2 * len(arcs.lists) + 1024, np.int32)
         self.random = seed

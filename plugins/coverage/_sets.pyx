@@ -41,7 +41,8 @@ def merge(sample, const int32_t[::1] names):
     cdef const int32_t[::1] offsets = sample.sets.offsets, entries = sample.sets.targets
     cdef const int32_t[::1] weights = sample.weights
     cdef int32_t row, at, group, count = 0, rows = weights.shape[0]
-    cdef uint64_t[::1] keys = np.zeros(names.shape[0], np.uint64), hashes = np.empty(rows, np.uint64)
+    cdef uint64_t[::1] keys = np.zeros(names.shape[0], np.uint64)
+    cdef uint64_t[::1] hashes = np.empty(rows, np.uint64)
     cdef int32_t[::1] groups = np.empty(rows, np.int32), firsts = np.empty(rows, np.int32)
     cdef int32_t[::1] buckets = np.zeros(1024, np.int32)  # 1 more than a group, or 0
     cdef double[::1] totals = np.zeros(rows + 2)

@@ -23,7 +23,7 @@ class Duals:
 
     @classmethod
     def of(cls, prices: Weights, limits: Limits, rate: float) -> Self:
-        """Takes as the level the k-th highest price less its cost, if more than k are above 0."""
+        """The level is the k-th highest price less its cost, if more than k are above 0."""
         net = np.sort(prices - rate * limits.costs)
         is_full = len(net) > limits.k > 0 and net[-limits.k - 1] > 0
         return cls(rate, float(net[-limits.k]) if is_full else 0.0)

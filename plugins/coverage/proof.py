@@ -14,6 +14,8 @@ from heurion.problems.kddsp.graph import Weights
 
 OVERHEAD = 300_000
 """What a branch costs in Python, in the kernels' unit of work."""
+MOST_OPEN_ENTRIES = 50_000_000
+"""With more than this in the open branches, the search goes depth first, to save memory."""
 
 
 @attrs.frozen(eq=False)
@@ -48,8 +50,8 @@ class Proof:
     @property
     def bound(self) -> int:
         """No solution of the cover is worth more. It counts those that it has overrated."""
-        bounds = [whole(branch.bound) for branch in self._open]
-        return max([self._incumbent.rating, *bounds])
+        highest = max((branch.bound for branch in self._open), default=0)
+        return max(self._incumbent.rating, whole(highest))
 
     @property
     def is_complete(self) -> bool:
@@ -57,9 +59,13 @@ class Proof:
         return self.bound <= self._incumbent.rating
 
     def advance(self, enough: Callable[[], bool]) -> None:
-        """Explores branches, depth first, until `enough` says so."""
+        """Explores branches until `enough` says so. Each dive starts from the highest bound."""
         while self._open and not enough():
-            self._open = self._open[:-1] + self._split(self._open[-1])
+            children = self._split(self._open[-1])
+            self._open = self._open[:-1] + children
+            if not children and len(self._open) * self.root.size < MOST_OPEN_ENTRIES:
+                # Another thread may ask for the bound, and a list looks empty during `sort`.
+                self._open = sorted(self._open, key=lambda branch: branch.bound)
 
     def _is_beaten(self, bound: float) -> bool:
         return whole(bound) <= self._incumbent.rating
@@ -114,7 +120,7 @@ class Proof:
     def _fixing(
         self, cover: Cover, relaxed: Lagrangian
     ) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
-        """Returns the columns that a better solution may have, and apart from them those it must."""
+        """Returns the columns that a better solution is free to have, and those it must have."""
         net = np.asarray(relaxed.prices) - relaxed.rate * cover.limits.costs
         slack = max(0, with_margin(relaxed.bound) - (self._incumbent.rating + 1))
         first_out, last_in = np.sort(np.append(np.maximum(net, 0), 0))[-cover.limits.k - 1 :][:2]

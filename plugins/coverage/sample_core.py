@@ -1,4 +1,4 @@
-"""The part of a sample that decides it: the promising nodes, and the sets as those tell them apart."""
+"""The part of a sample that decides it: promising nodes, and the sets that they tell apart."""
 
 from collections.abc import Callable
 

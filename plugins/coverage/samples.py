@@ -120,7 +120,8 @@ class Sample:
 
         Those are the sets that this good solution meets at most once.
         """
-        sizes, hits = self.sets.degrees, self.sets.sums(np.bincount(solution, None, nodes) * 1.0)
+        picked = np.bincount(solution, minlength=nodes).astype(float)
+        sizes, hits = self.sets.degrees, self.sets.sums(picked)
         sets = np.bincount(sizes, self.weights)
         # One more set of each size stands for those that matter, but were too rare to turn up.
         mattering = np.bincount(sizes, self.weights * (hits <= 1)) + sets / max(sets.sum(), 1)

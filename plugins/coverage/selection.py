@@ -43,7 +43,7 @@ class Selection:
         self._leaders = 4 * max(len(solution), 1)
         self._sizes = self._network.limits.sizes
         counts = evaluator.multiplicity(solution)
-        is_small = evaluator.walk_bounds(self._open * 1.0).sum() <= FEW_ENTRIES
+        is_small = evaluator.walk_bounds(self._open.astype(float)).sum() <= FEW_ENTRIES
         self._rows = self._open & (is_small | (counts < SAFELY_REACHED))
         self.multipliers = self._rows * self._network.weights
         self.multipliers *= np.select([counts == 0, counts == 1], [1, 0.5])

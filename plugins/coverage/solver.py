@@ -25,7 +25,7 @@ PRICING_ROUNDS = 3
 GREEDY_SECONDS = 0.25
 """Greedy may take this long however little time is left. Cut short, it loses up to a tenth."""
 GREEDY_SHARE = 0.5
-"""If greedy needs more of the time than this, so would a core, and swaps on the graph get the rest."""
+"""If greedy needs more of the time, so would a core, and swaps on the graph get the rest."""
 LEAST_GAIN = 2e-4
 """Swaps on the graph give way to a core once a slice of them gains less than this share."""
 

@@ -23,13 +23,11 @@ def quick_solutions(network: Network, rng: np.random.Generator) -> Iterator[tupl
     discovered, parents = forest(arcs.offsets, arcs.targets, roots)
     for order, above in (discovered[::-1].copy(), parents), (by_degree, nodes):
         gains = tile(network, order, above)
-        yield "tiling", network.completed(ranked(network, gains, np.flatnonzero(gains)))
+        yield "tiling", network.completed(ranked(network, gains)[: np.count_nonzero(gains)])
     yield "degree", network.completed(by_degree)
     yield "random", network.completed(rng.permutation(nodes))
 
 
-def ranked(network: Network, gains: Weights, among: Nodes | None = None) -> Nodes:
-    """Returns all nodes, or those `among`, from the highest gain for their size down."""
-    among = np.arange(len(gains)) if among is None else among
-    ratios = gains[among] / network.limits.sizes[among]
-    return among[np.argsort(-ratios, kind="stable")].astype(np.int32)
+def ranked(network: Network, gains: Weights) -> Nodes:
+    """Returns the nodes from the highest gain for their size down."""
+    return np.argsort(-gains / network.limits.sizes, kind="stable").astype(np.int32)

@@ -25,7 +25,8 @@ cdef class Ranking:
     def __init__(self, network, factors):
         self.reach, self.factors, self.forced = network.forward(), factors, network.forced
         self.free = np.flatnonzero(network.free).astype(np.int32)
-        limits, self.weights, self.has_values = network.limits, network.weights, bool(network.values)
+        self.weights, self.has_values = network.weights, bool(network.values)
+        limits = network.limits
         self.wanted, self.budget, self.costs = limits.k, limits.budget, limits.costs
         self.chosen = np.zeros(self.wanted, np.int32)
         self.picked = Heaps([self.wanted], breaks_ties=False)

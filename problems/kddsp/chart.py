@@ -40,7 +40,8 @@ def coverage_chart(instance: Network, solution: Nodes) -> Spec:
     if len(graph) <= MAX_NODES and graph.arcs <= MAX_ARCS * (1 if graph.directed else 2):
         panels.append(_network(instance, shortlist.nodes))
     last = {title: column[-1] if column else 0 for title, column in table.items()}
-    whole = f"{instance.shown(instance.weights.sum()):,.10g} {'in value' if instance.values else 'nodes'}"
+    whole = f"{instance.shown(instance.weights.sum()):,.10g}"
+    whole += " in value" if instance.values else " nodes"
     verb = "expected to be reached" if instance.is_cascade else "reached"
     facts = [f"{len(solution):,} chosen"]
     if "spend" in last:

@@ -154,9 +154,9 @@ class Network:
         return np.bincount(arcs.sources, chances * values[arcs.targets], len(arcs)).astype(float)
 
     def forward(self) -> Reach:
-        """Returns a search for the nodes that given nodes influence (I_d of Eq. 1), for one thread."""
+        """Returns one thread's search for the nodes that given nodes influence: I_d of Eq. 1."""
         return Reach(self.graph.successors, self.graph.predecessors, self.d)
 
     def backward(self) -> Reach:
-        """Returns a search for the nodes that influence given nodes, for one thread."""
+        """Returns one thread's search for the nodes that influence given nodes."""
         return Reach(self.graph.predecessors, self.graph.successors, self.d)

@@ -12,7 +12,6 @@ from heurion.contracts import Features, Match, Problem, option
 from heurion.errors import InputError, InvalidSolution
 from heurion.io.files import Source
 from heurion.io.headers import key
-from heurion.io.spreadsheets import csv_file
 from heurion.problems.kddsp import campaign, checker, readers
 from heurion.problems.kddsp.generators import social_graph, uniform_graph
 from heurion.problems.kddsp.graph import MAX_NODES, Nodes
@@ -21,7 +20,7 @@ from heurion.problems.kddsp.network import Network
 from heurion.problems.kddsp.readers.arcs import Layout
 from heurion.problems.kddsp.readers.objects import adopt, is_networkx
 from heurion.problems.kddsp.scores import NODE_SCORE, NodeInputs
-from heurion.problems.kddsp.shortlist import Shortlist, read_shortlist, xlsx_file
+from heurion.problems.kddsp.shortlist import Shortlist, read_shortlist
 
 
 @attrs.frozen
@@ -148,7 +147,7 @@ class KdDSP(Problem[Network, Nodes]):
         return np.array(nodes, np.int32)
 
     def resume(self, instance: Network, earlier: Source | Any) -> tuple[Network, Nodes]:
-        """Keeps what still fits, since the graph, the limits or the forced nodes may have changed."""
+        """Keeps what still fits, since the graph or the options may have changed."""
         found = [instance.graph.find(label) for label in _listed(earlier)]
         if found and set(found) == {None}:
             raise InvalidSolution("none of its nodes is in this graph")
@@ -159,10 +158,10 @@ class KdDSP(Problem[Network, Nodes]):
 
     def exporter(self, path: Path) -> Callable[[Network, Nodes], bytes] | None:
         """Returns the writer of the ranked table, as CSV or as a workbook."""
-        write = {".csv": csv_file, ".xlsx": xlsx_file}.get(path.suffix.lower())
+        write = {".csv": Shortlist.as_csv, ".xlsx": Shortlist.as_xlsx}.get(path.suffix.lower())
         if write is None:
             return None
-        return lambda instance, solution: write(Shortlist.of(instance, solution).rows())
+        return lambda instance, solution: write(Shortlist.of(instance, solution))
 
     def chart(self, instance: Network, solution: Nodes) -> dict[str, Any]:
         """Returns the chart of reach against the number of nodes, or against spend."""

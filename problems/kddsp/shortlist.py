@@ -1,9 +1,7 @@
 """A solution as a table for people: the chosen nodes, by what each adds to those above it."""
 
 import heapq
-import io
-from collections.abc import Iterable, Iterator
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -11,8 +9,9 @@ import numpy as np
 from heurion.io.columns import find_table
 from heurion.io.files import Source
 from heurion.io.headers import Titles
-from heurion.io.spreadsheets import unguarded
+from heurion.io.spreadsheets import csv_file, unguarded
 from heurion.io.tables import is_workbook
+from heurion.io.xlsx import Tab, workbook_file
 from heurion.problems.kddsp._simulation import Simulation
 from heurion.problems.kddsp.checker import simulate
 from heurion.problems.kddsp.graph import Nodes, Weights
@@ -60,28 +59,20 @@ class Shortlist:
             table["spend"] = list(map(costs.shown, costs.ticks[self.nodes].cumsum().tolist()))
         return table
 
-    def rows(self) -> Iterator[tuple[object, ...]]:
-        """Yields the header, and a row for each node."""
+    def as_csv(self) -> bytes:
+        """Returns the table as the content of a CSV file."""
+        return csv_file(self._rows())
+
+    def as_xlsx(self) -> bytes:
+        """Returns the table as the content of a workbook."""
+        header, *rows = self._rows()
+        return workbook_file([Tab("Picks", header, rows)])
+
+    def _rows(self) -> list[tuple[Any, ...]]:
         table, labels = self.columns(), [self.network.graph.labels[node] for node in self.nodes]
         # A spreadsheet keeps only 15 digits of a number.
         cells = [x if isinstance(x, int) and abs(x) < 10**15 else str(x) for x in labels]
-        yield ("node", *table)
-        yield from zip(cells, *table.values(), strict=True)
-
-
-def xlsx_file(rows: Iterable[Iterable[object]]) -> bytes:
-    """Returns a workbook of one sheet, in which text stays text."""
-    from xlsxwriter import Workbook
-
-    file = io.BytesIO()
-    with Workbook(file, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet("Picks"), book.add_format({"bold": True})
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        for line, row in enumerate(rows):
-            sheet.write_row(line, 0, row, None if line else bold)
-        sheet.freeze_panes(1, 0)
-        sheet.autofit()
-    return file.getvalue()
+        return [("node", *table), *zip(cells, *table.values(), strict=True)]
 
 
 def read_shortlist(source: Source) -> list[str]:

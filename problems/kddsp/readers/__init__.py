@@ -16,11 +16,12 @@ from heurion.problems.kddsp.readers.preamble import Preamble
 from heurion.problems.kddsp.readers.tables import read_table
 
 GML_START = rb'(?:\s++|#[^\n]*+|(?!graph\b)\w++[ \t]++(?:"[^"]*+"|[\d.]++)){0,40}+graph\s*\['
+JSON_START = rb'(?s)\s*\{.{0,9999}?(?:"nodes"\s*:\s*\[|"(?:links|edges)"\s*:\s*\[\s*\{)'
 DOCUMENTS = {
     rb"(?i)\s*%+\s*MatrixMarket\b": documents.read_matrix_market,
     rb"(?s)\s*(?=<).{0,9999}?(?:<graphml\b|<!ENTITY)": documents.read_graphml,
     rb"(?s)\s*(?=<).{0,9999}?<gexf\b": documents.read_gexf,
-    rb'(?s)\s*\{.{0,9999}?(?:"nodes"\s*:\s*\[|"(?:links|edges)"\s*:\s*\[\s*\{)': documents.read_json,
+    JSON_START: documents.read_json,
     rb"(?i)(?:\s++|%.*+)*+\*(?:vertices|network)\s": documents.read_pajek,
     GML_START: documents.read_gml,
 }

@@ -108,7 +108,8 @@ class ArcList:
             tail, head = (self.labels[node] for node in self.pairs[wrong[0]])
             found = "none" if np.isnan(chances[wrong[0]]) else f"{chances[wrong[0]]:g}"
             raise InputError(
-                f"the arc from {tail!r} to {head!r} needs a probability from 0 to 1, and has {found}"
+                f"the arc from {tail!r} to {head!r} needs a probability from 0 to 1,"
+                f" and has {found}"
             )
         if directed is None:
             directed = not (np.any(self.mutual) and np.all(self.mutual))

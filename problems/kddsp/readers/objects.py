@@ -95,7 +95,7 @@ def _from_pairs(given: Any) -> ArcList:
     ends = []
     try:
         for pair in given.tolist() if hasattr(given, "tolist") else given:
-            tail, head = () if isinstance(pair, str) else pair  # "ab" is no arc from a to b
+            tail, head = [pair] if isinstance(pair, str) else pair  # "ab" is no arc from a to b
             ends += [numbers.setdefault(tail, len(numbers)), numbers.setdefault(head, len(numbers))]
     except (TypeError, ValueError):
         expected = "expected a networkx graph, a data frame or pairs of nodes"

@@ -116,7 +116,7 @@ def _tagged_comments(cells: Cells, top: Top, layout: Layout) -> NDArray[np.bool_
         return np.zeros(len(cells.lines), bool)
     is_tag = np.array([text[:1] in ("#", "%") and not cell_error(text) for text in cells.texts])
     first = cells.codes[:, int(top.ends.tail == 1)]
-    tagged = is_tag[first]
+    tagged: NDArray[np.bool_] = is_tag[first]
     others = [cells.texts[code] for code in np.unique(cells.codes[~tagged])]
     comments = tagged & (cells.widths == 1)
     if layout.header is not None or layout.columns or any(text[:1] == "#" for text in others):

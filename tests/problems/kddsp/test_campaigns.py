@@ -34,7 +34,8 @@ def picked(graph=ARCS, **options):
     "table",
     [
         "node,cost,value\nstar,1200.5,\n=x,300,\ny,400.25,\na,,0.1\nb,,0.2\nc,,5\n",
-        "Rates\nValue;Name;Price (EUR)\n;star;1.200,50 €\n;=x;300 €\n0;y;400,25 €\n0,1;a;n/a\n0,2;b\n5;c\n",
+        "Rates\nValue;Name;Price (EUR)\n;star;1.200,50 €\n;=x;300 €\n0;y;400,25 €\n"
+        "0,1;a;n/a\n0,2;b\n5;c\n",
         'node,cost,value\nstar,"$1,200.50"\n=x,$300\ny,$400.25\na,,10%\nb,,20%\nc,,5\n',
     ],
 )
