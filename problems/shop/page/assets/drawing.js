@@ -48,7 +48,7 @@ class Drawing extends Frame {
   marks(unit) {
     const { from, to, axis } = this.state;
     return marksBetween(unit, from, to).filter(
-      (mark) => (dated && unit.size >= DAY) || !axis.isShrunk(mark),
+      (mark) => !dated || unit.size >= DAY || !axis.isShrunk(mark),
     );
   }
 
@@ -95,8 +95,8 @@ class Drawing extends Frame {
       if (from > stop || (from === stop && from > start[operation])) break;
       if (from > pausedSince) this.span(pausedSince, from, y, 1, colours.muted);
       pausedSince = to;
-      const x = Math.max(this.x(from), this.left - MARKED_WIDTH);
-      const full = Math.min(this.x(Math.min(to, stop)), this.width + MARKED_WIDTH) - x;
+      const x = Math.max(this.x(from), this.left - 1);
+      const full = Math.min(this.x(Math.min(to, stop)), this.width + 1) - x;
       if (full < 0) continue;
       const gap = full > 3 && to >= stop ? 1 : 0; // sets the bar off from the next one
       const width = Math.max(full - gap, standsOut ? MARKED_WIDTH : THINNEST_BAR);
@@ -110,7 +110,7 @@ class Drawing extends Frame {
     if (operations.pinned[operation]) {
       this.shape(colours.ink, [left, top], [left + 7, top], [left, top + 7]);
     }
-    this.drawBarLabel(operation, ...widest, y, height);
+    this.drawBarLabel(operation, ...widest, showsLate ? y - 1.5 : y, height);
   }
 
   /** Writes the longest name that fits in a bar, upright if it does not fit level. */

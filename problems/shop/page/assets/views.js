@@ -26,6 +26,14 @@ function arrange(owners, ownerOf, laneOf = () => 0) {
   );
 }
 
+/** Returns the machines or workers in the user's order, or by number if only that differs. */
+function inOrder({ name }) {
+  const all = range(0, name.length);
+  const areNumbered = new Set(name.map((each) => each.replace(/\d+/, ""))).size === 1;
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return areNumbered ? all.sort((a, b) => compare(name[a], name[b])) : all;
+}
+
 /** The jobs as lists show them: the latest first, and those without a due date last. */
 const jobsByUrgency = [...allJobs].sort((a, b) => lateness(b) - lateness(a) || a - b);
 
@@ -34,10 +42,7 @@ const machineView = {
   table: machines,
   end,
   rows: once(() => {
-    const owners = [
-      ...range(0, machines.name.length),
-      ...(operations.machine.includes(NONE) ? [NONE] : []),
-    ];
+    const owners = [...inOrder(machines), ...(operations.machine.includes(NONE) ? [NONE] : [])];
     return arrange(owners, operations.machine, (operation) => operations.outsideLane[operation]);
   }),
 };
@@ -51,7 +56,7 @@ const workerView = {
   name: "Workers",
   table: workers,
   end: workerEnd,
-  rows: once(() => arrange(range(0, workers.name.length), operations.worker)),
+  rows: once(() => arrange(inOrder(workers), operations.worker)),
 };
 const views = [machineView, jobView, ...(workers.name.length ? [workerView] : [])];
 
