@@ -1,57 +1,83 @@
 """The search on shops that are too large for a population within the budget."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from heurion import Search
-from heurion.plugins.shop_search.walker import expected_iterations, make_walker, slices, walk
-from heurion.plugins.shop_search.windows import Sweep
-from heurion.problems.shop.model import Indices, Schedule, Shop
+from heurion.plugins.shop_search.walker import FOREVER, Start, make_walker, offer, slices
+from heurion.plugins.shop_search.windows import Part, Sweep
+from heurion.problems.shop.model import Schedule
 
-ROUNDS = 8
-"""A round takes at most this part of the budget. Few long walks beat many short ones."""
+ROUND = 1 / 8
+"""The share of the budget that a round takes at most. Few long walks beat many short ones."""
+PATIENCE = 0.25
+"""A walk ends when it has gained nothing for this part of its time."""
+NARROWEST_WINDOW = 1000
+WINDOW_PER_MACHINE = 20, 60
+"""The range from which a sweep draws the operations per machine in its windows."""
+
+Way = Callable[[Search, Part, float, np.random.Generator], Schedule]
+"""Improves a part of the schedule within a share of the budget."""
 
 
-def refine(search: Search, rng: np.random.Generator) -> None:
+def refine(search: Search) -> None:
     """Improves the best schedule, each round in the way that last gained fastest.
 
-    Windows win on square shops. Where one machine is the bottleneck, operations must move further
-    than a window reaches.
+    A round cuts the schedule into one part per thread, and either sweeps each part with windows or
+    walks on it whole. Windows win on square shops. Where one machine is the bottleneck, operations
+    must move further than a window reaches.
     """
-    ways = (_sweep, _walk)
-    rates = [math.inf, math.inf]
+    ways, rates, current = (_sweep, _walk), [math.inf, math.inf], search.solution
     while not search.done:
-        way = int(np.argmax(rates)) if any(rates) else int(rng.integers(2))
-        before, began = search.trace[-1][2], search.progress
-        ways[way](search, rng)
-        rates[way] = (before - search.trace[-1][2]) / max(search.progress - began, 1e-9)
+        way = int(np.argmax(rates)) if max(rates) > 0 else int(search.rng.integers(2))
+        before, began = search.levels[0], search.progress
+        schedule = _round(search, Start.of(current), ways[way])
+        offer(search, schedule)
+        current = schedule if schedule.end.max() <= search.levels[0] else search.solution
+        rates[way] = (before - search.levels[0]) / max(search.progress - began, 1e-9)
 
 
-def _share(search: Search, part: Shop) -> int:
-    """The moves that one round can spend on this part of the shop."""
-    moves = expected_iterations(search, len(part.machine)) / search.threads / ROUNDS
-    return int(min(moves * part.operations / search.instance.operations, 1e7)) + 4
+def _round(search: Search, start: Start, way: Way) -> Schedule:
+    share = min(ROUND, 1 - search.progress)
+    if search.threads == 1:
+        return way(search, (search.instance, start), share, search.rng)
+    sweep = Sweep(search.instance, start, search.rng.random())
+    waiting, improved = list(enumerate(sweep.split(search.threads, search.rng))), {}
+
+    def improve_one(rng: np.random.Generator) -> None:
+        index, part = waiting.pop()
+        improved[index] = way(search, part, share, rng)
+
+    search.parallel(improve_one)
+    return sweep.join([improved[index] for index in sorted(improved)])
 
 
-def _walk(search: Search, rng: np.random.Generator) -> None:
-    best, moves = search.solution, _share(search, search.instance)
-    walker = make_walker(search.instance, search.rules, rng)
-    walker.start(best.order, best.option)
-    walk(search, walker, moves // 4, moves)
+def _walk(search: Search, part: Part, share: float, rng: np.random.Generator) -> Schedule:
+    shop, start = part
+    walker = make_walker(shop, search.rules, rng)
+    walker.start(*start)
+    target = int(search.bound or 0) if shop is search.instance else 0
+    levels, gained_at = walker.best_levels, 0.0
+    for moves, spent in slices(search, share):
+        if walker.best_levels < levels:
+            levels, gained_at = walker.best_levels, spent
+        if walker.stuck or levels[0] <= target or spent > gained_at + PATIENCE:
+            break
+        walker.progress = search.progress
+        search.spend(walker.advance(moves, FOREVER, target))
+    return walker.best()
 
 
-def _sweep(search: Search, rng: np.random.Generator) -> None:
-    def improve(window: Shop, order: Indices, option: Indices) -> Schedule | None:
+def _sweep(search: Search, part: Part, share: float, rng: np.random.Generator) -> Schedule:
+    shop, start = part
+
+    def improve(window: Part) -> Schedule | None:
         if search.done:
             return None
-        walker, moves = make_walker(window, search.rules, rng), _share(search, window)
-        walker.start(order, option)
-        for _ in slices(search, walker, moves // 4, moves):
-            pass
-        return walker.best()
+        return _walk(search, window, share * window[0].operations / shop.operations, rng)
 
-    shop: Shop = search.instance
-    width = max(int(rng.uniform(20, 60) * shop.machines), 1000)
-    sweep = Sweep(shop, search.solution, tail_weight=rng.random())
-    search.offer(*sweep.run(width, int(rng.integers(width // 3, width)), improve))
+    width = max(int(rng.uniform(*WINDOW_PER_MACHINE) * shop.machines), NARROWEST_WINDOW)
+    sweep = Sweep(shop, start, tail_weight=rng.random())
+    return sweep.run(width, int(rng.integers(width // 3, width)), improve)

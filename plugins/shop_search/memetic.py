@@ -7,14 +7,18 @@ import attrs
 import numpy as np
 
 from heurion import Metaheuristic, Rule, Search, Slot, option
-from heurion.plugins.shop_search.initial import InitialSchedules, paced_order
 from heurion.plugins.shop_search.large import refine
 from heurion.plugins.shop_search.population import Population, relink
+from heurion.plugins.shop_search.race import race
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
-from heurion.plugins.shop_search.walker import expected_iterations, make_walker, walk
+from heurion.plugins.shop_search.stall import Stall
+from heurion.plugins.shop_search.starts.initial import InitialSchedules
+from heurion.plugins.shop_search.walker import Start, make_walker, offer, walk
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
 from heurion.problems.shop.model import Shop
+from heurion.problems.shop.objectives import evaluate
 from heurion.problems.shop.problem import KINDS
+from heurion.problems.shop.retiming import close_gaps
 
 # A larger budget goes partly to more members and partly to longer walks, so that the population
 # always lives for some twenty generations.
@@ -28,6 +32,10 @@ PATIENCES_PER_MEMBER = 45
 """The budget per member, in units of the patience. A walk takes about two of them."""
 AMPLE_MOVES = 1500
 """With so many moves per operation, a population pays on a shop of any size."""
+DISPATCHING_SHARE = 0.1
+"""The share of the budget within which a large shop tries further dispatching rules."""
+CLOSING_SECONDS = 1e-6
+"""The time per option that is set aside for closing gaps at the end."""
 
 
 @attrs.frozen
@@ -55,61 +63,79 @@ class Memetic(Metaheuristic):
     crossover_by_job: float = option(
         0.6, "The share of children that mix their parents by job, not by time.", low=0, high=1
     )
+    specialist_share: float = option(
+        0.6,
+        "The share of the budget for load annealing or job insertion, if one beats tabu search in"
+        " short trials. With 0 there are no trials.",
+        low=0,
+        high=1,
+    )
     windows_above: int = option(
         2500, "The operations above which a short budget goes to windows, not a population.", low=0
     )
 
     def solve(self, search: Search) -> None:
-        """Dispatches a first schedule, and improves it until the budget is spent."""
+        """Dispatches a first schedule, improves it, and closes the gaps that are left in it."""
         shop: Shop = search.instance
-        _dispatch(search, search.rules["dispatch"])
-        moves = expected_iterations(search, len(shop.machine))
-        if not search.done and _jobs_cannot_wait(search):
-            trial = min(moves / search.threads / 8, 300 * shop.operations)
-            search.parallel(partial(_pace, search, int(trial)))
-        if search.done:
+        if search.done and search.solution is not None:
             return
-        if shop.operations > self.windows_above and moves < AMPLE_MOVES * shop.operations:
-            # Here the first schedule counts for most, and no one rule is best on all shops.
+        limit = search.time_limit
+        if limit is not None:
+            search.time_limit = limit - CLOSING_SECONDS * shop.options
+        self._improve(search)
+        search.time_limit = limit
+        schedule = close_gaps(shop, search.solution)
+        search.revise(evaluate(shop, schedule), schedule)
+
+    def _improve(self, search: Search) -> None:
+        shop: Shop = search.instance
+        is_large = shop.operations > self.windows_above
+        _dispatch(search, search.rules["dispatch"])
+        if is_large:  # the first schedule counts for most, and no one rule is best on all shops
             for rule in map(DISPATCH.builtin, DISPATCH.builtins):
                 untried = rule.program != search.rules["dispatch"].program
-                if untried and not search.done and search.progress < 0.1:
+                if untried and not search.done and search.progress < DISPATCHING_SHARE:
                     _dispatch(search, rule)
-            search.parallel(partial(refine, search))
+        moves = race(search, self.specialist_share) * (1 - search.progress)
+        if search.done:
+            return
+        if is_large and not shop.extras and moves < AMPLE_MOVES * shop.operations:
+            refine(search)
         else:
-            budget = moves / USUAL_MOVES / max(shop.operations, SMALL_SHOP)
-            size = self.population or int(np.clip(USUAL_SIZE * budget**SIZE_EXPONENT, 3, 100))
-            patience = self.patience or int(max(moves / (PATIENCES_PER_MEMBER * size), 50))
+            size, patience = self._sizes(shop, moves)
             population = Population(shop, size, self.diversity)
-            search.parallel(partial(self._breed, search, population, patience))
+            search.parallel(partial(self._breed, search, population, patience, Stall(search)))
+
+    def _sizes(self, shop: Shop, moves: float) -> tuple[int, int]:
+        """Returns the number of members and the patience for a budget of so many moves."""
+        budget = moves / USUAL_MOVES / max(shop.operations, SMALL_SHOP)
+        size = self.population or int(np.clip(USUAL_SIZE * budget**SIZE_EXPONENT, 3, 100))
+        return size, self.patience or int(max(moves / (PATIENCES_PER_MEMBER * size), 50))
 
     def _breed(
-        self, search: Search, population: Population, patience: int, rng: np.random.Generator
+        self,
+        search: Search,
+        population: Population,
+        patience: int,
+        stall: Stall,
+        rng: np.random.Generator,
     ) -> None:
         """Does one thread's share of the work on the common population."""
-        shop, best = search.instance, search.solution
+        shop: Shop = search.instance
         walker, initial = make_walker(shop, search.rules, rng), InitialSchedules(shop, search.rules)
-        walker.start(best.order, best.option)
+        start = Start.of(search.solution)
         while not search.done:
+            walker.start(*start)
             walk(search, walker, patience)
             population.admit(walker.best_levels, walker.best(), search.progress)
+            stall.record(walker.best_levels)
             if population.full:
-                walker.start(*relink(shop, *population.parents(rng), self.crossover_by_job, rng))
+                start = relink(shop, *population.parents(rng), self.crossover_by_job, rng)
             else:
-                walker.start(*initial.draw(rng))
+                start = initial.draw(rng)
 
 
 def _dispatch(search: Search, rule: Rule) -> None:
     dispatcher = Dispatcher(search.instance, rule, search.rules["machine"])
-    search.offer(dispatcher.run(lambda: search.progress), dispatcher.schedule())
-
-
-def _jobs_cannot_wait(search: Search) -> bool:
-    shop: Shop = search.instance
-    return bool(np.median(np.bincount(shop.job, shop.shortest)) > 0.9 * (search.bound or np.inf))
-
-
-def _pace(search: Search, moves: int, rng: np.random.Generator) -> None:
-    walker = make_walker(search.instance, search.rules, rng)
-    walker.start(paced_order(search.instance), search.solution.option)
-    walk(search, walker, moves // 4, moves)
+    dispatcher.run(lambda: search.progress)
+    offer(search, dispatcher.schedule())

@@ -4,8 +4,9 @@ import threading
 
 import numpy as np
 
-from heurion.plugins.shop_search.walker import Levels
-from heurion.problems.shop.model import Indices, Schedule, Shop
+from heurion.plugins.shop_search.walker import Levels, Start
+from heurion.problems.shop.arrays import NONE, Indices
+from heurion.problems.shop.model import Schedule, Shop
 
 OTHER_MACHINE = 3
 """The distance that an operation adds by being on another machine."""
@@ -74,7 +75,7 @@ class Population:
 
 def _places(shop: Shop, schedule: Schedule) -> Indices:
     """Returns each operation's place in the sequence of its machine."""
-    machine = shop.machine[schedule.option[schedule.order]]
+    machine = shop.machine[schedule.option[schedule.order]] - NONE
     counts = np.bincount(machine)
     places = np.empty(shop.operations, np.int32)
     by_machine = schedule.order[np.argsort(machine, kind="stable")]
@@ -84,14 +85,14 @@ def _places(shop: Shop, schedule: Schedule) -> Indices:
 
 def relink(
     shop: Shop, first: Schedule, second: Schedule, by_job: float, rng: np.random.Generator
-) -> tuple[Indices, Indices]:
-    """Returns an order and options on a path between two schedules.
+) -> Start:
+    """Returns a start on a path between two schedules.
 
-    Any order that respects the jobs is feasible, so the path is taken in one step, by sorting on
+    Any order that respects precedence is feasible, so the path is taken in one step, by sorting on
     mixed times: with probability `by_job` each job goes its own share of the way, and otherwise one
     schedule leads up to some moment and the other finishes.
     """
-    one, other = (each.start + shop.duration[each.option] / 2 for each in (first, second))
+    one, other = ((each.start + each.end) / 2 for each in (first, second))
     if rng.random() < by_job:
         share = rng.uniform(0.1, 0.9, shop.jobs)[shop.job]
         time, from_first = share * one + (1 - share) * other, share > 0.5
@@ -99,4 +100,8 @@ def relink(
         from_first = one < rng.uniform(0.2, 0.8) * one.max()
         time = np.where(from_first, one - one.max(), other)
     order = first.order[np.argsort(time[first.order], kind="stable")]
-    return order, np.where(from_first, first.option, second.option)
+    return Start(
+        shop.precedence.repair(order),
+        np.where(from_first, first.option, second.option),
+        np.where(from_first, first.worker, second.worker),
+    )

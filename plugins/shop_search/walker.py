@@ -1,20 +1,35 @@
 """What a local search must offer to the solvers, and the loop that drives it within the budget."""
 
-import math
 from collections.abc import Iterator, Mapping
-from itertools import chain
-from typing import Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from heurion import Rule, Search
 from heurion.plugins.shop_search.kernel._trajectory import Trajectory
-from heurion.problems.shop.model import Indices, Schedule, Shop
+from heurion.problems.shop.arrays import Indices
+from heurion.problems.shop.model import Schedule, Shop
+from heurion.problems.shop.objectives import evaluate
 
-Levels = tuple[int, ...]
+Levels = tuple[float, ...]
 """The value of each level of the objective, the most important first. Lower is better."""
 
 FOREVER = 2**62
+
+
+class Start(NamedTuple):
+    """A schedule without its times."""
+
+    order: Indices
+    """A topological order, from which each machine and worker takes its sequence."""
+    option: Indices
+    worker: Indices | None = None
+    """Where this is None or `NONE`, the walker chooses."""
+
+    @classmethod
+    def of(cls, schedule: Schedule) -> Self:
+        """Returns the start that leads to this schedule."""
+        return cls(schedule.order, schedule.option, schedule.worker)
 
 
 class Walker(Protocol):
@@ -35,8 +50,8 @@ class Walker(Protocol):
     def stuck(self) -> bool:
         """Whether the current schedule has no move."""
 
-    def start(self, order: Indices, option: Indices) -> None:
-        """Begins a walk from the schedule with these options and this topological order."""
+    def start(self, order: Indices, option: Indices, worker: Indices | None = None) -> None:
+        """Begins a walk from the fields of a `Start`."""
 
     def advance(self, iterations: int, patience: int, target: int) -> int:
         """Makes up to `iterations` moves, and returns their number.
@@ -51,38 +66,43 @@ class Walker(Protocol):
 
 def make_walker(shop: Shop, rules: Mapping[str, Rule], rng: np.random.Generator) -> Walker:
     """Returns the tabu search that suits the shop and its objective."""
-    return Trajectory(shop, rules, int(rng.integers(2**63)))
+    return Trajectory(shop, rules, int(rng.integers(2**63)), load_weight=1)
 
 
-def slices(
-    search: Search, walker: Walker, patience: int, iterations: int, target: int = -1
-) -> Iterator[None]:
-    """Advances until the patience, the iterations or the budget run out, pausing at each slice."""
-    whole = expected_iterations(search, len(search.instance.machine)) / search.threads
-    while not (search.done or walker.stuck or iterations <= 0 or walker.stagnation >= patience):
-        # Slices are short at first, when gains come fast, and at last, to end on time.
-        left = int(whole * (1 - search.progress))
-        length = min(iterations, 20 + min(search.iterations, left) // 4)
-        walker.progress = search.progress
-        made = walker.advance(search.allowance(length), patience, target)
-        search.spend(made)
-        iterations -= made
-        yield
+def slices(search: Search, share: float) -> Iterator[tuple[int, float]]:
+    """Divides a share of the budget into slices, between which the budget is read.
 
-
-def walk(
-    search: Search, walker: Walker, patience: int = FOREVER, iterations: int = FOREVER
-) -> None:
-    """Advances a walker on the search's own shop, and offers what it finds."""
-    for _ in chain([None], slices(search, walker, patience, iterations, int(search.bound or 0))):
-        if search.improves(walker.best_levels[0]):
-            search.offer(walker.best_levels[0], walker.best())
-
-
-def expected_iterations(search: Search, options: int) -> float:
-    """Returns roughly how many moves the budget allows on a shop with so many options.
-
-    It only sizes a search, which then follows `search.progress`, so a slower machine does no harm.
+    Yields the most iterations that a slice may take, and how far the share is spent, from 0 to 1.
     """
-    seconds = math.inf if search.time_limit is None else search.time_limit * search.threads
-    return min(seconds / (0.6e-6 + 2.2e-9 * options), search.iteration_limit or math.inf)
+    began = search.progress
+    first = search.iterations if share < 1 else 0
+    while not search.done and (spent := search.progress - began) < share:
+        # Slices are short at first, when gains come fast, and at last, to end on time.
+        length = 20 + min(search.iterations - first, search.allowance(FOREVER)) // 4
+        yield search.allowance(length), spent / share
+
+
+def walk(search: Search, walker: Walker, patience: int = FOREVER, share: float = 1) -> None:
+    """Advances a walker on the search's own shop, and offers what it finds.
+
+    The walk ends after `patience` moves without a gain, or after a share of the budget.
+    """
+    _offer_best(search, walker)
+    # With several levels there is more to gain when the first has met its bound.
+    target = int(search.bounds[0]) if len(search.bounds) == len(search.levels) == 1 else -FOREVER
+    for moves, _ in slices(search, share):
+        walker.progress = search.progress
+        search.spend(walker.advance(moves, patience, target))
+        _offer_best(search, walker)
+        if walker.stuck or walker.stagnation >= patience:
+            break
+
+
+def offer(search: Search, schedule: Schedule) -> None:
+    """Reports a schedule with its value, which after a freeze is that of the whole plan."""
+    search.offer(evaluate(search.instance, schedule), schedule)
+
+
+def _offer_best(search: Search, walker: Walker) -> None:
+    if search.improves(walker.best_levels):
+        offer(search, walker.best())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from heurion.plugins.shop_search.initial import random_start
+from heurion.plugins.shop_search.starts.initial import random_start
 from heurion.plugins.shop_search.kernel._trajectory import Trajectory
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
 

@@ -5,10 +5,11 @@
 # sink follow. Sentinels carry the shop's boundaries, and spare every "no predecessor" branch.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t
+
+from heurion.problems.shop._timing cimport tick_t
 
 ctypedef int32_t node_t
-ctypedef int64_t tick_t
 
 
 cdef struct Move:

@@ -1,4 +1,5 @@
-from heurion.problems.shop.model import Indices, Schedule, Shop, Times
+from heurion.problems.shop.arrays import Indices, Times
+from heurion.problems.shop.model import Schedule, Shop
 
 class Graph:
     @property

@@ -3,6 +3,8 @@
 cimport cython
 from libc.stdint cimport int32_t
 
+from heurion.problems.shop._timing cimport earliest_start
+
 import numpy as np
 
 from heurion.problems.shop.model import Schedule
@@ -16,7 +18,7 @@ cdef inline void propagate(
     for index in range(first_head, graph.order.shape[0]):
         node = graph.order[index]
         by_machine = graph.end[graph.previous[node]] + (graph.gap[node] if setups else 0)
-        graph.end[node] = max(graph.end[node - 1], by_machine) + graph.duration[node]
+        graph.end[node] = earliest_start(graph.end[node - 1], by_machine) + graph.duration[node]
     for index in range(last_tail, -1, -1):
         node = graph.order[index]
         by_machine = graph.tail[graph.next[node]] + (graph.gap[graph.next[node]] if setups else 0)

@@ -22,7 +22,14 @@ cdef class LongestPathScan:
     cdef readonly CriticalPath critical
     cdef node_t[::1] path  # the nodes of `critical`
     cdef bint flexible
+    cdef int64_t work  # counts the estimates, in units of one node's update
     cdef readonly Move move  # the outcome of `choose`
+
+    # Beyond the paper: a score also counts the time that a move adds to the machines' loads.
+    cdef public double duration_weight, setup_weight
+    cdef bint bridges
+    cdef const int32_t[::1] first_machine_option, machine_options  # each machine's options
+    cdef const node_t[::1] owner  # by option
 
     cdef int64_t iteration
     cdef tick_t aspiration   # a tabu move is allowed if it promises less than this
@@ -43,21 +50,30 @@ cdef class LongestPathScan:
     cdef void scan_to(self, int32_t first, int32_t last) noexcept nogil
     # Estimates moving each critical operation to its other machines.
     cdef void scan_machines(self) noexcept nogil
-    # Does so for one option. `bridge` is the longest path that closes behind the operation.
-    cdef void scan_machine(self, int32_t index, int32_t option, tick_t bridge) noexcept nogil
+    # Does so for one option. `bypass` is the longest path that closes behind the operation.
+    cdef void scan_machine(self, int32_t index, int32_t option, tick_t bypass) noexcept nogil
+    # Tries a few operations, critical or not, in the place of one critical setup. That gains where
+    # setups break the triangle inequality.
+    cdef void scan_bridges(self) noexcept nogil
 
     # Tests a move within a block for tabu status and cycles, adds the weights and offers it.
     cdef void consider_shift(self, int32_t origin, int32_t target, tick_t estimate) noexcept nogil
-    # Does the same for a move to another machine, to the place after `left`.
-    cdef void consider_transfer(
-        self, int32_t index, int32_t option, node_t left, tick_t estimate
-    ) noexcept nogil
+    # Does the same for any other move.
+    cdef void consider_transfer(self, Move move, tick_t estimate) noexcept nogil
     # Returns whether a path may join the operation's job neighbour to an operation that it passes.
     cdef bint may_cycle(self, int32_t origin, int32_t target) noexcept nogil
     # Returns Eq. 1: the greatest new head + duration + new tail + W of the reordered operations.
     cdef double weighted(self, int32_t origin, int32_t target) noexcept nogil
 
+    # Returns by how much a move raises the sum of all setups.
+    cdef tick_t added_setups(self, Move move) noexcept nogil
+
     # Hands a feasible move to the selector.
     cdef void offer(self, Move move, double score, bint tabu) noexcept nogil
     # Adds a move to `listed`.
     cdef void record(self, Move move, double score) noexcept with gil
+
+    cdef inline tick_t surcharge(self, node_t node, int32_t option) noexcept nogil:
+        """Returns what a change of duration adds to a score. A quicker machine lowers it."""
+        cdef tick_t change = self.graph.option_duration[option] - self.graph.duration[node]
+        return <tick_t>(self.duration_weight * change)

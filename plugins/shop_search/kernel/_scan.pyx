@@ -9,12 +9,17 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from heurion.plugins.shop_search.kernel._segment cimport Segment, join, longest_path, single
 from heurion.plugins.shop_search.kernel._selector cimport found, reset, wins
-from heurion.solving._random cimport random_unit
+from heurion.problems.shop._timing cimport NEVER
+from heurion.solving._random cimport random_below, random_unit
 
 import numpy as np
 
+from heurion.problems.shop.arrays import indices, offsets
+
 cdef enum:
     INNER_REACH = 24  # how far an operation moves inside a block, where setups make that worthwhile
+    WORK_PER_ESTIMATE = 8
+    BRIDGES = 4  # how many operations are tried as a way around a setup, in each iteration
 
 
 cdef inline Segment alone(Graph graph, node_t node) noexcept nogil:
@@ -33,6 +38,12 @@ cdef inline tick_t tail_before(
     return graph.setup(machine, node, right) + graph.tail[right]
 
 
+cdef inline tick_t path_without(Graph graph, node_t node) noexcept nogil:
+    """Returns the longest path through the arc that closes behind a node when it leaves."""
+    cdef node_t left = graph.previous[node], right = graph.next[node]
+    return head_after(graph, graph.machine[node], left, right) + graph.tail[right]
+
+
 @cython.final
 cdef class LongestPathScan:
     def __init__(self, Graph graph, TabuList tabu, Weights weights, seed):
@@ -44,6 +55,14 @@ cdef class LongestPathScan:
         self.heads = np.zeros(shop.operations, np.int64)
         self.cursor = np.zeros(shop.machines, np.int32)
 
+    def allow_bridges(self):
+        """Adds the moves of `scan_bridges`."""
+        shop = self.graph.shop
+        self.bridges = shop.has_setups
+        self.machine_options = indices(np.argsort(shop.machine, kind="stable"))
+        self.first_machine_option = offsets(np.bincount(shop.machine, minlength=shop.machines))
+        self.owner = self.graph.nodes[shop.owner]
+
     def moves(self, int64_t iteration):
         """Lists a critical path's feasible moves as (move, score), so that tests can see them."""
         self.listed = listed = []
@@ -53,7 +72,7 @@ cdef class LongestPathScan:
 
     cdef bint choose(self, int64_t iteration, tick_t best_makespan) noexcept nogil:
         cdef int32_t block
-        self.iteration, self.aspiration, self.cutoff = iteration, best_makespan, INT64_MAX
+        self.iteration, self.aspiration, self.cutoff = iteration, best_makespan, NEVER
         reset(&self.selector)
         if self.weights.active:
             self.draw = random_unit(&self.selector.random)
@@ -62,6 +81,8 @@ cdef class LongestPathScan:
             self.scan_block(self.critical.block_first[block], self.critical.block_last[block])
         if self.flexible:
             self.scan_machines()
+        if self.bridges:
+            self.scan_bridges()
         return found(&self.selector)
 
     cdef void scan_block(self, int32_t first, int32_t last) noexcept nogil:
@@ -85,6 +106,7 @@ cdef class LongestPathScan:
         cdef int32_t index, machine = self.graph.machine[u]
         cdef Segment pivot = alone(self.graph, u), with_pivot = pivot, passed = pivot, other
         cdef tick_t estimate, head = head_after(self.graph, machine, left, second)
+        self.work += 2 * WORK_PER_ESTIMATE * (last - first)
         for index in range(first + 1, last + 1):
             v = self.path[index]
             right, other = self.graph.next[v], alone(self.graph, v)
@@ -112,6 +134,7 @@ cdef class LongestPathScan:
         cdef int32_t index, machine = self.graph.machine[v]
         cdef Segment pivot = alone(self.graph, v), with_pivot = pivot, passed = pivot, other
         cdef tick_t estimate, tail = tail_before(self.graph, machine, second, right)
+        self.work += 2 * WORK_PER_ESTIMATE * (last - first)
         for index in range(last - 1, first - 1, -1):
             u = self.path[index]
             left, other = self.graph.previous[u], alone(self.graph, u)
@@ -188,34 +211,33 @@ cdef class LongestPathScan:
 
     cdef void scan_machines(self) noexcept nogil:
         cdef int32_t index, option, machine
-        cdef node_t node, left, right
-        cdef tick_t bridge, around, least, too_long
+        cdef node_t node
+        cdef tick_t bypass, around, least, too_long
         for machine in range(self.cursor.shape[0]):
             self.cursor[machine] = self.graph.first_source + machine
         for index in range(self.critical.length):
             node = self.path[index]
-            left, right = self.graph.previous[node], self.graph.next[node]
-            bridge = head_after(self.graph, self.graph.machine[node], left, right)
-            bridge += self.graph.tail[right]  # the path that closes behind the operation
+            bypass = path_without(self.graph, node)
             around = self.graph.end[node - 1] + self.graph.tail[node + 1]
             # If an operation is critical through its job alone, only a faster machine can shorten
             # the path. Its other moves look harmless, and are so many that they trap the search.
             too_long = INT64_MAX
+            self.work += self.graph.last_option[node] - self.graph.first_option[node]
             if around + self.graph.duration[node] == self.graph.makespan:
                 too_long = self.graph.makespan
             for option in range(self.graph.first_option[node], self.graph.last_option[node] + 1):
                 least = around + self.graph.option_duration[option]
                 if option == self.graph.option[node] or least >= too_long:
                     continue
-                if max(least, bridge) <= self.cutoff:
-                    self.scan_machine(index, option, bridge)
+                if max(least, bypass) <= self.cutoff - self.surcharge(node, option):
+                    self.scan_machine(index, option, bypass)
 
-    cdef void scan_machine(self, int32_t index, int32_t option, tick_t bridge) noexcept nogil:
+    cdef void scan_machine(self, int32_t index, int32_t option, tick_t bypass) noexcept nogil:
         cdef int32_t machine = self.graph.option_machine[option]
         cdef node_t node = self.path[index], left = self.cursor[machine]
         cdef node_t right = self.graph.next[left]
         cdef tick_t arrival = self.graph.end[node - 1], remaining = self.graph.tail[node + 1]
-        cdef tick_t head, tail, estimate
+        cdef tick_t head, tail, estimate, surcharge = self.surcharge(node, option)
         # The best place lies after all operations that end before the job arrives, and before all
         # whose tail is shorter than the job's. Arrivals rise along the path, as does the cursor.
         while right < self.graph.first_source and self.graph.end[right] <= arrival:
@@ -224,29 +246,61 @@ cdef class LongestPathScan:
         if self.graph.has_setups and left < self.graph.first_source:  # a setup may be saved there
             left, right = self.graph.previous[left], left
         while True:
+            self.work += WORK_PER_ESTIMATE
             head = max(arrival, head_after(self.graph, machine, left, node))
             tail = max(remaining, tail_before(self.graph, machine, node, right))
-            estimate = max(head + self.graph.option_duration[option] + tail, bridge)
-            if estimate <= self.cutoff:
-                self.consider_transfer(index, option, left, estimate)
+            estimate = max(head + self.graph.option_duration[option] + tail, bypass)
+            if estimate <= self.cutoff - surcharge:
+                self.consider_transfer(Move(node, option, left, index, index), estimate)
             if tail == remaining or right >= self.graph.first_source:
                 return
             left, right = right, self.graph.next[right]
 
-    cdef void consider_transfer(
-        self, int32_t index, int32_t option, node_t left, tick_t estimate
-    ) noexcept nogil:
-        cdef node_t node = self.path[index], right = self.graph.next[left]
-        cdef bint tabu = self.tabu.option_expiry[option] > self.iteration
-        cdef double score = estimate
+    cdef void scan_bridges(self) noexcept nogil:
+        cdef int32_t option, index = random_below(&self.selector.random, self.critical.length)
+        cdef node_t node, right = self.path[index], left = self.graph.previous[right]
+        cdef int32_t machine = self.graph.machine[right], first = self.first_machine_option[machine]
+        cdef int32_t count = self.first_machine_option[machine + 1] - first
+        cdef tick_t lead, duration, trail, estimate
+        for _ in range(BRIDGES):
+            option = self.machine_options[first + random_below(&self.selector.random, count)]
+            node = self.owner[option]
+            duration = self.graph.option_duration[option]
+            lead = self.graph.setup(machine, left, node)
+            trail = self.graph.setup(machine, node, right)
+            if lead + duration + trail >= self.graph.gap[right]:
+                continue
+            estimate = longest_path(
+                self.graph.end[left] + lead,
+                single(self.graph.end[node - 1], duration, self.graph.tail[node + 1]),
+                trail + self.graph.tail[right],
+            )
+            estimate = max(estimate, path_without(self.graph, node))
+            self.consider_transfer(Move(node, option, left, index, index), estimate)
+
+    cdef void consider_transfer(self, Move move, tick_t estimate) noexcept nogil:
+        cdef node_t node = move.node, left = move.after, right = self.graph.next[left]
+        cdef bint tabu = self.tabu.option_expiry[move.option] > self.iteration
+        cdef double score = estimate + self.surcharge(node, move.option)
         if self.graph.may_reach(node + 1, left) or self.graph.may_reach(right, node - 1):
             return
         if self.weights.active:
             score += self.weights.penalty(node, self.iteration, self.draw)
-        tabu &= estimate >= self.aspiration
-        self.offer(Move(node, option, left, index, index), score, tabu)
+        self.offer(move, score, tabu and estimate >= self.aspiration)
+
+    cdef tick_t added_setups(self, Move move) noexcept nogil:
+        cdef int32_t machine = self.graph.option_machine[move.option]
+        cdef node_t node = move.node, right = self.graph.next[move.after]
+        cdef node_t behind = self.graph.next[node]
+        return (
+            self.graph.setup(machine, move.after, node) + self.graph.setup(machine, node, right)
+            + self.graph.setup(self.graph.machine[node], self.graph.previous[node], behind)
+            - self.graph.gap[right] - self.graph.gap[node] - self.graph.gap[behind]
+        )
 
     cdef void offer(self, Move move, double score, bint tabu) noexcept nogil:
+        if self.setup_weight:
+            score += self.setup_weight * max(self.added_setups(move), 0)
         if self.listed is not None:
             self.record(move, score)
         elif wins(&self.selector, score, tabu):

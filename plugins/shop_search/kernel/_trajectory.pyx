@@ -18,7 +18,7 @@ from heurion.rules._evaluator cimport Evaluator
 
 import numpy as np
 
-from heurion.plugins.shop_search.johnson import Johnson
+from heurion.plugins.shop_search.starts.johnson import Johnson
 
 cdef enum:  # the further inputs of the `tenure` slot, in its order
     PATH_LENGTH = OUTCOME_INPUTS
@@ -27,7 +27,10 @@ cdef enum:  # the further inputs of the `tenure` slot, in its order
 cdef enum:
     LONGEST_TENURE = 10000  # the slot's upper limit
     TIDY_EVERY = 256
-    WORK_PER_SLICE = 4_000_000  # iterations times options
+    WORK_PER_SLICE = 4_000_000  # in nodes updated
+
+cdef double DURATION_WEIGHT = 0.15, SETUP_WEIGHT = 0.5
+cdef double WEIGHT_SPREAD = 2
 
 
 @cython.final
@@ -40,8 +43,8 @@ cdef class Trajectory:
     cdef readonly Weights weights
     cdef Evaluator tenure
     cdef readonly int64_t iteration, last_tenure
-    cdef int64_t longest_slice
     cdef public double progress  # of the whole search, for the rules
+    cdef double duration_weight, setup_weight  # each walk draws the scan's weights around these
     cdef bint reads_johnson
     cdef double[::1] place  # of each operation's job in Johnson's order
 
@@ -52,12 +55,18 @@ cdef class Trajectory:
     cdef int32_t[::1] best_option
     cdef tick_t[::1] best_end
 
-    def __init__(self, shop, rules, seed):
+    def __init__(self, shop, rules, seed, load_weight=0):
+        """With a `load_weight` of 0 it is the paper's search, which sees only the longest path."""
         self.graph = Graph(shop)
         self.tabu = TabuList(len(shop.machine))
-        self.longest_slice = max(20, WORK_PER_SLICE // len(shop.machine))
         self.weights = Weights(self.graph, rules["weight_update"])
         self.scan = LongestPathScan(self.graph, self.tabu, self.weights, seed)
+        if load_weight:
+            self.scan.allow_bridges()
+            # The weights are scaled so that a typical change costs a fixed part of a duration.
+            excess = np.mean(shop.duration - shop.shortest[shop.owner]) or np.inf
+            self.duration_weight = load_weight * DURATION_WEIGHT * shop.shortest.mean() / excess
+            self.setup_weight = load_weight * SETUP_WEIGHT if shop.has_setups else 0
         self.tenure = rules["tenure"].evaluator()
         self.tenure.fill(JOBS, 1, shop.jobs)
         self.tenure.fill(MACHINES, 1, shop.machines)
@@ -73,23 +82,28 @@ cdef class Trajectory:
         self.best_option = np.array(self.graph.option)
         self.best_end = np.array(self.graph.end)
 
-    def start(self, order, option):
+    def start(self, order, option, worker=None):
         """Loads a schedule, and clears the weights and the tabu list (lines 1 and 2)."""
         self.graph.load(order, option)
         self.weights.reset()
         self.iteration += LONGEST_TENURE  # empties the tabu list
+        if self.duration_weight or self.setup_weight:
+            factor = WEIGHT_SPREAD ** (2 * random_unit(&self.scan.selector.random) - 1)
+            self.scan.duration_weight = factor * self.duration_weight
+            self.scan.setup_weight = factor * self.setup_weight
         self.stuck = False
         self.save_best()
 
     def advance(self, int64_t iterations, int64_t patience=INT64_MAX, tick_t target=0):
         """Makes moves for some milliseconds at most, and returns their number."""
         cdef int64_t made = 0
-        iterations = min(iterations, self.longest_slice)
+        self.scan.work = 0
         with nogil:
             while made < iterations and self.stagnation < patience and self.best_makespan > target:
                 made += 1
                 self.step()
-                if self.stuck:
+                self.scan.work += self.graph.order.shape[0]
+                if self.stuck or self.scan.work > WORK_PER_SLICE:
                     break
         return made
 
@@ -131,7 +145,7 @@ cdef class Trajectory:
         cdef double gain = 0, own = self.place[self.scan.move.node]
         for index in range(min(origin, target), max(origin, target) + 1):
             gain += own - self.place[self.scan.path[index]]
-        return gain if origin < target else -gain
+        return gain * ((origin < target) - (target < origin))
 
     cdef void forbid_return(self, int32_t option_left, const double* outcome) noexcept nogil:
         """Forbids the machine that the operation left, or its order with the neighbour it left."""
@@ -154,10 +168,11 @@ cdef class Trajectory:
         cdef node_t moved = self.scan.move.node
         cdef int32_t first = min(self.scan.move.origin, self.scan.move.target)
         cdef int32_t count = <int32_t>outcome[PASSED] + 1
+        cdef node_t* nodes = &self.scan.path[first] if count > 1 else &moved
         if self.graph.makespan < self.best_makespan:
             self.weights.update_all(moved, self.iteration, outcome)
         else:
-            self.weights.update(&self.scan.path[first], count, moved, self.iteration, outcome)
+            self.weights.update(nodes, count, moved, self.iteration, outcome)
 
     cdef void save_best(self) noexcept nogil:
         """Stores the current schedule as the best (line 9)."""

@@ -11,7 +11,10 @@ from heurion.problems.shop import random_shop
 @pytest.mark.parametrize("seed", range(150))
 def test_every_move_leaves_a_feasible_schedule_with_exact_heads_and_tails(seed):
     shop = odd_shop(seed)
-    walker, fresh = started(shop, seed, ["none", "awls"][seed % 2]), Graph(shop)
+    walker, fresh = (
+        started(shop, seed, ["none", "awls"][seed % 2], load_weight=seed // 2 % 2),
+        Graph(shop),
+    )
     for _ in range(25):
         walker.advance(1 + seed % 3 * 7, target=-1)
         now = walker.graph.schedule()

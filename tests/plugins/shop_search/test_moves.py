@@ -7,8 +7,8 @@ import pytest
 from support.odd_shops import odd_shop
 from support.walks import started
 
-from heurion.plugins.shop_search.johnson import Johnson
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
+from heurion.plugins.shop_search.starts.johnson import Johnson
 from heurion.problems.shop import random_shop
 
 

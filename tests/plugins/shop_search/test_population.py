@@ -3,10 +3,10 @@ import pytest
 from support.odd_shops import odd_shop
 from support.walks import started
 
-from heurion.plugins.shop_search.initial import InitialSchedules
-from heurion.plugins.shop_search.johnson import Johnson
 from heurion.plugins.shop_search.kernel._graph import Graph
 from heurion.plugins.shop_search.population import Population, relink
+from heurion.plugins.shop_search.starts.initial import InitialSchedules
+from heurion.plugins.shop_search.starts.johnson import Johnson
 from heurion.problems.shop import random_shop
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE
 
@@ -27,11 +27,11 @@ def members(population):
 def test_a_child_is_feasible_and_keeps_what_its_parents_share(seed):
     shop, rng = odd_shop(seed), np.random.default_rng(seed)
     first, second = some_schedule(shop, 1), some_schedule(shop, 2)
-    order, option = relink(shop, first, second, 0.5, rng)
+    order, option, _ = relink(shop, first, second, 0.5, rng)
     Graph(shop).load(order, option)
     assert np.all((option == first.option) | (option == second.option))
 
-    order, option = relink(shop, first, first, 0.5, rng)
+    order, option, _ = relink(shop, first, first, 0.5, rng)
     child = Graph(shop)
     child.load(order, option)
     assert np.array_equal(child.schedule().start, first.start)
@@ -40,7 +40,7 @@ def test_a_child_is_feasible_and_keeps_what_its_parents_share(seed):
 @pytest.mark.parametrize("by_job", [0, 1])
 def test_a_child_lies_between_its_parents(by_job):
     first, second = some_schedule(SHOP, 1), some_schedule(SHOP, 2)
-    order, _ = relink(SHOP, first, second, by_job, np.random.default_rng(1))
+    order = relink(SHOP, first, second, by_job, np.random.default_rng(1)).order
 
     def apart(one, other):
         ahead = [np.subtract.outer(rank, rank) < 0 for rank in map(np.argsort, (one, other))]
@@ -84,10 +84,10 @@ def test_initial_schedules_are_feasible_and_varied(seed):
     rules = {"dispatch": DISPATCH.builtin("evolved"), "machine": MACHINE.builtin("eet")}
     initial, rng = InitialSchedules(shop, rules), np.random.default_rng(seed)
     drawn = [initial.draw(rng) for _ in range(6)]
-    for order, option in drawn:
+    for order, option, _ in drawn:
         Graph(shop).load(order, option)
         assert np.array_equal(shop.owner[option], np.arange(shop.operations))
-    assert seed or len({order.tobytes() for order, _ in drawn}) > 3
+    assert seed or len({start.order.tobytes() for start in drawn}) > 3
 
 
 def test_johnsons_order_begins_with_the_jobs_that_reach_the_late_machines_soonest():

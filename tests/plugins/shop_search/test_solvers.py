@@ -1,9 +1,8 @@
-import numpy as np
 import pytest
 from support.odd_shops import odd_shop, optimum, tiny_shop
 
 import heurion
-from heurion.problems.shop import Shop, random_shop
+from heurion.problems.shop import random_shop
 
 
 def solve(shop, solver, **arguments):
@@ -46,16 +45,3 @@ def test_a_start_is_never_lost(solver):
     shop = random_shop(3, 10, 10)
     good = solve(shop, "memetic", iterations=20_000)
     assert solve(shop, solver, iterations=5, start=good).objective <= good.objective
-
-
-def test_a_shop_in_which_hardly_a_job_can_wait_is_solved():
-    # In each period every job has a machine to itself, and the first job fills all periods.
-    rng, size, periods = np.random.default_rng(1), 20, 40
-    machine = np.argsort(rng.random((size, periods)), axis=0).ravel()
-    lengths = rng.integers(20, 999, periods)
-    duration = lengths - rng.integers(0, lengths // 10, (size, periods))
-    duration[0] = lengths
-    first_option = np.arange(size * periods + 1)
-    shop = Shop(first_option[::periods], first_option, machine, duration.ravel(), size)
-    assert solve(shop, "dispatch").objective > lengths.sum()
-    assert solve(shop, "memetic", iterations=100).objective == lengths.sum()

@@ -1,54 +1,67 @@
 import numpy as np
 import pytest
-from support.odd_shops import makespan, odd_shop
+from support.odd_shops import odd_shop
+from support.walks import started
 
 import heurion
-from heurion.plugins.shop_search.initial import random_start
 from heurion.plugins.shop_search.kernel._graph import Graph
-from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
-from heurion.plugins.shop_search.walker import make_walker
+from heurion.plugins.shop_search.starts.initial import random_start
+from heurion.plugins.shop_search.walker import Start
 from heurion.plugins.shop_search.windows import Sweep
 from heurion.problems.shop import random_shop
+from heurion.problems.shop.checker import check
 
-RULES = {"weight_update": WEIGHT_UPDATE.builtin("none"), "tenure": TENURE.builtin("tuned")}
 
-
-def loaded(shop, order, option):
+def through(shop, start):
+    """The longest path through each operation, and the schedule."""
     graph = Graph(shop)
-    graph.load(order, option)
-    return graph
+    graph.load(start.order, start.option)
+    return (graph.schedule().start + graph.tails()).tolist(), graph.schedule()
+
+
+def improve(part):
+    walker = started(part[0], load_weight=1)
+    walker.start(*part[1])
+    walker.advance(30)
+    return walker.best()
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_a_window_sees_the_longest_path_through_its_operations(seed):
     shop, rng = odd_shop(seed, 8, 6), np.random.default_rng(seed)
-    whole = loaded(shop, *random_start(shop, rng))
-    through = (whole.schedule().start + whole.tails()).tolist()
+    start = random_start(shop, rng)
+    lengths, before = through(shop, start)
 
-    def keep(window, order, option):
-        graph = loaded(window, order, option)
-        for length in (graph.schedule().start + graph.tails()).tolist():
-            through.remove(length)
-        return graph.schedule()
+    def keep(window):
+        seen, schedule = through(*window)
+        for length in seen:
+            lengths.remove(length)
+        return schedule
 
-    value, _ = Sweep(shop, whole.schedule(), rng.random()).run(7, 3, keep)
-    assert (value, through) == (whole.makespan, [])
+    after = Sweep(shop, start, rng.random()).run(7, 3, keep)
+    assert (after.end.tolist(), lengths) == (before.end.tolist(), [])
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_a_sweep_gives_a_feasible_schedule_that_without_setups_is_no_worse(seed):
     shop, rng = odd_shop(seed, 8, 6), np.random.default_rng(seed)
-    whole = loaded(shop, *random_start(shop, rng))
+    start = random_start(shop, rng)
+    schedule = Sweep(shop, start, rng.random()).run(9, 4, improve)
+    check(shop, schedule)
+    assert shop.has_setups or schedule.end.max() <= max(through(shop, start)[0])
 
-    def improve(window, order, option):
-        walker = make_walker(window, RULES, rng)
-        walker.start(order, option)
-        walker.advance(30)
-        return walker.best()
 
-    value, schedule = Sweep(shop, whole.schedule(), rng.random()).run(9, 4, improve)
-    assert makespan(shop, schedule) == value
-    assert shop.has_setups or value <= whole.makespan
+@pytest.mark.parametrize("seed", range(40))
+def test_parts_that_are_improved_at_once_never_spoil_each_other(seed):
+    shop, rng = random_shop(seed, 8, 6, flexibility=1 + seed % 2), np.random.default_rng(seed)
+    walker = started(shop, seed)
+    walker.advance(20)
+    sweep = Sweep(shop, Start.of(walker.best()), rng.random())
+    parts = sweep.split(2 + seed % 3, rng)
+    assert {max(through(*part)[0]) for part in parts} == {walker.best_makespan}
+    schedule = sweep.join([improve(part) for part in parts])
+    check(shop, schedule)
+    assert schedule.end.max() <= walker.best_makespan
 
 
 @pytest.mark.parametrize("threads", [1, 2])

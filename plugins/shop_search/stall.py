@@ -1,0 +1,35 @@
+"""What the search does when it stops improving."""
+
+import math
+import threading
+
+from heurion import Search
+from heurion.plugins.shop_search.walker import Levels
+
+CONVERGED_MOVES = 300
+"""Moves without a gain, per pair of operations. Only a small shop gets so many by default."""
+CONVERGED_WALKS = 20
+"""The walks that must have ended at the best value."""
+CONVERGED_RATIO = 3
+"""The moves since the last gain, as a multiple of those before it."""
+
+
+class Stall:
+    """Ends a search that has clearly converged, unless the user has set its budget."""
+
+    def __init__(self, search: Search) -> None:
+        self._search, self._lock = search, threading.Lock()
+        self._best: Levels = (math.inf,)
+        self._gained_at = self._repeats = 0
+
+    def record(self, levels: Levels) -> None:
+        """Takes note of the value at which a walk has ended."""
+        search = self._search
+        with self._lock:
+            if levels < self._best:
+                self._best, self._gained_at, self._repeats = levels, search.iterations, 0
+            self._repeats += levels == self._best
+            idle = search.iterations - self._gained_at
+        enough = CONVERGED_MOVES * search.instance.operations**2, CONVERGED_RATIO * self._gained_at
+        if search.time_is_default and self._repeats >= CONVERGED_WALKS and idle >= max(enough):
+            search.stop()

@@ -1,0 +1,1 @@
+"""Schedules to start a tabu search from, whatever the objective."""
