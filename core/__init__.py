@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from heurion.contracts import (
     Advice,
+    AssignmentProblem,
     BatchDecoder,
     CompiledDecoder,
     Consultation,
@@ -15,10 +16,12 @@ from heurion.contracts import (
     LLMBackend,
     Match,
     Metaheuristic,
+    PermutationProblem,
     Problem,
     Reply,
     Request,
     ScoreSlot,
+    SubsetProblem,
     option,
 )
 from heurion.contracts.search import Search
@@ -42,6 +45,7 @@ if TYPE_CHECKING:  # slow to import, and so imported on first use
 
 __all__ = [
     "Advice",
+    "AssignmentProblem",
     "BatchDecoder",
     "CompiledDecoder",
     "Consultation",
@@ -58,6 +62,7 @@ __all__ = [
     "Metaheuristic",
     "Output",
     "OutputError",
+    "PermutationProblem",
     "Problem",
     "Registry",
     "Reply",
@@ -68,6 +73,7 @@ __all__ = [
     "Search",
     "Slot",
     "Source",
+    "SubsetProblem",
     "check",
     "evolve",
     "evolve_rule",

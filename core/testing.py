@@ -29,6 +29,7 @@ from heurion.contracts import (
     levels_of,
 )
 from heurion.contracts._binding import Binding
+from heurion.contracts.decoder import INFEASIBLE
 from heurion.contracts.clock import Clock
 from heurion.contracts.plugin import Plugin
 from heurion.contracts.search import Search
@@ -157,6 +158,7 @@ def _decode_all(search: Search, keys: Any, prior: Any) -> list[tuple[float | Non
     claimed: Any = [None] * len(keys)
     if isinstance(decoder, BatchDecoder):
         claimed = decoder.evaluate(search, keys, prior)
+        claimed = np.where(np.abs(claimed) < INFEASIBLE, claimed, np.nan)
     return list(zip(claimed, [decoder.decode(search, row, prior) for row in keys], strict=True))
 
 

@@ -46,7 +46,7 @@ def _details(found: Result | Score) -> dict[str, object]:
 def _listed(solution: Any) -> dict[str, object]:
     """Returns the solution's lists of names, such as the chosen nodes, which are the answer."""
     lines: dict[str, object] = {}
-    for key, items in solution.items() if isinstance(solution, dict) else ():
+    for key, items in (solution if isinstance(solution, dict) else {"solution": solution}).items():
         if isinstance(items, list) and items and not isinstance(items[0], dict):
             shown = json.dumps(items[:MAX_LISTED], ensure_ascii=False, default=str)[1:-1]
             rest = len(items) - MAX_LISTED

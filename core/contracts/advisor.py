@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
@@ -47,6 +48,8 @@ class Consultation:
     """The pipeline's model, for an advisor that declares `uses_model`."""
     seconds: float
     """The time limit that the advisor shares with the search. Infinite if there is none."""
+    untimed: Callable[[], AbstractContextManager[None]] = nullcontext
+    """Opens a `with` block that the time limit leaves out."""
 
 
 class LLMAdvisor(Plugin):

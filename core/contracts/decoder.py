@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 Vector = NDArray[np.float64]
 
+INFEASIBLE = 1e100
+"""A fitness of at least this magnitude stands for no solution, as NaN does, but has a rank."""
+
 
 class Decoder(Plugin):
     """Turns random keys in [0, 1], and an optional prior, into a solution.

@@ -13,8 +13,9 @@ class Metaheuristic(Plugin):
 
     problems: ClassVar[tuple[str, ...]] = ()
     """The problems that it solves; empty for any."""
-    takes_advice: ClassVar[bool] = True
-    """Whether it uses `search.advice`, so that an advisor is never ignored in silence."""
+    takes_advice: ClassVar[bool | None] = None
+    """Whether it uses `search.advice`. A solver that does not refuses an advisor, which it would
+    ignore. None means that it does if it `uses_decoder`."""
     uses_decoder: ClassVar[bool] = False
     """Whether the pipeline's `solver.decoder` applies."""
 

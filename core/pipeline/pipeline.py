@@ -43,8 +43,8 @@ class Pipeline:
         decoder = _choose_decoder(solver, problem, settings, registry)
         settings = _heed_no_advisor(problem, settings)
         advisor = _choose_advisor(problem, settings, registry)
-        if advisor and not solver.takes_advice:
-            raise settings["advisor.name"].error(f"the solver {solver.name!r} takes no advice")
+        if advisor:
+            _require_use_of_advice(solver, settings.get("advisor.name", Setting(None)))
         llm = None
         if settings.table("llm"):
             llm = choose("llm", vet(settings, registry["llm"]), registry)
@@ -125,6 +125,13 @@ def _require_fit(plugin: Metaheuristic | Decoder, problem: Plugin, setting: Sett
         )
 
 
+def _require_use_of_advice(solver: Metaheuristic, setting: Setting) -> None:
+    undeclared = solver.takes_advice is None
+    if not (solver.uses_decoder if undeclared else solver.takes_advice):
+        hint = "; a solver that reads search.advice sets takes_advice = True" if undeclared else ""
+        raise setting.error(f"the solver {solver.name!r} takes no advice{hint}")
+
+
 def _choose_decoder(
     solver: Metaheuristic, problem: Plugin, settings: Settings, registry: Registry
 ) -> Decoder | None:
@@ -137,10 +144,10 @@ def _choose_decoder(
             raise stray.error(f"the solver {solver.name!r} takes no decoder")
         return None
     if name is None:
-        fitting = [key for key, cls in registry["decoder"].items() if problem.name in cls.problems]
+        fitting = [cls for cls in registry["decoder"].values() if cls.fits(problem)]
         if not fitting:
             raise InputError(f"{solver.name!r} needs a decoder, and {problem.name} has none")
-        name = Setting(fitting[0])
+        name = Setting(min(fitting, key=lambda cls: problem.name not in cls.problems).name)
     decoder: Decoder = choose("decoder", settings + Settings({"decoder.name": name}), registry)
     _require_fit(decoder, problem, name)
     return decoder

@@ -46,10 +46,11 @@ def consult(
     rng = np.random.default_rng([seed, 1])  # a stream apart from the search's
     limit = pipeline.budget.seconds
     seconds = math.inf if limit is None or advisor.offline else limit
+    consultation = Consultation(
+        pipeline.problem, instance, rng, pipeline.rules, solve, client, seconds, clock.paused
+    )
     with clock.paused() if advisor.offline else nullcontext():
-        advice = advisor.advise(
-            Consultation(pipeline.problem, instance, rng, pipeline.rules, solve, client, seconds)
-        )
+        advice = advisor.advise(consultation)
     return advice, client.usage() if client else None
 
 

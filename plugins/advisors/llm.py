@@ -4,12 +4,22 @@ from typing import Literal
 
 import attrs
 
-from heurion.contracts import Advice, Consultation, Request, option
+from heurion.contracts import (
+    Advice,
+    AssignmentProblem,
+    Consultation,
+    PermutationProblem,
+    Request,
+    option,
+)
 from heurion.errors import HeurionError
 from heurion.llm import TruncatedPrompt, UnusableReply
 from heurion.plugins.advisors.prompt import Example, Prompt
 from heurion.plugins.advisors.replies import parse
 from heurion.plugins.advisors.weights import Formula, WeightsAdvisor, as_table
+
+ORDERED = (PermutationProblem, AssignmentProblem)
+"""The problems whose prior says what goes early, rather than what is picked."""
 
 
 @attrs.frozen
@@ -58,22 +68,29 @@ class Llm(WeightsAdvisor):
     def _prompt(self, consultation: Consultation, formula: Formula) -> Prompt:
         problem = consultation.problem
         meanings = problem.score_slot.inputs if problem.score_slot else {}
+        with consultation.untimed():
+            example = self._solved_example(consultation) if self.example else None
         return Prompt(
             problem=problem.describe(),
             item=problem.item,
             features={name: meanings.get(name, "") for name in formula.names},
             values=formula.values,
-            example=self._solved_example(consultation) if self.example else None,
+            example=example,
             full=self.prompt == "full",
             betas=self.betas,
             form=self.form,
+            ordered=example.is_order if example else isinstance(problem, ORDERED),
         )
 
     def _solved_example(self, consultation: Consultation) -> Example:
         problem = consultation.problem
-        instance = problem.example(consultation.rng)
+        can_generate = problem.offers("example") or problem.offers("generate")
+        instance = problem.example(consultation.rng) if can_generate else consultation.instance
         search = consultation.solve(instance, None, self.example_iterations)
         if search.objective is None:
             raise HeurionError("the example for the prompt has no solution; set example = false")
         picked = problem.selected(instance, search.solution)
-        return Example(as_table(problem.features(instance)), picked)
+        values = as_table(problem.features(instance))
+        # Where a solution lists every item, and not by number, it can only mean their order.
+        lists_all = len(picked) == values.shape[1] and bool((picked[1:] < picked[:-1]).any())
+        return Example(values, picked, isinstance(problem, ORDERED) or lists_all)

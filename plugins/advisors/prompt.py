@@ -3,7 +3,7 @@
 It holds the problem's own description and numbers: no label, and no other text from an instance.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import attrs
 import numpy as np
@@ -16,6 +16,8 @@ from heurion.plugins.advisors.weights import one_digit
 TABLE_CHARACTERS = 2600
 """The room for all samples in a bounded prompt. At worst, each character is a token."""
 MAX_ROWS = 50
+ORDER_PARTS = 5
+"""Into how many stretches an order is cut, to show how the features change along it."""
 QUANTILES = {"min": 0, "25%": 0.25, "median": 0.5, "75%": 0.75, "90%": 0.9, "99%": 0.99, "max": 1}
 
 
@@ -25,6 +27,8 @@ class Example:
 
     values: Vector
     picked: NDArray[np.intp]
+    is_order: bool = False
+    """Whether `picked` lists all items in the order of the solution."""
 
 
 @attrs.frozen(eq=False)
@@ -41,11 +45,14 @@ class Prompt:
     full: bool
     betas: bool
     form: str
+    ordered: bool = False
+    """Whether a solution is an order of all items, so that the prior says what goes early."""
 
     def __str__(self) -> str:
         sections = [_tagged("PROBLEM", self._problem())]
         if self.example:
-            show = self._whole_example if self.full else self._sampled_example
+            sample = self._sampled_order if self.ordered else self._sampled_example
+            show = self._whole_example if self.full else sample
             sections.append(_tagged("EXAMPLE INSTANCE", show(self.example)))
         data = self._whole(self.values) if self.full else self._sampled()
         sections += [_tagged("EVALUATION INSTANCE", data), _tagged("ANSWERING RULES", self._task())]
@@ -66,9 +73,26 @@ class Prompt:
 
     def _whole_example(self, example: Example) -> str:
         answer = ",".join(map(str, example.picked))
+        title = (
+            "The rows in the order of a very good solution, from its first position to its last"
+            if self.ordered
+            else "The rows that a very good solution picks"
+        )
+        return f"{self._whole(example.values)}\n{title}:\n{_tagged('ANSWER', answer)}"
+
+    def _sampled_order(self, example: Example) -> str:
+        values = example.values[:, example.picked]
+        positions = np.arange(1, values.shape[1] + 1)
+        means = [
+            _row(f"{part[0]}-{part[-1]}", values[:, part - 1].mean(axis=1), digits=2)
+            for part in np.array_split(positions, min(len(positions), ORDER_PARTS))
+        ]
+        room = TABLE_CHARACTERS * 2 // 5 - len("\n".join(means))
         return (
-            f"{self._whole(example.values)}\nThe rows that a very good solution picks:\n"
-            + _tagged("ANSWER", answer)
+            f"A very good solution of an instance puts its {len(positions)} {self.item}s in order."
+            f" The means of each stretch of positions, from first to last:\n"
+            f"{self._table('positions', means)}\nA sample, by position:\n"
+            + self._table("position", _sample_rows(values, room, np.linspace))
         )
 
     def _sampled_example(self, example: Example) -> str:
@@ -78,7 +102,7 @@ class Prompt:
         for label, values in groups.items():
             if values.size:
                 means.append(_row(label, values.mean(axis=1), digits=2))
-                samples += _sample_rows(values, TABLE_CHARACTERS // 5, label)
+                samples += _sample_rows(_by_sum(values), TABLE_CHARACTERS // 5, np.linspace, label)
         return (
             f"A very good solution of a small instance picks {chosen.sum()} of its {len(chosen)}"
             f" {self.item}s. The means of those that it picks, and of the others:\n"
@@ -94,7 +118,7 @@ class Prompt:
             f"The instance to solve has {self.values.shape[1]} {self.item}s. Their quantiles:\n"
             f"{self._table('quantile', summary)}\n"
             "A sample, by rank in the sum of all features. It is densest at the top:\n"
-            + self._table("rank", _sample_rows(self.values, room))
+            + self._table("rank", _sample_rows(_by_sum(self.values), room, np.geomspace))
         )
 
     def _table(self, key: str, rows: Iterable[str]) -> str:
@@ -104,38 +128,50 @@ class Prompt:
         count, item = len(self.features), self.item
         gap = "|beta_i - m_i|" if self.form == "distance" else "(beta_i - m_i)"
         term = f"(1 - {gap})" if self.betas else "m_i"
-        basis = "what sets the example's picks apart" if self.example else "the problem"
+        if self.ordered:
+            use = f"A search will solve the evaluation instance. It orders the {item}s by falling"
+            lesson, best = "how the features change along the example's positions", "earliest"
+            goal = f"the {item}s that come first in an optimal solution, and lowest for the last"
+        else:
+            use = (
+                f"A genetic algorithm will solve the evaluation instance. It favours each {item} by"
+            )
+            lesson, best = "what sets the example's picks apart", "best"
+            goal = f"the {item}s of an optimal solution"
+        basis = lesson if self.example else "the problem"
         lines = [
-            f"A genetic algorithm will solve the evaluation instance. It favours each {item} by",
+            use,
             f"p = sigmoid(sum over i = 1..{count} of alpha_i * {term}).",
             "alpha_i is the weight of feature m_i. Each is between 0 and 1, and they sum to 1.",
         ]
         if self.betas:
             lines.append(
-                f"beta_i is the value of m_i that the best {item}s should have."
+                f"beta_i is the value of m_i that the {best} {item}s should have."
                 " Each is between 0 and 1, independent of the others."
             )
         names = answer_names(count, self.betas)
         lines += [
             f"Consider {basis} and the data of the evaluation instance. Choose the values so that"
-            f" p is highest for the {item}s of an optimal solution.",
+            f" p is highest for {goal}.",
             f"Answer with exactly these {len(names)} lines, with a decimal number after each =.",
             *(f"{name}=" for name in names),
         ]
         return "\n".join(lines)
 
 
-def _sample_rows(values: Vector, characters: int, label: str | None = None) -> list[str]:
-    """Returns as many rows as fit, sampled by their rank in the sum of all features.
+def _by_sum(values: Vector) -> Vector:
+    """Returns the items' columns in order of the falling sum of their features."""
+    return values[:, np.argsort(-values.sum(axis=0), kind="stable")]
 
-    Rows with a label are spaced evenly. Others show their rank, and are densest at the top.
-    """
-    order = np.argsort(-values.sum(axis=0), kind="stable")
-    spread = np.linspace if label else np.geomspace
+
+def _sample_rows(
+    values: Vector, characters: int, spacing: Callable[..., Vector], label: str | None = None
+) -> list[str]:
+    """Returns rows for as many items as fit. Each begins with the label, or else its place."""
     count = MAX_ROWS
     while True:
-        ranks = np.unique(spread(1, len(order), count).round().astype(int))
-        rows = [_row(label or rank, one_digit(values[:, order[rank - 1]])) for rank in ranks]
+        places = np.unique(spacing(1, values.shape[1], count).round().astype(int))
+        rows = [_row(label or place, one_digit(values[:, place - 1])) for place in places]
         if count == 1 or len("\n".join(rows)) <= characters:
             return rows
         count -= 1

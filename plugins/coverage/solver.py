@@ -42,6 +42,7 @@ class Coverage(Metaheuristic):
 
     name = "coverage"
     problems = ("kddsp",)
+    takes_advice = True
 
     population: int = option(12, "Individuals, each improved by swaps.", low=4, high=1000)
 

@@ -34,6 +34,7 @@ class Idle(heurion.Metaheuristic):
     """Its surcharge is `extra`, plus the prior and a file's number."""
 
     name = "idle"
+    takes_advice = True
     problems = ("number",)
 
     extra: int = option(0)

@@ -3,6 +3,8 @@ import re
 import networkx as nx
 import numpy as np
 import pytest
+from support import costs
+from support.costs import Tardiness
 from support.knapsack import solve
 from support.mock_llm import MockLLM, completion
 
@@ -82,3 +84,35 @@ def test_the_sampled_tables_are_bounded(items, scale, picked):
     values, features = np.full((5, items), scale), dict.fromkeys("abcde", "")
     text = str(Prompt("", "node", features, values, example, False, True, "linear"))
     assert sum(map(len, re.findall(r"^\S+(?:,[\d.e-]+)+\n", text, re.MULTILINE))) <= 2750
+
+
+def advised_order(problem, **options):
+    answer = "alpha_1=0\nalpha_2=1\nbeta_1=1\nbeta_2=1"
+    with MockLLM(answer) as mock:
+        advisor = {"name": "llm", "example_iterations": 20, **options}
+        settings = {"llm": mock.table, "advisor": advisor}
+        costs.solve(problem, np.arange(10.0)[::-1], 1, settings=settings)
+    return mock.prompts[0]
+
+
+def test_the_example_of_an_order_shows_positions():
+    shortest_first = costs.varied(Tardiness, cost=lambda times, order: times[order].cumsum().sum())
+    prompt = advised_order(shortest_first)
+    assert "picks" not in prompt
+    assert "positions,high data,low data\n1-2,0.056,0.94\n" in prompt
+    assert "position,high data,low data\n1,0,1\n" in prompt
+    assert "highest for the items that come first" in prompt
+    assert "[BEGIN ANSWER]\n9,8,7,6,5,4,3,2,1,0\n" in advised_order(shortest_first, prompt="full")
+    assert "come first" in advised_order(shortest_first, example=False)
+
+
+def test_a_solver_that_would_ignore_advice_refuses_it():
+    class Blind(heurion.Metaheuristic):
+        name = "blind"
+
+        def solve(self, search):
+            raise AssertionError("it must not run")
+
+    settings = {"solver.name": "blind", "advisor.name": "random"}
+    with pytest.raises(heurion.InputError, match="'blind' takes no advice; a solver that reads"):
+        costs.solve(Tardiness, costs.table(5), 1, Blind, settings=settings)

@@ -1,0 +1,62 @@
+"""One way to call costs: in Python, compiled by Numba, or through a compiled decoder."""
+
+cimport cython
+from libc.math cimport INFINITY, NAN, isinf, isnan
+from libc.stdint cimport uintptr_t
+
+from heurion.contracts._binding cimport Binding
+
+
+cdef class Function:
+    """`address` and `arguments` are the addresses of a `Native` and of its first argument."""
+
+    def __init__(self, python, arity=0, uintptr_t address=0, uintptr_t arguments=0, owner=None):
+        self.python, self.arity, self.owner = python, arity, owner
+        self.native, self.arguments = <Native>address, <void*>arguments
+
+    cdef double call(self, index i, index j, index k) except? NAN nogil:
+        cdef double value = self.native(self.arguments, i, j, k) if self.native else NAN
+        return self.call_python(i, j, k) if isnan(value) else value
+
+    cdef double call_python(self, index i, index j, index k) except? NAN with gil:
+        return self.python(*(i, j, k)[:self.arity]) if self.arity else self.python()
+
+
+@cython.final
+cdef class DecoderFunction(Function):
+    """The fitness of `keys`. `on_best(fitness)` is called while the decoder holds a new best."""
+
+    cdef Binding binding
+    cdef double[::1] keys
+    cdef const double[::1] prior
+    cdef double sign, fitness, lowest
+
+    def __init__(self, Binding binding not None, keys, prior, sign, on_best):
+        self.binding, self.keys, self.prior, self.python = binding, keys, prior, on_best
+        self.sign, self.lowest = sign, INFINITY
+
+    cdef double call(self, index i, index j, index k) except? NAN nogil:
+        cdef const double* prior = NULL if self.prior is None else &self.prior[0]
+        self.fitness = self.binding.decode(self.binding.state, &self.keys[0], prior)
+        if self.sign * self.fitness < self.lowest:
+            self.lowest = self.sign * self.fitness
+            self.call_python(i, j, k)
+        return self.fitness
+
+    cdef double call_python(self, index i, index j, index k) except? NAN with gil:
+        self.python(self.fitness)
+        return 0
+
+
+@cython.final
+cdef class Measure:
+    """A function of the whole solution, and its deltas by kind of move."""
+
+    def __init__(self, full, sign=1, *, reversal=None, shift=None, swap=None, change=None):
+        self.full, self.sign = full, sign
+        self.reversal, self.shift, self.swap, self.change = reversal, shift, swap, change
+        self.has_deltas = any((reversal, shift, swap, change))
+
+    cdef double of_trial(self) except? NAN nogil:
+        cdef double value = self.full.call(0, 0, 0)
+        return INFINITY if isnan(value) or isinf(value) else self.sign * value
