@@ -87,7 +87,7 @@ class SolutionFiles(Plugin, Generic[Instance, Solution]):
         return instance, self.load(instance, earlier)
 
     def keeps_start(self, instance: Instance) -> bool:
-        """Tells whether the solution that `resume` gave with this instance is final, with no search."""
+        """Tells whether the solution that `resume` gave with this instance needs no search."""
         return False
 
     def start_needed_by(self) -> str | None:

@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from functools import cached_property
 from itertools import count
 from math import isfinite
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, overload
 
 import attrs
 import numpy as np
@@ -73,8 +73,14 @@ class Column:
         """Returns each row's value, given that of each distinct text."""
         return [meanings[code] for code in self.codes.tolist()]
 
-    def read(self, parse: Callable[[str], T] = str) -> list[T]:  # type: ignore[assignment]
-        """Returns each row's value. A ValueError from `parse` is reported with its cell."""
+    @overload
+    def read(self) -> list[str]: ...
+
+    @overload
+    def read(self, parse: Callable[[str], T]) -> list[T]: ...
+
+    def read(self, parse: Callable[[str], Any] = str) -> list[Any]:
+        """Returns each row's text or value. A ValueError from `parse` is reported with its cell."""
         meanings = []
         for text in self.texts:
             try:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import cache, partial, reduce
+from typing import Any
 from xml.etree import ElementTree
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError
@@ -28,6 +29,9 @@ MAX_TEXT_BYTES = 400 * 2**20
 MAX_INDEX_BYTES = 16 * 2**20
 """Of the list of sheets and of the styles. Excel's limit of 65,490 styles fits."""
 MAX_INDEX_ELEMENTS = 500_000
+
+Corrections = dict[int, dict[int, str]]
+"""By line and column, `UNCOMPUTED` or what a cell's format adds to its value."""
 
 _PLACE = rb"""\sr\s*=\s*["']([A-Za-z]{0,9})([0-9]{1,12})"""
 _FILLED = re.compile(_PLACE + rb"[^<>]*+(?<!/)>")
@@ -75,8 +79,7 @@ class _Workbook:
                     raise ValueError("one of its sheets is missing")
                 self._refuse_oversized(xml)
                 name = entry.attrib["name"]
-                load = cache(partial(self._load, name))
-                rows = partial(self._rows, load, self._corrections(xml))
+                rows = partial(self._rows, cache(partial(self._load, name, xml)))
                 hidden = _HIDDEN.findall(xml) if b"hidden=" in xml else []
                 lines = frozenset(int(line) for _, line in hidden)
                 yield Sheet(f"{self._file}, sheet {name!r}", rows, name, hidden=lines)
@@ -110,9 +113,8 @@ class _Workbook:
             size = sum(self._lengths[at] for at in used if at < len(self._lengths))
             self._limit(size, MAX_TEXT_BYTES, "bytes of text a sheet")
 
-    def _corrections(self, xml: bytes) -> dict[int, dict[int, str]]:
-        """Returns, by line and column, `UNCOMPUTED` or what a cell's format adds to its value."""
-        found: dict[int, dict[int, str]] = defaultdict(dict)
+    def _corrections(self, xml: bytes) -> Corrections:
+        found: Corrections = defaultdict(dict)
 
         def note(attributes: bytes, text: str) -> None:
             if place := re.search(_PLACE, attributes):
@@ -131,17 +133,16 @@ class _Workbook:
                 note(attributes, UNCOMPUTED)
         return dict(found)
 
-    def _load(self, name: str) -> CalamineSheet:
+    def _load(self, name: str, xml: bytes) -> tuple[CalamineSheet, Corrections]:
         with _reading(self._file):
-            return self._values.get_sheet_by_name(name, load_merged_cells=True)
+            sheet = self._values.get_sheet_by_name(name, load_merged_cells=True)
+            return sheet, self._corrections(xml)
 
-    def _rows(
-        self, load: Callable[[], CalamineSheet], corrections: dict[int, dict[int, str]]
-    ) -> Iterator[Row]:
+    def _rows(self, load: Callable[[], tuple[CalamineSheet, Corrections]]) -> Iterator[Row]:
         """Yields the rows that are not empty. A merged cell holds for each of its rows."""
-        sheet = load()
+        sheet, corrections = load()
         with _reading(self._file):
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            values: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         merges = defaultdict(list)
         for (top, column), (bottom, _) in sheet.merged_cell_ranges:
             merges[top + 1].append((column, bottom + 1))

@@ -1,4 +1,4 @@
-"""What a shop's reader and its replanning know beyond the model, kept for those who write the plan."""
+"""What a shop's reader and its replanning know beyond the model, kept for writing the plan."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from heurion.problems.shop.arrays import Indices, indices
 from heurion.problems.shop.facts import Facts, Status, apply_facts
+from heurion.problems.shop.freeze import hold_setups
 from heurion.problems.shop.labels import Name
 from heurion.problems.shop.model import Schedule, Shop
 
@@ -66,14 +67,26 @@ class Background:
         return source if isinstance(source, cls) else cls(shop)
 
     def remainder(self, facts: Facts | None, now: float, shop: Shop | None = None) -> Shop:
-        """Returns what these facts leave to plan, of `self.shop` or of a copy with other labels."""
-        shop = shop or self.shop
-        if facts is None and not now:
+        """Returns what these facts leave to plan, of `self.shop` or of a copy with other goals."""
+        shop, facts = shop or self.shop, facts or Facts.none(self.shop.operations)
+        if not now and not (facts.status > Status.OPEN).any():
             return self.attach(shop)
-        left = apply_facts(shop, facts or Facts.none(shop.operations), now)
-        return attrs.evolve(self, kept=left.kept, status=left.status).attach(
-            left.shop, *left.remarks
-        )
+        left = apply_facts(shop, facts, now)
+        background = attrs.evolve(self, kept=left.kept, status=left.status)
+        planned = facts.take(background.open_operations(left.shop))
+        start = np.ceil(np.round(planned.start * 10**left.shop.labels.decimals, 6))
+        part = hold_setups(left.shop, planned.machine, start)
+        return background.attach(part, *counted("operations", left.counts))
+
+    def open_operations(self, part: Shop) -> Indices:
+        """Returns the numbers that a remainder's operations have in `self.shop`."""
+        return self.kept[part.frozen.operations] if part.frozen else self.kept
+
+    def present(self, shop: Shop) -> int:
+        """Returns the tick that parts the past from the plan. A freeze may reach beyond it."""
+        if self.now is None:
+            return shop.labels.frozen_until
+        return int(round(self.now * 10**shop.labels.decimals))
 
     def attach(self, shop: Shop, *remarks: str) -> Shop:
         """Returns the shop with this background, and with more remarks for its summary."""
@@ -88,6 +101,12 @@ class Background:
         rows = self.kept if axis == "operations" else np.unique(self.shop.job[self.kept])
         own = getattr(self.tables, axis, {})
         return {title: cells[rows] for title, cells in own.items()}
+
+
+def counted(subject: str, counts: Mapping[str, int]) -> list[str]:
+    """Returns a remark such as `operations: 3 done, 1 running`, unless all counts are 0."""
+    said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return [f"{subject}: {said}"] if said else []
 
 
 def annotations(shop: Shop, schedule: Schedule) -> dict[str, dict[str, Sequence[str]]]:

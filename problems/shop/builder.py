@@ -1,4 +1,4 @@
-"""Builds a shop one part at a time. Every reader of shops with names goes through here."""
+"""Builds a shop one part at a time."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime

@@ -6,14 +6,14 @@ import numpy as np
 from heurion.problems.shop.arrays import Floats, Indices, Mask, Times, indices
 from heurion.problems.shop.background import Background
 from heurion.problems.shop.facts import Facts, Status
-from heurion.problems.shop.lateness import MAX_NAMED, in_words, when
+from heurion.problems.shop.lateness import in_words, some, when
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import job_ends
 
 
 @attrs.frozen(eq=False)
 class Changes:
-    """Times are in ticks, with NaN for what is new. The masks mark operations that have not begun."""
+    """Times are in ticks, with NaN for what is new. The masks mark open operations."""
 
     earlier: Facts
     start_before: Floats
@@ -34,7 +34,7 @@ class Changes:
         start, end = np.rint(np.array([earlier.start, earlier.end]) * 10**shop.labels.decimals)
         end = np.where(np.isnan(end), start + schedule.end - schedule.start, end)
         is_open = (background.status < Status.RUNNING) & (
-            schedule.start >= shop.labels.frozen_until
+            schedule.start >= background.present(shop)
         )
         was_planned = is_open & ~np.isnan(start)
         return cls(
@@ -56,20 +56,13 @@ class Changes:
 
     def summary(self, shop: Shop) -> dict[str, str]:
         """Returns lines on what has moved, on when new jobs are ready, and on who pays."""
-        delay = self.finish - self.finish_before
-        counts = f"{self.other_machine.sum()} on another machine, {self.other_start.sum()} at another time"
-        finishes = f"{(delay > 0).sum()} finish later, {(delay < 0).sum()} earlier"
-        lines = {
-            "changes": f"of {self.is_open.sum()} open operations, {counts}; of the orders, {finishes}"
-        }
-        jobs, names = self.jobs(), shop.labels.jobs
+        delay, jobs, names = self.finish - self.finish_before, self.jobs(), shop.labels.jobs
         new, delayed = jobs[np.isnan(delay[jobs])], jobs[delay[jobs] > 0]
-        if len(new):
-            lines["new"] = ", ".join(
-                f"{names[j]} ends at {when(shop, self.finish[j])}" for j in new[:MAX_NAMED]
-            )
-        if len(delayed):
-            lines["delayed"] = ", ".join(
-                f"{names[j]} by {in_words(shop, int(delay[j]))}" for j in delayed[:MAX_NAMED]
-            )
-        return lines
+        lines = {
+            "changes": f"of {self.is_open.sum()} open operations, {self.other_machine.sum()} on"
+            f" another machine and {self.other_start.sum()} at another time; of the orders,"
+            f" {len(delayed)} finish later and {(delay < 0).sum()} earlier",
+            "new": some(new, lambda job: f"{names[job]} ends at {when(shop, self.finish[job])}"),
+            "delayed": some(delayed, lambda job: f"{names[job]} by {in_words(shop, int(delay[job]))}"),
+        }
+        return {label: text for label, text in lines.items() if text}

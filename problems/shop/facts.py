@@ -5,7 +5,7 @@ routing. Only what is left goes to the search and to the checker.
 """
 
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -19,6 +19,7 @@ from heurion.problems.shop.freeze import after_freeze
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.precedence import Precedence
 from heurion.problems.shop.records import fit_ticks
+from heurion.problems.shop.running import carry_on, work_left
 
 
 class Status(IntEnum):
@@ -56,6 +57,16 @@ class Facts:
         start, end = np.full((2, operations), np.nan)
         return cls(status, machine, worker, start, end, *np.zeros((2, operations), bool))
 
+    def put(self, operations: Any, *values: Any) -> None:
+        """Stores the status, machine, worker, start and end of these operations."""
+        for array, given in zip(attrs.astuple(self, recurse=False)[:5], values, strict=True):
+            array[operations] = given
+
+    def latest(self) -> float:
+        """Returns the last time at which anything is known to have happened, or else 0."""
+        ends = self.end[self.status >= Status.DONE]
+        return float(np.nanmax([0, *self.start[self.status >= Status.RUNNING], *ends]))
+
     def take(self, operations: Indices) -> "Facts":
         """Returns a copy for these operations."""
         return Facts(*(array[operations] for array in attrs.astuple(self, recurse=False)))
@@ -72,7 +83,8 @@ class Remainder:
     finished at an unknown time are left out."""
     status: Indices
     """Of each of these."""
-    remarks: tuple[str, ...]
+    counts: dict[str, int]
+    """For the summary, how many operations are in each state."""
 
 
 def apply_facts(shop: Shop, facts: Facts, now: float) -> Remainder:
@@ -81,57 +93,65 @@ def apply_facts(shop: Shop, facts: Facts, now: float) -> Remainder:
     kept = indices(np.flatnonzero(~is_untimed))
     if not len(kept):
         raise InputError("every operation is done, so there is nothing to plan")
-    counts = {"done": np.count_nonzero(facts.status >= Status.DONE)}
     if shop.arcs:
         shop = attrs.evolve(shop, arcs=_bridge(shop.arcs, facts.status >= Status.RUNNING))
     if is_untimed.any():
         shop = shop.restrict(kept, shop.opening)[0]
-    facts = facts.take(kept)
+    shop, facts, tick = _in_ticks(shop, facts.take(kept), now)
+    status = facts.status
+
+    lacks_machine = (facts.machine == NONE) & (np.diff(shop.first_option) > 1)
+    is_adrift = (status == Status.RUNNING) & lacks_machine
+    has_lapsed = (status == Status.PINNED) & (facts.start < tick)
+    status[is_adrift | has_lapsed] = Status.OPEN
+    shop = _pin(shop, facts)
+    if (status >= Status.RUNNING).any() or tick:
+        shop = _fix_begun(shop, facts, tick)
+    if (status == Status.PINNED).any() and (found := impossibility(shop)):
+        raise InputError(f"{found[0]}; move or remove the pin")
+    counts = {
+        "done": is_untimed.sum() + (status == Status.DONE).sum(),
+        "running": (status == Status.RUNNING).sum(),
+        "running on an unknown machine, and so planned anew": is_adrift.sum(),
+        "pinned to the past but not begun, and so planned anew": has_lapsed.sum(),
+    }
+    return Remainder(shop, kept, status, counts)
+
+
+def _in_ticks(shop: Shop, facts: Facts, now: float) -> tuple[Shop, Facts, int]:
+    """Returns the shop with ticks that are fine enough, and the facts and `now` in those."""
     status = facts.status.clip(Status.OPEN, Status.DONE)
     stated = np.where(status > Status.OPEN, [facts.start, facts.end], np.nan)
     shop, ticks = fit_ticks(shop, np.append(np.nan_to_num(stated), now))
     start, end = np.where(np.isnan(stated), np.nan, ticks[:-1].reshape(2, -1))
-    now = int(ticks[-1])
+    return shop, attrs.evolve(facts, status=status, start=start, end=end), int(ticks[-1])
 
-    is_unplaced = (facts.machine == NONE) & (np.diff(shop.first_option) > 1)
-    for what, reopened in {
-        "running on an unknown machine, and so planned anew": (status == Status.RUNNING)
-        & is_unplaced,
-        "pinned to the past but not begun, and so planned anew": (status == Status.PINNED)
-        & (start < now),
-    }.items():
-        counts[what], status[reopened] = np.count_nonzero(reopened), Status.OPEN
-    shop = _pin(shop, facts, status == Status.PINNED, start)
+
+def _fix_begun(shop: Shop, facts: Facts, now: int) -> Shop:
+    """Returns the open operations as a shop. What only seemed to be running becomes done."""
+    status = facts.status
     shop, option = _place(shop, facts, status >= Status.RUNNING)
-    start = np.fmin(np.where(np.isnan(start), np.fmin(end, now), start), end)
-    done = Schedule((), option, np.nan_to_num(start), np.nan_to_num(end), facts.worker)
-    lacks_end = np.isnan(end)
-    done.end[lacks_end] = np.maximum(
-        done.start, np.minimum(done.start + shop.duration[option], now)
-    )[lacks_end]
-    shop = _carry_on(
-        shop,
-        done,
-        facts,
-        (status == Status.RUNNING) & (lacks_end | facts.is_estimate | (end <= now)),
-        now,
-    )
-    status[(status == Status.RUNNING) & (done.end <= now)] = Status.DONE
-    counts["running"] = np.count_nonzero(status == Status.RUNNING)
-    counts["done"] = len(is_untimed) - len(kept) + np.count_nonzero(status == Status.DONE)
+    start = np.fmin(np.where(np.isnan(facts.start), now, facts.start), facts.end)
+    usual_end = np.maximum(start, np.minimum(start + shop.duration[option], now))
+    end = np.where(np.isnan(facts.end), usual_end, facts.end)
+    begun = Schedule((), option, start, end, facts.worker)
 
-    begun = np.flatnonzero(status >= Status.RUNNING)
-    if len(begun) or now:
-        order = begun[np.lexsort((done.end[begun], done.start[begun]))]
-        # The work that is left of a running operation is timed from now.
-        resumed = np.where(status == Status.RUNNING, np.maximum(done.start, now), done.start)
-        shop = after_freeze(shop, attrs.evolve(done, order=order, start=resumed), now)
-        assert shop.frozen
-        shop.frozen.schedule.start[:] = done.start
-    if shop.operations and (status == Status.PINNED).any() and (found := impossibility(shop)):
-        raise InputError(f"{found[0]}; move or remove the pin")
-    said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    return Remainder(shop, kept, status, (f"operations: {said}",) if said else ())
+    # An end that the floor expects stands, unless it has passed.
+    goes_on = (status == Status.RUNNING) & (facts.is_estimate | ~(facts.end > now))
+    shop = work_left(shop, begun, goes_on, facts.is_reduced, now)
+    overruns = goes_on & ~facts.is_estimate & (shop.duration[option] == 0)
+    shop.duration[option[overruns]] = 1  # it is taken to end any moment
+    carry_on(shop, begun, goes_on, now)
+    status[(status == Status.RUNNING) & (begun.end <= now)] = Status.DONE
+
+    fixed = np.flatnonzero(status >= Status.RUNNING)
+    order = fixed[np.lexsort((begun.end[fixed], begun.start[fixed]))]
+    # The durations are those of the work that is left, so workers are held from now.
+    resumed = np.where(goes_on, np.maximum(begun.start, now), begun.start)
+    part = after_freeze(shop, attrs.evolve(begun, order=order, start=resumed), now)
+    assert part.frozen
+    part.frozen.schedule.start[:] = begun.start
+    return part
 
 
 def option_on(shop: Shop, machine: Indices, worker: Indices | None = None) -> Indices:
@@ -146,27 +166,29 @@ def option_on(shop: Shop, machine: Indices, worker: Indices | None = None) -> In
 
 
 def _bridge(arcs: Precedence, is_begun: Mask) -> Precedence:
-    """Lets what follows a begun operation also wait for the open ones that should have preceded it."""
+    """Lets what follows a begun operation wait for the open ones that should have preceded it."""
     after = arcs.successors
     skipped = ~is_begun[arcs.earlier] & is_begun[arcs.later]
     pending = list(zip(arcs.earlier[skipped].tolist(), arcs.later[skipped].tolist(), strict=True))
     seen = set(pending)
-    for earlier, middle in pending:
-        for later in after.operation[after.first[middle] : after.first[middle + 1]].tolist():
-            if is_begun[middle] and (earlier, later) not in seen:
-                seen.add((earlier, later))
-                pending.append((earlier, later))
+    for first, middle in pending:
+        for last in after.operation[after.first[middle] : after.first[middle + 1]].tolist():
+            if is_begun[middle] and (first, last) not in seen:
+                seen.add((first, last))
+                pending.append((first, last))
     added = np.array([arc for arc in pending if not is_begun[arc[1]]], int).reshape(-1, 2).T
     lag = np.append(arcs.lag, np.zeros(added.shape[1], np.int64))
-    return Precedence(arcs.operations, *np.hstack([[arcs.earlier, arcs.later], added]), lag)
+    earlier, later = np.hstack([[arcs.earlier, arcs.later], added])
+    return Precedence(arcs.operations, earlier, later, lag)
 
 
-def _pin(shop: Shop, facts: Facts, is_pinned: Mask, start: Floats) -> Shop:
+def _pin(shop: Shop, facts: Facts) -> Shop:
     """Holds each pinned operation to its machine and its start, as far as these are given."""
+    is_pinned, start = facts.status == Status.PINNED, facts.start
     if not is_pinned.any():
         return shop
     is_placed = is_pinned & (facts.machine != NONE)
-    for operation in np.flatnonzero(is_placed & (option_on(shop, facts.machine) == NONE)):
+    for operation in np.flatnonzero(is_placed & (option_on(shop, facts.machine) == NONE)).tolist():
         machine = shop.labels.machines[facts.machine[operation]]
         raise InputError(f"{shop.mention(operation)} is pinned to {machine!r}, which cannot do it")
     shop = shop.with_options(~is_placed[shop.owner] | (shop.machine == facts.machine[shop.owner]))
@@ -183,61 +205,3 @@ def _place(shop: Shop, facts: Facts, is_begun: Mask) -> tuple[Shop, Indices]:
     machine = shop.machine.copy()
     machine[option[is_elsewhere]] = facts.machine[is_elsewhere]
     return attrs.evolve(shop, machine=machine), indices(option)
-
-
-def _carry_on(shop: Shop, done: Schedule, facts: Facts, is_running: Mask, now: int) -> Shop:
-    """Sets the ends, and any missing workers, of the running operations in `done`.
-
-    Each goes on from `now` with the work that the open hours since its start have not covered.
-    Returns the shop with those durations.
-    """
-    running = np.flatnonzero(is_running).tolist()
-    duration, unattended = shop.duration.copy(), shop.unattended.copy()
-    for operation in running:
-        option, worker = done.option[operation], done.worker[operation]
-        if not facts.is_reduced[operation]:
-            duration[option] -= _worked(shop, option, worker, int(done.start[operation]), now)
-        is_over = facts.is_estimate[operation] and done.end[operation] <= now
-        duration[option] = max(duration[option], 0 if is_over else 1)
-        unattended[option] = min(unattended[option], duration[option])
-    shop = attrs.evolve(shop, duration=duration, unattended=unattended)
-    timing, busy = Timing(shop), set(done.worker[is_running].tolist())
-    for operation in running:
-        option, ready = done.option[operation], max(now, done.start[operation])
-        crew = [int(done.worker[operation])]
-        if duration[option] == unattended[option]:
-            crew = [NONE]
-        elif crew[0] not in shop.crews[shop.crew[option]]:
-            crew = [each for each in shop.crews[shop.crew[option]] if each not in busy] or [NONE]
-        ends = timing.spans(
-            indices([option] * len(crew)), indices(crew), times([ready] * len(crew))
-        )[:, 1]
-        if ends.min() >= NEVER:
-            raise InputError(
-                f"{shop.mention(operation)} is running, but its machine never opens again"
-            )
-        if done.worker[operation] == NONE:
-            done.worker[operation] = crew[ends.argmin()]
-            busy.add(crew[ends.argmin()])
-        if duration[option]:
-            planned = done.end[operation] if facts.is_estimate[operation] else now
-            done.end[operation] = max(planned, ends.min())
-    return shop
-
-
-def _worked(shop: Shop, option: int, worker: int, start: int, now: int) -> int:
-    """Returns the work that an option can have got through between two moments."""
-    numbers = [
-        shop.option_calendar[option],
-        np.append(shop.machine_calendar, 0)[shop.machine[option]],
-    ]
-    alone = [shop.calendars[number] for number in numbers]
-    if worker == NONE:
-        return open_time(alone, start, now)
-    attended = int(shop.duration[option] - shop.unattended[option])
-    windows = open_windows([*alone, shop.calendars[shop.worker_calendar[worker]]], now, start)
-    worked = np.cumsum(windows[:, 1] - windows[:, 0])
-    if not len(worked) or worked[-1] <= attended:
-        return int(worked[-1:].sum())
-    last = np.searchsorted(worked, attended)
-    return attended + open_time(alone, int(windows[last, 1] - (worked[last] - attended)), now)

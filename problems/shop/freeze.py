@@ -1,10 +1,13 @@
 """What is left to plan of a shop once a part of its plan has happened."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 
 from heurion.problems.shop._timing import Timing
-from heurion.problems.shop.arrays import NEVER, NONE, indices
+from heurion.problems.shop.arrays import NEVER, NONE, Floats, Indices, indices
+from heurion.problems.shop.calendars import open_time
 from heurion.problems.shop.model import Boundary, Frozen, Schedule, Shop
 
 
@@ -48,3 +51,40 @@ def after_freeze(shop: Shop, done: Schedule, now: int) -> Shop:
     whole = attrs.evolve(shop, labels=attrs.evolve(shop.labels, frozen_until=now))
     part, options = attrs.evolve(whole, release=release).restrict(operations, opening)
     return attrs.evolve(part, frozen=Frozen(whole, done, operations, options))
+
+
+def evolve_whole(part: Shop, **changes: Any) -> Shop:
+    """Returns the shop with these fields changed, in it and in the whole of which it is a part."""
+    frozen = part.frozen and attrs.evolve(part.frozen, shop=attrs.evolve(part.frozen.shop, **changes))
+    return attrs.evolve(part, frozen=frozen, **changes)
+
+
+def hold_setups(part: Shop, machine: Indices, planned: Floats) -> Shop:
+    """Lets no new setup begin in the past, and credits the part of a planned one that is done.
+
+    The arrays have each operation's machine and start in the earlier plan, or `NONE` and NaN. Each
+    machine gets a family that stands for its state at the freeze.
+    """
+    if not part.has_setups or not part.frozen:
+        return part
+    now, opening, state = part.labels.frozen_until, part.opening, part.setup.shape[1]
+    setup = np.pad(part.setup, ((0, 0), (0, 1), (0, 1)))
+    setup[:, state] = setup[np.arange(part.machines), opening.machine_family]
+    whole, done = part.frozen.shop, part.frozen.schedule
+    # In a shop with dates, a machine may have been free since before tick 0.
+    last_end = np.full(part.machines + 1, -NEVER)
+    np.maximum.at(last_end, whole.machine[done.option[done.order]], done.end[done.order])
+    was_used = (opening.machine_time == 0) & (last_end[:-1] > -NEVER)
+    free_since = np.where(was_used, last_end[:-1], opening.machine_time)
+
+    upcoming = np.flatnonzero((planned >= now) & (machine != NONE))
+    upcoming = upcoming[np.argsort(planned[upcoming], kind="stable")]
+    for operation in upcoming[np.unique(machine[upcoming], return_index=True)[1]].tolist():
+        on = machine[operation]
+        calendar, at = [part.calendars[part.machine_calendar[on]]], (on, state, part.family[operation])
+        as_planned = open_time(calendar, now, int(planned[operation]))
+        at_least = setup[at] - open_time(calendar, int(free_since[on]), now)
+        setup[at] = min(setup[at], max(as_planned, at_least))
+    free = np.maximum(opening.machine_time, now)
+    opening = attrs.evolve(opening, machine_time=free, machine_family=np.full(part.machines, state))
+    return attrs.evolve(part, setup=setup, opening=opening)

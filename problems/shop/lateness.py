@@ -1,5 +1,8 @@
 """Who is late, by how much and why, in a planner's words."""
 
+from collections.abc import Callable
+from typing import Any
+
 import attrs
 import numpy as np
 
@@ -11,7 +14,7 @@ from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import job_ends
 
 MAX_NAMED = 8
-"""The late orders that the summary names."""
+"""The orders that a line of the summary names."""
 
 
 def in_words(shop: Shop, ticks: int) -> str:
@@ -29,6 +32,12 @@ def when(shop: Shop, tick: int) -> str:
     return str(shop.labels.moment(tick)).replace("T", " ")
 
 
+def some(jobs: Any, describe: Callable[[int], str]) -> str:
+    """Returns a list of the first few of these jobs, and a count of the rest."""
+    more = [f"and {len(jobs) - MAX_NAMED} more"] if len(jobs) > MAX_NAMED else []
+    return ", ".join([*map(describe, jobs[:MAX_NAMED].tolist()), *more])
+
+
 def summary(shop: Shop, schedule: Schedule, by_due_date: Schedule | None) -> dict[str, str]:
     """Returns lines on a whole plan's orders, and on how sorting by due date compares."""
 
@@ -44,11 +53,7 @@ def summary(shop: Shop, schedule: Schedule, by_due_date: Schedule | None) -> dic
     late = np.argsort(-lateness, kind="stable")[: np.count_nonzero(lateness > 0)]
     lines = {"orders": f"{promised - len(late)} of {promised} on time, {total(lateness)}"}
     if len(late):
-        named = [
-            f"{shop.labels.jobs[j]} by {in_words(shop, lateness[j])}" for j in late[:MAX_NAMED]
-        ]
-        more = [f"and {len(late) - MAX_NAMED} more"] if len(late) > MAX_NAMED else []
-        lines["late"] = ", ".join(named + more)
+        lines["late"] = some(late, lambda j: f"{shop.labels.jobs[j]} by {in_words(shop, lateness[j])}")
     if by_due_date is not None:
         lines["compare"] = (
             f"sorting by due date gives {total(job_ends(shop, by_due_date) - shop.due)}"
@@ -71,106 +76,86 @@ class _Waits:
     """For each operation, when it could have begun and what kept it."""
 
     def __init__(self, shop: Shop, schedule: Schedule) -> None:
-        self._shop, self._schedule = shop, schedule
-        start, end, arcs = schedule.start, schedule.end, shop.precedence
-        self._now = shop.labels.frozen_until
-        self._is_begun = start < self._now
-        self._timing = Timing(shop)
-        arrival = end[arcs.earlier] + arcs.lag
-        self._ready = np.maximum(
-            attrs.evolve(shop, pin=np.full_like(shop.pin, NONE)).earliest, self._now
-        )
+        self._shop, self._schedule, self._timing = shop, schedule, Timing(shop)
+        self._now = Background.of(shop).present(shop)
+        self._is_begun = schedule.start < self._now
+        self._released = np.maximum(np.maximum(shop.opening.job_time[shop.job], shop.release), self._now)
+        arcs = shop.precedence
+        arrival = schedule.end[arcs.earlier] + arcs.lag
+        self._ready = self._released.copy()
         np.maximum.at(self._ready, arcs.later, arrival)
+        binds = arrival == self._ready[arcs.later]
         self._before = np.full(shop.operations, NONE)
         """The predecessor that was the last to let the operation begin."""
-        binds = arrival == self._ready[arcs.later]
         self._before[arcs.later[binds]] = arcs.earlier[binds]
         self._machine = shop.machine[schedule.option]
         self._on_machine = schedule.previous(self._machine)
         self._on_worker = schedule.previous(schedule.worker)
-        self._worker_end = self._timing.spans(
-            schedule.option, schedule.worker, np.maximum(start, self._now)
-        )[:, 2]
-        self._worker_end = np.minimum(self._worker_end, end)
+        resumed = np.maximum(schedule.start, self._now)
+        leaves = self._timing.spans(schedule.option, schedule.worker, resumed)[:, 2]
+        self._worker_end = np.minimum(leaves, schedule.end)
         self._soonest = self._soonest_ends()
 
     def explain(self, job: int) -> str:
+        """Returns the reason for a late job: that it had to be, or else its longest wait."""
         shop, schedule = self._shop, self._schedule
-        own = slice(*shop.first_operation[job : job + 2])
+        own = slice(*shop.first_operation[job : job + 2].tolist())
         last = own.start + int(schedule.end[own].argmax())
         if schedule.end[last] <= self._now:
             return "It was finished late."
-        if shop.due[job] < self._now:
-            return "It was overdue before this plan begins."
         if (soonest := self._soonest[own].max()) > shop.due[job]:
-            return f"It could not be on time even in an empty shop: {when(shop, soonest)} at the earliest."
+            earliest = f"{when(shop, soonest)} at the earliest"
+            return f"It could not be on time even in an empty shop: {earliest}."
         path = [last]
         while self._before[path[-1]] != NONE:
             path.append(int(self._before[path[-1]]))
-        path = [operation for operation in path if not self._is_begun[operation]]
-        causes = [(*cause, each) for each in path for cause in self._causes(each)]
-        if not causes:
+        waits = [(*wait, each) for each in path if (wait := self._wait(each))]
+        if not waits:
             return "It never waits, but its machines or operators are not the quickest for it."
-        _, cause, operation = max(causes)
+        *_, words, operation = max(waits)
         step = f"Step {shop.labels.operations[operation]}"
         if shop.job[operation] != job:
             step += f" of {shop.labels.jobs[shop.job[operation]]}"
-        return f"{step} {cause}."
+        return f"{step} {words}."
 
-    def _causes(self, operation: int) -> list[tuple[tuple[bool, int], str]]:
-        """Returns what kept an operation, each with a rank: another order counts before closed hours."""
+    def _wait(self, operation: int) -> tuple[bool, int, str] | None:
+        """Returns whether more than closed hours kept an operation, for how long, and the words."""
         shop, schedule, labels = self._shop, self._schedule, self._shop.labels
-        ready, start = self._ready[operation], schedule.start[operation]
+        ready, start = int(self._ready[operation]), int(schedule.start[operation])
         if start <= ready:
-            return []
+            return None
         if shop.pin[operation] != NONE:
-            return [((True, start - ready), f"is pinned to {when(shop, start)}")]
-        waited = f"waited {in_words(shop, start - ready)} for"
-        machine, worker = self._machine[operation], schedule.worker[operation]
-        ahead = [
-            (ends[other], names[resource], other)
-            for other, ends, names, resource in (
-                (self._on_machine[operation], schedule.end, labels.machines, machine),
-                (self._on_worker[operation], self._worker_end, labels.workers, worker),
+            return True, start - ready, f"is pinned to {when(shop, start)}"
+        needs = [
+            (names[resource[operation]], ends, previous[operation])
+            for names, resource, ends, previous in (
+                (labels.machines, self._machine, schedule.end, self._on_machine),
+                (labels.workers, schedule.worker, self._worker_end, self._on_worker),
             )
-            if other != NONE and ends[other] > ready
+            if resource[operation] != NONE
         ]
-        if ahead:
-            free, name, other = max(ahead, key=lambda each: each[0])
-            return [
-                ((True, free - ready), f"{waited} {name}, behind {labels.jobs[shop.job[other]]}")
-            ]
-        who = [
-            names[at]
-            for names, at in ((labels.machines, machine), (labels.workers, worker))
-            if at != NONE
-        ]
-        state = "set up" if shop.has_setups and len(shop.calendars) == 1 else "available"
-        return [
-            (
-                (False, start - ready),
-                f"{waited} {' and '.join(map(str, who)) or 'its supplier'} to be {state}",
-            )
-        ]
+        busy = [(int(ends[other]), str(name), other) for name, ends, other in needs if other != NONE]
+        free, name, other = max(busy, default=(ready, "", NONE))
+        if free > ready:
+            words = f"waited {in_words(shop, free - ready)} for {name}, behind {labels.jobs[shop.job[other]]}"
+            rest = f", and then {in_words(shop, start - free)} more" if start > free else ""
+            return True, free - ready, words + rest
+        who = " and ".join(str(name) for name, *_ in needs) or "its supplier"
+        return False, start - ready, f"waited {in_words(shop, start - ready)} for {who} to be ready"
 
     def _soonest_ends(self) -> Times:
-        """Returns when each operation could end at best if no other open one needed anything."""
-        shop, arcs = self._shop, self._shop.precedence
-        ready = np.maximum(attrs.evolve(shop, pin=np.full_like(shop.pin, NONE)).earliest, self._now)
-        end = np.full(shop.operations, NEVER)
-        depth = arcs.heads(np.ones(shop.operations, np.int64))
+        """Returns when each operation could end at best, if no other open one were in its way."""
+        shop, after = self._shop, self._shop.precedence.successors
+        ready, end = self._released.copy(), np.full(shop.operations, NEVER)
+        depth = shop.precedence.heads(np.ones(shop.operations, np.int64))
         by_depth = indices(np.argsort(depth, kind="stable"))
-        after = arcs.successors
         for level in np.split(by_depth, np.flatnonzero(np.diff(depth[by_depth])) + 1):
             option, worker = ways(shop, runs(shop.first_option, level), by_calendar=True)
             owner = shop.owner[option]
-            np.minimum.at(end, owner, self._timing.spans(option, worker, times(ready[owner]))[:, 1])
+            np.minimum.at(end, owner, self._timing.spans(option, worker, ready[owner])[:, 1])
             begun = level[self._is_begun[level]]
             end[begun] = self._schedule.end[begun]
-            arc: Indices = runs(after.first, level)
-            np.maximum.at(
-                ready,
-                after.operation[arc],
-                end[level].repeat(np.diff(after.first)[level]) + after.lag[arc],
-            )
+            arcs = runs(after.first, level)
+            arrival = end[level].repeat(after.first[level + 1] - after.first[level]) + after.lag[arcs]
+            np.maximum.at(ready, after.operation[arcs], arrival)
         return end

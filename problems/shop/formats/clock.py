@@ -17,11 +17,12 @@ from heurion.errors import InputError
 from heurion.io.cells import MISSING
 from heurion.io.columns import Column
 from heurion.io.numbers import TIME_UNITS, Numbers, is_number
-from heurion.problems.shop.arrays import MAX_HORIZON, Floats
-from heurion.problems.shop.formats.dates import DAY, is_date, is_day_first, read_date
+from heurion.problems.shop.arrays import MAX_HORIZON, Times, times, Floats
+from heurion.problems.shop.formats.dates import DAY, SERIAL, is_date, is_day_first, read_date
 from heurion.problems.shop.formats.faults import Faults
 from heurion.problems.shop.formats.roles import mapping
-from heurion.problems.shop.formats.schema import PER_PIECE, Schema
+from heurion.problems.shop.formats.schema import LENGTHS, PER_PIECE
+from heurion.problems.shop.formats.notes import Notes
 
 MAX_DECIMALS = 12
 UNITS = {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days", 604_800: "weeks"}
@@ -43,27 +44,29 @@ class Clock:
 
     def __init__(
         self,
-        lengths: Sequence[Timed],
-        moments: Sequence[Timed],
+        columns: Sequence[Timed],
+        notes: Notes,
+        *,
         now: str | float | None,
         day_first: bool | None,
-        schema: Schema,
-        faults: Faults,
-        *,
-        extra_decimals: int = 0,
-        needs_dates: InputError | None = None,
+        extra_decimals: int,
+        needs_dates: InputError | None,
     ) -> None:
-        self._schema, self._faults = schema, faults
-        self._beside = [column for _, column in (*lengths, *moments)]
-        texts = chain.from_iterable(column.texts for _, column in moments)
+        """`needs_dates` is the error to give without a date in `now`, if the shop has shifts."""
+        self._schema, self._faults = notes.schema, notes.faults
+        self._beside = [column for _, column in columns]
+        moments = [column for role, column in columns if role not in LENGTHS]
+        texts = chain.from_iterable(column.texts for column in moments)
         self.day_first = is_day_first(texts) if day_first is None else day_first
         self.origin = self._find_origin(now, moments, needs_dates)
         """The local time of tick 0, in a shop with dates."""
-        self.now = 0 if self.origin else now if not isinstance(now, str) else None
+        self.now = 0 if self.origin or isinstance(now, str) else now
         """When the plan begins, in the unit of the results, if that is given."""
-        counted = [*lengths, *([] if self.origin else moments)]
+        if self.now is not None and not 0 <= self.now <= MAX_HORIZON:
+            raise InputError(f"problem.now must be from 0 to {MAX_HORIZON:g}, not {now}")
+        counted = [pair for pair in columns if pair[0] in LENGTHS or not self.origin]
         self._lengths = {
-            column: faults.parse(column, self._length_parser(role, column))
+            column: self._faults.parse(column, self._length_parser(role, column))
             for role, column in counted
         }
         self.seconds = self._settle_unit(counted)
@@ -91,11 +94,11 @@ class Clock:
         return ticks / 10.0**self.decimals
 
     def _find_origin(
-        self, now: str | float | None, moments: Sequence[Timed], reason: InputError | None
+        self, now: str | float | None, moments: Sequence[Column], reason: InputError | None
     ) -> datetime | None:
         if isinstance(now, str):
             return read_option("now", now, self.day_first)
-        for _, column in moments:
+        for column in moments:
             if (text := next(filter(None, column.texts), "")) and _is_dated(column, text):
                 reason = reason or column.error(f"{column.title} {text!r} is a date", text)
         if not reason:
@@ -168,9 +171,9 @@ class Clock:
         return int(counts[counts <= MAX_DECIMALS].max(initial=0))
 
 
-def whole(ticks: Floats) -> Floats:
-    """Rounds lengths of time up to whole ticks. A trace above one, as in 0.166666666666667 h, is none."""
-    return np.ceil(ticks - 1e-6)
+def whole(ticks: Floats) -> Times:
+    """Rounds lengths of time up to whole ticks, but for a trace such as 0.166666666666667 h has."""
+    return times(np.ceil(ticks.clip(max=2 * MAX_HORIZON) - 1e-6))
 
 
 def decimals_of(values: Iterable[Decimal | None]) -> int:
@@ -187,9 +190,8 @@ def read_option(name: str, text: str, day_first: bool | None) -> datetime:
 
 
 def _is_dated(column: Column, text: str) -> bool:
-    """A date that has lost its format is a count of days since 1900, such as 46468."""
-    is_serial = re.fullmatch(r"[45]\d{4}([.,]\d+)?", text) and "date" in column.title.lower()
-    return bool(is_serial) or is_date(text)
+    """A count of days could as well be a time, unless the title says that it is a date."""
+    return bool(SERIAL.fullmatch(text) and "date" in column.title.lower()) or is_date(text)
 
 
 def _read_length(

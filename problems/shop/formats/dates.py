@@ -18,6 +18,10 @@ MONTHS = (
     *("september", "october", "november", "december"),
 )
 
+SERIAL = re.compile(r"[45]\d{4}([.,]\d+)?")
+"""A date that has lost its format in a spreadsheet: a count of days, such as 46468."""
+
+_SERIAL_ORIGIN = datetime(1899, 12, 30)
 _TIME = r"(\d{1,2})(?::(\d\d)(?::(\d\d)(?:[.,]\d+)?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\.?)?"
 _TIME_AT_END = re.compile(rf"(?:t|,? (?:at )?){_TIME} ?(z|utc|gmt|[+-]\d\d:?\d\d)?$")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:\.0)?")
@@ -51,9 +55,14 @@ def read_date(
 ) -> tuple[datetime, bool]:
     """Returns a date with its time to the minute, and whether the text gives a time of day.
 
-    A year of two digits is taken only if it is close to `near`, since it could be the day.
+    A year of two digits, or a count of days, is taken only if it is close to `near`.
     """
     plain = unicodedata.normalize("NFKC", text[:80]).lower()
+    if near and SERIAL.fullmatch(plain):
+        minutes = round(float(plain.replace(",", ".")) * DAY)
+        moment = _SERIAL_ORIGIN + timedelta(minutes=minutes)
+        if abs(moment.year - near.year) <= 1:
+            return moment, bool(minutes % DAY)
     minutes = 0
     if time := _TIME_AT_END.search(plain):
         if time[5] in ("z", "utc", "gmt"):
@@ -103,10 +112,9 @@ def read_time_of_day(text: str) -> int:
     """Returns the minutes since midnight of 06:00, 6 am, 0600, 6 or 24:00."""
     # A workbook stores 24:00 as the first day of its calendar.
     plain = re.sub(r"^(1899-12-3[01]|1900-01-01)( |$)", "", text.lower()) or "0"
-    plain = (
-        re.sub(r"^(\d{1,2}?)(?:h ?)?(\d\d)?$", r"\1:\2", plain) if len(plain) > 2 else plain + ":"
-    )
-    if time := re.fullmatch(_TIME, plain + "00" if plain.endswith(":") else plain):
+    if digits := re.fullmatch(r"(\d{1,2}?)h? ?(\d\d)?", plain):
+        plain = f"{digits[1]}:{digits[2] or '00'}"
+    if time := re.fullmatch(_TIME, plain):
         return _minutes(time)
     raise ValueError(cell_error(text) or "is not a time of day such as 06:00")
 

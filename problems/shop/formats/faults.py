@@ -7,6 +7,7 @@ import numpy as np
 
 from heurion.errors import InputError
 from heurion.io.columns import Column, Table
+from heurion.problems.shop.arrays import Mask
 
 MAX_ALIKE = 5
 """The most rows that are listed for one kind of fault in one column."""
@@ -19,6 +20,8 @@ class Faults:
 
     def __init__(self) -> None:
         self._errors: dict[str, InputError] = {}
+        self.advice = ""
+        """A way out of several of the errors, which follows the last."""
 
     def add(self, error: InputError) -> None:
         """Notes an error, unless the same one is noted already."""
@@ -36,16 +39,15 @@ class Faults:
         """Notes that these rows' cells are wrong. The cause follows the cell in the message."""
         self.at(column.table, rows, lambda row: f"{column.title} {column[row][:40]!r} {cause}")
 
-    def filled(self, column: Column) -> Column:
-        """Returns the column, having noted its empty cells."""
+    def filled(self, column: Column, rows: Mask | bool = True) -> Column:
+        """Returns the column, having noted its empty cells in these rows."""
         if "" in column.texts:
-            self.at(
-                column.table, ~column.where(), lambda _: f"the cell under {column.title!r} is empty"
-            )
+            cause = f"the cell under {column.title!r} is empty"
+            self.at(column.table, ~column.where() & rows, lambda _: cause)
         return column
 
     def parse(self, column: Column, parse: Callable[[str], T | None]) -> list[T | None]:
-        """Returns what each distinct text means: None if it is empty, or a `ValueError` to parse."""
+        """Returns each distinct text's meaning: None if it is empty, or if `parse` refuses it."""
         meanings: list[T | None] = []
         causes = {}
         for text in column.texts:
@@ -62,7 +64,9 @@ class Faults:
         """Raises one `InputError` that lists all errors, if there are any."""
         errors = sorted(self._errors.values(), key=lambda e: (str(e.file), e.line or 0))
         if len(errors) == 1:
-            raise errors[0]
+            [only] = errors
+            raise InputError(". ".join(filter(None, (only.cause, self.advice))), only.file, only.line)
         if errors:
             lines = [f"{len(errors)} things need mending:", *map(str, errors[:MAX_LISTED])]
-            raise InputError("\n  ".join(lines + (["..."] if errors[MAX_LISTED:] else [])))
+            lines += ["..."] if errors[MAX_LISTED:] else []
+            raise InputError("\n  ".join(filter(None, [*lines, self.advice])))

@@ -21,6 +21,7 @@ from heurion.problems.shop.formats import benchmarks, planner, plans
 from heurion.problems.shop.formats.clock import read_option
 from heurion.problems.shop.formats.options import FileOptions
 from heurion.problems.shop.formats.workbook import as_xlsx
+from heurion.problems.shop.freeze import evolve_whole
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import Objective
 from heurion.problems.shop.validation import validate
@@ -109,7 +110,7 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
     def _with_objective(self, shop: Shop) -> Shop:
         if not self.objective:
             return shop
-        return replanning.with_objective(shop, Objective.parse(self.objective))
+        return evolve_whole(shop, objective=Objective.parse(self.objective))
 
     def _moment(self, shop: Shop, name: str) -> float | None:
         """Returns the option `now` or `freeze` in the shop's unit, counted from its tick 0."""
@@ -121,7 +122,7 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
             value = (read_option(name, value, self.day_first) - origin) / timedelta(minutes=1)
         if value is not None and not 0 <= value <= MAX_HORIZON:
             raise InputError(f"problem.{name} must not be before the plan begins, or far beyond it")
-        return value and round(value, 9)
+        return None if value is None else round(float(value), 9)
 
     def dump(self, instance: Shop, solution: Schedule) -> Any:
         shop, schedule = instance.whole(solution)
@@ -170,7 +171,7 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
 
     def remarks(self, instance: Shop, solution: Schedule) -> Mapping[str, str]:
         shop, schedule = instance.whole(solution)
-        lines = {}
+        lines: dict[str, str] = {}
         if shop.has_due_dates:
             part = solution.shop or instance
             rules = DISPATCH.builtin("edd"), MACHINE.builtin("eet")

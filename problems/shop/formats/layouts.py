@@ -8,6 +8,7 @@ from heurion.io.columns import Column, Table
 from heurion.io.headers import split_unit, words
 from heurion.io.numbers import TIME_UNITS, is_number
 from heurion.problems.shop.formats.schema import KINDS, Schema
+from heurion.problems.shop.formats.sheets import TOTAL
 
 Step = tuple[int, str, str, str]
 """The row that it came from, and the operation's name, machine and duration."""
@@ -40,7 +41,7 @@ def lengthen(tables: Sequence[Table], schema: Schema) -> tuple[Table, list[Table
 def _pairs(table: Table, schema: Schema) -> Table | None:
     """Job, Machine 1, Time 1, Machine 2, Time 2."""
     numbered: dict[str | None, list[Column]] = {}
-    for column in table.columns:
+    for column in _by_number(table.columns):
         role = schema.role(re.sub(r"[\s_.#-]*\d+", "", column.title))
         numbered.setdefault("machine" if role == "centre" else role, []).append(column)
     machines, times = numbered.get("machine", []), numbered.get("duration", [])
@@ -51,7 +52,7 @@ def _pairs(table: Table, schema: Schema) -> Table | None:
 
 def _routes(table: Table, schema: Schema) -> Table | None:
     """Job, Route, with routes such as `Saw[4] -> Mill[3]`."""
-    for column in table.columns[1:]:
+    for column in _beside_jobs(table, schema):
         if _VISIT.fullmatch(_ARROW.split(column[0])[0]):
             steps = []
             for row, route in enumerate(column.read()):
@@ -72,8 +73,8 @@ def _matrix(table: Table, schema: Schema) -> Table | None:
     an operation that any of them can do.
     """
     roles = {schema.role(column.title): column for column in table.columns}
-    times = [c for c in table.columns[1:] if c.title and not schema.role(c.title) and _has_times(c)]
-    if len(times) < 2 or roles.keys() & {"machine", "centre", "duration", "run"}:
+    times = [c for c in _beside_jobs(table, schema) if _has_times(c)]
+    if len(times) < 2 or roles.keys() & {"machine", "centre", "duration", "run", "part"}:
         return None
     # Other titles could as well be a machine's number and a time, in another language.
     are_numbered = len({re.sub(r"\d+", "", column.title) for column in times}) == 1
@@ -96,7 +97,7 @@ def _matrix(table: Table, schema: Schema) -> Table | None:
 
 
 def _two_matrices(machines: Table, times: Table, schema: Schema) -> Table | None:
-    """Two sheets with a row for each job and a column for each step. The names say which is which."""
+    """Two sheets with a row for each job and a column for each step, told apart by their names."""
     is_of_times = [
         any(schema.role(word) == "duration" for word in words(table.sheet.name))
         for table in (machines, times)
@@ -105,7 +106,7 @@ def _two_matrices(machines: Table, times: Table, schema: Schema) -> Table | None
         return None
     if machines.columns[0].read() != times.columns[0].read():
         raise times.error(f"the jobs differ from those on sheet {machines.sheet.name!r}")
-    steps = _side_by_side(machines.columns[1:], times.columns[1:])
+    steps = _side_by_side(_by_number(machines.columns[1:]), _by_number(times.columns[1:]))
     return _long(times, steps, times.columns[1:], times.columns[1:], schema)
 
 
@@ -114,6 +115,18 @@ def _side_by_side(machines: Sequence[Column], times: Sequence[Column]) -> Iterat
         for number, (machine, time) in enumerate(zip(machines, times, strict=True), 1):
             if not {machine[row].lower(), time[row].lower()} <= MISSING:
                 yield row, str(number), machine[row], time[row]
+
+
+def _beside_jobs(table: Table, schema: Schema) -> list[Column]:
+    """Returns the columns that have no role and no total, but for one that names the jobs."""
+    has_jobs = any(schema.role(title) in ("job", "part") for title in table.titles)
+    columns = table.columns if has_jobs else table.columns[1:]
+    return [c for c in columns if c.title and not schema.role(c.title) and not TOTAL.fullmatch(c.title)]
+
+
+def _by_number(columns: Sequence[Column]) -> list[Column]:
+    """Sorts columns by the numbers in their titles. Those with none keep their order."""
+    return sorted(columns, key=lambda column: list(map(int, re.findall(r"\d{1,9}", column.title))))
 
 
 def _has_times(column: Column) -> bool:
@@ -142,11 +155,11 @@ def _long(
     return table
 
 
-def list_setups(grid: Table, schema: Schema) -> Table | None:
-    """Returns setups as a list, if this table is a grid with a column for each next family."""
+def list_setups(grid: Table, schema: Schema) -> Table:
+    """Returns setups as a list, also where they are a grid with a column for each next family."""
     roles = {schema.role(column.title): column for column in grid.columns}
     if roles.keys() & {"to", "setup"} or "from" not in roles:
-        return None
+        return grid
     keys = [roles[role] for role in ("machine", "centre", "from") if role in roles]
     others = [column for column in grid.columns if column not in keys and any(column.texts)]
     times = [c for c in others if c.title in keys[-1].texts or re.search(r"\d", "".join(c.texts))]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 import numpy as np
@@ -18,6 +18,8 @@ ABSENT, ANY = -1, -2
 """What a cell refers to if it names something that the shop lacks, and if it is empty or `*`."""
 MAX_SUGGESTED = 1000
 """The names among which a misspelt one is sought."""
+
+_AND = re.compile(r" ?[/+&] ?| and ")
 
 Places = NDArray[np.intp]
 
@@ -100,6 +102,22 @@ class NameIndex:
         found = self.find(column)
         faults.at(column.table, (found == ABSENT) & rows, lambda row: self.unknown(column[row]))
         return found
+
+    def resolve(
+        self, text: str, called: Callable[[str], list[int]], everything: Iterable[int] | None = None
+    ) -> list[int]:
+        """Returns all that `called` gives for a cell with one of these names, or a list of them.
+
+        `*` and `all` stand for `everything`, where that is given. Raises a `ValueError`.
+        """
+        if everything is not None and text.lower() in ("*", "all", "any") and not called(text):
+            return list(everything)
+        names = [text] if called(text) else listed(text)
+        names = [part for name in names for part in ([name] if called(name) else _AND.split(name))]
+        if stray := next((name for name in names if not called(name)), None):
+            which = "" if stray == text else f"has {stray!r}, which "
+            raise ValueError(f"{which}is no known {self.what}; {self.unknown(stray).rpartition('; ')[2]}")
+        return sorted({each for name in names for each in called(name)})
 
     def strays(self, columns: Iterable[Column], faults: Faults, hint: str = "") -> list[str]:
         """Returns the names in these columns that the shop lacks.

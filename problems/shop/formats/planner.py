@@ -1,4 +1,4 @@
-"""Shops in tables: CSV files, a workbook, Python's data, or records in JSON as ScheduleOpt has them."""
+"""Shops in tables: CSV files, a workbook, Python's data, or ScheduleOpt's records in JSON."""
 
 import json
 import re

@@ -21,15 +21,16 @@ from heurion.problems.shop.facts import Status
 from heurion.problems.shop.formats.dates import is_day_first, read_date
 from heurion.problems.shop.formats.faults import Faults
 from heurion.problems.shop.formats.names import require_intact
-from heurion.problems.shop.formats.roles import Ignored, assign
+from heurion.problems.shop.formats.roles import Ignored, ShopTable, assign
 from heurion.problems.shop.formats.schema import KINDS, USUAL
 from heurion.problems.shop.formats.sheets import find_pages
-from heurion.problems.shop.formats.statuses import YES_OR_NO, one_of, read_status
+from heurion.problems.shop.formats.statuses import read_statuses
 from heurion.problems.shop.labels import Labels
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.replanning import PlanRows
 
 FINGERPRINT = "fingerprint"
+TIMES = ("start", "end", "setup", "due")
 
 
 def table(shop: Shop, schedule: Schedule) -> dict[str, Any]:
@@ -46,8 +47,8 @@ def table(shop: Shop, schedule: Schedule) -> dict[str, Any]:
         columns["setup"] = shop.labels.show(schedule.setups(shop)[order]).tolist()
     fingerprint = background.tables.fingerprint if background.tables else ""
     if fingerprint or background.status.any():
-        columns["status"] = [Status(each).name.lower() for each in range(Status.DONE + 1)]
-        columns["status"] = np.array(columns["status"], object)[background.status[order]]
+        words = [Status(each).name.lower() for each in range(Status.DONE + 1)]
+        columns["status"] = np.array(words, object)[background.status[order]]
     if shop.has_due_dates:
         columns["due"] = due_dates(shop, shop.job[order])
     add_own_columns(columns, background.columns("jobs"), shop.job[order])
@@ -74,7 +75,7 @@ def due_dates(shop: Shop, jobs: Indices) -> Any:
             due if due.hour or due.minute else day.date()
             for due, day in zip(shown, days, strict=True)
         ]
-    return np.where(has_due, np.array(shown, object), None)[jobs]
+    return np.array([*shown, None], object)[np.where(has_due[jobs], jobs, -1)]
 
 
 def add_own_columns(columns: dict[str, Any], own: Mapping[str, Any], rows: Indices) -> None:
@@ -97,38 +98,38 @@ def as_csv(shop: Shop, schedule: Schedule) -> bytes:
         return Decimal(cell_text(value)) if isinstance(value, float) else value
 
     columns = table(shop, schedule)
-    return csv_file(
-        chain([columns], (map(cell, row) for row in zip(*columns.values(), strict=True)))
-    )
+    if shop.labels.origin or shop.labels.decimals:
+        columns |= {title: map(cell, columns[title]) for title in TIMES if title in columns}
+    return csv_file(chain([columns], zip(*columns.values(), strict=True)))
 
 
 def read(source: Source, labels: Labels, day_first: bool | None) -> PlanRows:
     """Returns the rows of a plan that `table` wrote, or that a planner has edited or typed."""
-    faults, rows, statuses, fingerprints = Faults(), [], [], set()
+    faults = Faults()
+    rows: list[records.Record] = []
+    statuses: list[int] = []
+    fingerprints: set[str] = set()
     for found in _plan_tables(source, faults):
-        if not (plan := assign("plan", found, USUAL, Ignored(()), faults)):
-            continue
-
-        def names(column: Column) -> list[str | None]:
-            faults.parse(column, require_intact)
-            return column.read(
-                lambda text: (unguarded(text) if column.table.sheet.delimiter else text) or None
-            )
-
-        job, operation = (names(faults.filled(plan[role])) for role in ("job", "operation"))
-        start, end = _times([faults.filled(plan["start"]), plan["end"]], labels, day_first, faults)
-        rows += zip(
-            job, operation, names(plan["machine"]), start, end, names(plan["operator"]), strict=True
-        )
-        status = plan["status"].cells(faults.parse(plan["status"], read_status))
-        pinned = plan["pinned"].cells(faults.parse(plan["pinned"], one_of(YES_OR_NO, "yes or no")))
-        statuses += [
-            max(each or Status.OPEN, Status.PINNED if pin else Status.OPEN)
-            for each, pin in zip(status, pinned, strict=True)
-        ]
-        fingerprints |= set(plan[FINGERPRINT].texts) - {""}
+        if (plan := assign("plan", found, USUAL, Ignored(()), faults)) is not None:
+            rows += _records(plan, labels, day_first, faults)
+            stated = read_statuses(plan["status"], plan["pinned"], faults)
+            statuses += np.nan_to_num(stated).astype(int).tolist()
+            fingerprints |= set(plan[FINGERPRINT].texts) - {""}
     faults.stop_if_any()
     return PlanRows(rows, statuses, fingerprints.pop() if len(fingerprints) == 1 else None)
+
+
+def _records(plan: ShopTable, labels: Labels, day_first: bool | None, faults: Faults) -> Any:
+    def names(column: Column) -> list[str | None]:
+        faults.parse(column, require_intact)
+        is_guarded = bool(column.table.sheet.delimiter)
+        return column.read(lambda text: (unguarded(text) if is_guarded else text) or None)
+
+    job, operation = (names(faults.filled(plan[role])) for role in ("job", "operation"))
+    start, end = _times([faults.filled(plan["start"]), plan["end"]], labels, day_first, faults)
+    # In a shop with no workers, a column of operators is the planner's own note.
+    worker = names(plan["operator"]) if labels.workers else [None] * len(plan)
+    return zip(job, operation, names(plan["machine"]), start, end, worker, strict=True)
 
 
 def _plan_tables(source: Source, faults: Faults) -> list[Table]:

@@ -1,130 +1,146 @@
 """What is done, running or pinned, from a table of progress and from columns of statuses."""
 
-import attrs
+import unicodedata
+from collections.abc import Callable
+from decimal import Decimal
+
 import numpy as np
 
 from heurion.io.columns import Column
-from heurion.problems.shop.arrays import NONE, Floats
+from heurion.io.numbers import is_number
+from heurion.problems.shop.arrays import NONE, Floats, Mask
 from heurion.problems.shop.facts import Facts, Status
-from heurion.problems.shop.formats.names import NameIndex, Places
-from heurion.problems.shop.formats.reading import Reading, few
-from heurion.problems.shop.formats.resources import Machines, Operators
+from heurion.problems.shop.formats.machines import Machines
+from heurion.problems.shop.formats.names import Places
+from heurion.problems.shop.formats.notes import few
+from heurion.problems.shop.formats.operators import Operators
+from heurion.problems.shop.formats.reading import Reading
 from heurion.problems.shop.formats.roles import ShopTable
-from heurion.problems.shop.formats.statuses import read_status
+from heurion.problems.shop.formats.statuses import read_statuses
 from heurion.problems.shop.formats.steps import Steps
 
 
-@attrs.frozen(eq=False)
 class Progress:
-    """The facts, and each operation's quantity that is done, or NaN."""
+    """How far each operation has come."""
 
-    facts: Facts
-    quantity_done: Floats
+    def __init__(
+        self, reading: Reading, steps: Steps, machines: Machines, operators: Operators
+    ) -> None:
+        self._reading, self._steps = reading, steps
+        self._machines, self._operators = machines, operators
+        self._job = steps.job[steps.leaders]
+        self.facts = Facts.none(len(self._job))
+        self.quantity_done: Floats = np.fmax(
+            steps.by_operation(reading, "done", steps.table.numbers("done")),
+            reading.gather(reading.of("orders"), steps.jobs, "done")[self._job],
+        )
+        """By operation, or NaN."""
 
     @classmethod
     def read(
         cls, reading: Reading, steps: Steps, machines: Machines, operators: Operators
     ) -> "Progress | None":
         """Returns None if no table says how far anything has come."""
-        job, orders = steps.job[steps.leaders], reading.of("orders")
-
-        def statuses(table: ShopTable) -> Floats:
-            return reading.choices(table["status"], read_status)
-
-        status = steps.by_operation(reading, "status", statuses(steps.table))
-        is_closed = reading.gather(orders, steps.jobs, "status", statuses)[job] >= Status.DONE
-        status[is_closed] = Status.DONE
-        done = steps.by_operation(reading, "done", steps.table.numbers("done"))
-        done = np.fmax(done, reading.gather(orders, steps.jobs, "done")[job])
-        if not reading.of("progress") and not (status > Status.OPEN).any() and not (done > 0).any():
-            return None
-        progress = cls(Facts.none(len(job)), done)
-        facts = progress.facts
-        facts.status[:] = np.nan_to_num(status, nan=Status.UNKNOWN)
+        progress = cls(reading, steps, machines, operators)
+        progress._add_columns()
         for table in reading.of("progress"):
-            progress._add(reading, table, steps, machines, operators)
-        facts.is_reduced[:] = (done > 0) & (facts.status == Status.RUNNING) & ("run" in steps.table)
-        # Before a step that has begun, those of which nothing is said are done.
-        last_begun = np.full(len(steps.jobs), NONE)
-        begun = np.flatnonzero((facts.status == Status.RUNNING) | (facts.status == Status.DONE))
-        np.maximum.at(last_begun, job[begun], begun)
-        is_implied = (np.arange(len(job)) < last_begun[job]) & (facts.status == Status.UNKNOWN)
-        facts.status[is_implied] = Status.DONE
+            progress._add_table(table)
+        facts, has_begun = progress.facts, progress.quantity_done > 0
+        if not reading.of("progress") and not (facts.status > Status.OPEN).any() and not has_begun.any():
+            return None
+        facts.is_reduced[:] = has_begun & (facts.status == Status.RUNNING) & ("run" in steps.table)
+        progress._imply_earlier_steps()
         return progress
 
-    def _add(
-        self,
-        reading: Reading,
-        table: ShopTable,
-        steps: Steps,
-        machines: Machines,
-        operators: Operators,
-    ) -> None:
-        faults, facts = reading.faults, self.facts
-        status = reading.choices(faults.filled(table["status"]), read_status)
-        is_over = status >= Status.DONE
-        job = steps.jobs.require(faults.filled(table["job"]), faults, ~is_over)
-        if gone := sorted({table["job"][row] for row in np.flatnonzero((job < 0) & is_over)}):
+    def _statuses(self, table: ShopTable) -> Floats:
+        return read_statuses(table["status"], table["pinned"], self._reading.faults)
+
+    def _add_columns(self) -> None:
+        """Adds what the operations' own rows say, and then what those of the orders say."""
+        reading, steps, table = self._reading, self._steps, self._steps.table
+        status = self._statuses(table)
+        of_operation = steps.by_operation(reading, "status", status)
+        self.facts.status[:] = np.nan_to_num(of_operation, nan=Status.UNKNOWN)
+        is_stated = status > Status.OPEN
+        for role in ("start", "end"):
+            way_out = f"say what it is, or plan without: {reading.ignored.option(table[role].title)}"
+            cause = f"is on a row that is not done, running or pinned; {way_out}"
+            reading.faults.in_cells(table[role], ~np.isnan(table.numbers(role)) & ~is_stated, cause)
+        if is_stated.any():
+            operation = np.empty(len(table), np.intp)
+            operation[steps.row] = steps.operation
+            self._record(table, is_stated, operation, status)
+            # A status on several alternatives does not say on which machine the work is.
+            is_on_several = np.bincount(operation[is_stated], minlength=len(self._job)) > 1
+            self.facts.machine[is_on_several] = NONE
+        of_job = reading.gather(reading.of("orders"), steps.jobs, "status", self._statuses)
+        self.facts.status[of_job[self._job] >= Status.DONE] = Status.DONE
+
+    def _add_table(self, table: ShopTable) -> None:
+        reading, faults, jobs = self._reading, self._reading.faults, self._steps.jobs
+        for role in ("job", "operation", "status"):
+            faults.filled(table[role])
+        status = self._statuses(table)
+        # An export drops its finished orders, while their progress is still on the sheet.
+        listed = {text for orders in reading.of("orders") for text in orders["job"].texts}
+        may_be_gone = (status >= Status.DONE) | table["job"].where(listed.__contains__)
+        job = jobs.require(table["job"], faults, ~may_be_gone)
+        if gone := sorted({table["job"][row] for row in np.flatnonzero((job < 0) & may_be_gone).tolist()}):
             reading.unused.append(f"the progress of order {few(gone)}")
-        operation = _find_operations(steps, job, faults.filled(table["operation"]))
+        operation = self._find_operations(job, table["operation"])
         is_lost = (job >= 0) & (operation == NONE) & table["operation"].where()
         faults.in_cells(table["operation"], is_lost, "does not name one step of this order")
-        rows = np.flatnonzero((operation != NONE) & ~np.isnan(status))
-        is_repeat = np.ones(len(rows), bool)
-        is_repeat[np.unique(operation[rows], return_index=True)[1]] = False
-        faults.in_cells(
-            table["operation"], rows[is_repeat], "of this order is on an earlier row too"
-        )
+        is_stated = (operation != NONE) & ~np.isnan(status)
+        is_repeat = is_stated.copy()
+        is_repeat[np.unique(operation, return_index=True)[1]] = False
+        faults.in_cells(table["operation"], is_repeat, "of this order is on an earlier row too")
+        is_outside = self._machines.is_outside[self._steps.row[self._steps.leaders]][operation]
+        self._machines.places.require(table["machine"], faults, (status < Status.DONE) & ~is_outside)
+        self._record(table, is_stated, operation, status)
+        np.fmax.at(self.quantity_done, operation[is_stated], table.numbers("done")[is_stated])
 
-        # A work centre does not say which machine it was, and outside work has none.
-        place, is_outside = (
-            table["machine"],
-            machines.is_outside[steps.row[steps.leaders]][operation],
-        )
-        named = [machines.called(text) for text in place.texts]
-        is_unknown = place.where(lambda text: text and not machines.called(text))
-        faults.at(
-            table.table,
-            is_unknown & ~is_over & ~is_outside,
-            lambda row: machines.unknown(place[row]),
-        )
-        machine = np.array([each[0] if len(each) == 1 else NONE for each in named])[place.codes]
-        workers = NameIndex("operator", operators.names)
-        places = {name: at for at, name in enumerate(operators.names)}
-        worker = np.array([*(places[name] for name in workers.texts), NONE, NONE])[
-            workers.find(table["operator"])
-        ]
-        start, end = (reading.clock.in_unit(table.numbers(role)) for role in ("start", "end"))
+    def _record(self, table: ShopTable, rows: Mask, operation: Places, status: Floats) -> None:
+        """Stores what these rows say. A work centre or a crew does not say who did the work."""
+
+        def only(column: Column, called: Callable[[str], list[int]]) -> Places:
+            named = map(called, column.texts)
+            return np.array([each[0] if len(each) == 1 else NONE for each in named])[column.codes]
+
+        faults, clock = self._reading.faults, self._reading.clock
+        machine = only(table.either("machine", "centre"), self._machines.called)
+        worker = only(table["operator"], self._operators.called)
+        start, end = (clock.in_unit(table.numbers(role)) for role in ("start", "end"))
         faults.in_cells(table["end"], end < start, "is before the start")
         is_loose = (status == Status.PINNED) & ~table["start"].where() & (machine == NONE)
         faults.at(table.table, is_loose, lambda _: "a pin needs a start, a machine or both")
-        for array, values in (
-            (facts.status, status),
-            (facts.machine, machine),
-            (facts.worker, worker),
-            (facts.start, start),
-            (facts.end, end),
-        ):
-            array[operation[rows]] = values[rows]
-        self.quantity_done[operation[rows]] = np.fmax(
-            self.quantity_done[operation[rows]], table.numbers("done")[rows]
-        )
+        stated = (values[rows] for values in (status, machine, worker, start, end))
+        self.facts.put(operation[rows], *stated)
+
+    def _imply_earlier_steps(self) -> None:
+        """Before a step that has begun, those of which nothing is said are done."""
+        status, job = self.facts.status, self._job
+        begun = np.flatnonzero((status == Status.RUNNING) | (status == Status.DONE))
+        last_begun = np.full(len(self._steps.jobs), NONE)
+        np.maximum.at(last_begun, job[begun], begun)
+        status[(np.arange(len(job)) < last_begun[job]) & (status == Status.UNKNOWN)] = Status.DONE
+
+    def _find_operations(self, job: Places, written: Column) -> Places:
+        """Returns each row's operation, by its number or by a name that only it has, or `NONE`."""
+        steps = self._steps
+        wanted = np.flatnonzero(np.isin(self._job, job))
+        found: dict[tuple[int, object], int] = {}
+        for column in (steps.table["operation"], steps.table["step"], steps.names):
+            names, own = column.read(_plain), {}
+            for operation, row in zip(wanted.tolist(), steps.row[steps.leaders[wanted]], strict=True):
+                pair = int(self._job[operation]), names[row]
+                own[pair] = NONE if pair in own else operation
+            found |= own
+        pairs = zip(job.tolist(), written.read(_plain), strict=True)
+        return np.array([found.get(pair, NONE) for pair in pairs], np.intp)
 
 
-def _find_operations(steps: Steps, job: Places, written: Column) -> Places:
-    """Returns each row's operation, by its number or by a name that only it has, or `NONE`."""
-    leaders, found = steps.leaders, {}
-    wanted = np.flatnonzero(np.isin(steps.job[leaders], job))
-    for column in (steps.table["operation"], steps.table["step"], steps.names):
-        own: dict[tuple[int, str], int] = {}
-        for operation, entry in zip(wanted.tolist(), leaders[wanted].tolist(), strict=True):
-            pair = int(steps.job[entry]), _plain(column[steps.row[entry]])
-            own[pair] = NONE if pair in own else operation
-        found |= own
-    pairs = zip(job.tolist(), written.read(_plain), strict=True)
-    return np.array([found.get(pair, NONE) for pair in pairs], np.intp)
-
-
-def _plain(name: str) -> str:
+def _plain(name: str) -> object:
     """One sheet may write 0010 where another writes 10."""
-    return name.casefold().lstrip("0")
+    name = unicodedata.normalize("NFKC", name).casefold()
+    is_plain_number = is_number(name) and name.replace(".", "", 1).replace("e+", "").isdigit()
+    return Decimal(name) if is_plain_number else name

@@ -1,4 +1,4 @@
-"""Gives each column of a table its role, and decides which of the others may be passed over."""
+"""Gives each column of a table its role."""
 
 import re
 import shlex
@@ -19,12 +19,6 @@ from heurion.problems.shop.formats.dates import is_date
 from heurion.problems.shop.formats.faults import Faults
 from heurion.problems.shop.formats.schema import KINDS, Schema
 from heurion.problems.shop.formats.statuses import STATUSES
-
-SAMPLE = 200
-"""The distinct cells by which a column's content is judged."""
-BINDING = ("calendar", "attendance", "operator", "parent", "priority", "status", "pinned", "due")
-"""The roles that would change the plan even where their cells are words."""
-_LENGTH = re.compile(rf"\d+:\d\d(:\d\d)?|[\d.,]+ ?({TIME_UNITS}|%)", re.IGNORECASE)
 
 
 @attrs.define(eq=False)
@@ -104,7 +98,10 @@ def assign(
             one, other = (column.title for column in rivals[:2])
             cause = f"{one!r} and {other!r} both give the {role}; keep one, or pass over the other"
             faults.add(table.error(f"{cause}: {ignored.option(other)}"))
-        if rivals and (any(rivals[0].texts) or any(role in group for group in about.required)):
+        # An empty column is as good as none, unless lacking it would stand for all machines.
+        is_scope = kind in ("exceptions", "operators") and role in ("machine", "centre")
+        is_required = any(role in group for group in about.required)
+        if rivals and (any(rivals[0].texts) or is_required or is_scope):
             found[role] = rivals[0]
     spare = [c for c in table.columns if c not in found.values() and any(c.texts)]
     missing = [group[0] for group in about.required if found.keys().isdisjoint(group)]
@@ -131,43 +128,3 @@ def _missing(role: str, titles: list[str]) -> str:
         f"the column {role!r} is missing. If it is among {', '.join(map(repr, titles[:12]))},"
         f" say which: {mapping(role, guess)}"
     )
-
-
-def concern(
-    column: Column, kind: str, schema: Schema, jobs: Column | None, names: Collection[str]
-) -> str | None:
-    """Says what a spare column holds that could change the plan, or returns None for plain text.
-
-    `jobs` is the table's own column of jobs, and `names` are those of all jobs.
-    """
-    texts = [text for text in column.texts[:SAMPLE] if text.lower() not in MISSING]
-    if not texts or _counts_rows(column):
-        return None
-    if not column.title:
-        return f"{texts[0][:40]!r} below no title"
-    tests: Mapping[str, Iterable[object]] = {
-        "dates": map(is_date, texts),
-        "numbers": (is_number(text) or _LENGTH.fullmatch(text) for text in texts),
-        "names of jobs": (text in names for text in texts),
-    }
-    if jobs is None or column.read() != jobs.read():
-        for what, results in tests.items():
-            if 2 * sum(map(bool, results)) >= len(texts):
-                return what
-    statuses = {STATUSES.get(key(text)) for text in texts}
-    if Status.DONE in statuses and None not in statuses:
-        return "statuses"
-    units = {text[0].lower() for text in texts if re.fullmatch(TIME_UNITS, text, re.IGNORECASE)}
-    if len(units) > 1 and (max(map(len, texts)) > 1 or "unit" in column.title.lower()):
-        return "several units of time"
-    if (role := schema.role(column.title)) in BINDING and role not in KINDS[kind].roles:
-        return f"what a table of {kind} cannot give"
-    slips = get_close_matches(key(column.title), KINDS[kind].roles, n=1, cutoff=0.85)
-    return f"what may be meant as {slips[0]!r}" if slips and not role else None
-
-
-def _counts_rows(column: Column) -> bool:
-    """Tells a first column that numbers the rows, as pandas writes one."""
-    is_index = key(column.title) in ("", "unnamed0", "index", "id", "no", "row", "line")
-    is_distinct = len(column.texts) == len(column.codes) and all(map(str.isdigit, column.texts))
-    return is_index and is_distinct and column is column.table.columns[0]

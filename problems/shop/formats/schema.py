@@ -67,6 +67,8 @@ SHEET_NAMES = Titles(
     }
 )
 
+AMOUNTS = {"quantity", "done", "weight", "priority", "size"}
+"""The roles whose cells are plain numbers."""
 LENGTHS = ("duration", "run", "setup", "lead", "wait")
 """The roles whose cells are lengths of time."""
 MOMENTS = ("release", "due", "available", "start", "end", "from", "to")
@@ -100,7 +102,7 @@ _OF_ORDERS = (
 )
 _SPAN = {"from": "start", "to": "end"}
 KINDS = {
-    "operations": Kind((("job",), *_WORK), (*_OF_STEPS, *_OF_ORDERS, "available"), {"job": "part"}),
+    "operations": Kind((("job",), *_WORK), (*_OF_STEPS, *_OF_ORDERS, "available", "pinned", "start", "end"), {"job": "part"}),
     "routings": Kind((("part",), *_WORK), (*_OF_STEPS, "family")),
     "orders": Kind((("job",),), _OF_ORDERS, {"job": "part"}),
     "machines": Kind(
@@ -187,7 +189,7 @@ class Schema:
             return _kind_with_span(roles, named)
         if any(map(is_number, header)):
             return None
-        if len(roles) < 2 and not (is_top and self.role(next(filter(None, header)))):
+        if len(roles) < 2 and not (is_top and ("job" in roles or self.role(next(filter(None, header))))):
             return None
         if roles & {"job", "part"}:
             return _kind_with_jobs(roles, named)

@@ -8,8 +8,8 @@ import numpy as np
 from heurion.problems.shop.arrays import Floats, Indices, Times, indices, times
 from heurion.problems.shop.formats.clock import whole
 from heurion.problems.shop.formats.names import ABSENT, ANY, NameIndex
-from heurion.problems.shop.formats.reading import Reading
-from heurion.problems.shop.formats.resources import Machines
+from heurion.problems.shop.formats.reading import Reading, settle
+from heurion.problems.shop.formats.machines import Machines
 from heurion.problems.shop.formats.roles import ShopTable
 from heurion.problems.shop.formats.steps import Steps
 from heurion.problems.shop.validation import oversize
@@ -30,13 +30,15 @@ class Setups:
     matrices: Times
 
     @classmethod
-    def read(cls, reading: Reading, steps: Steps, machines: Machines) -> "Setups | None":
-        """Returns None if there is no table of setups. With no families, each job is its own."""
+    def read(cls, reading: Reading, steps: Steps, machines: Machines) -> "Setups":
+        """Reads the tables of setups, if there are any. With no families, each job is its own."""
         tables = reading.of("setups")
         with_families = reading.of("operations", "routings", "orders", "machines", having="family")
         if not tables:
             reading.unused += ["families, since no setup times were given"] if with_families else []
-            return None
+            count = len(machines.names)
+            family, matrices = np.zeros(len(steps.leaders), np.int32), np.zeros((count, 1, 1), np.int64)
+            return cls(NameIndex("family", ()), family, np.zeros(count, np.int32), matrices)
         named = [table["family"] for table in with_families]
 
         def numbers(table: ShopTable) -> Floats:
@@ -85,18 +87,13 @@ def _matrices(reading: Reading, machines: Machines, families: NameIndex) -> Time
         if not any(machines.centres):
             reading.note_strays(machines.names, place)
         else:
-            reading.faults.at(
-                table.table,
-                row[machine == ABSENT],
-                lambda at, place=place: machines.unknown(place[at]),
-            )  # type: ignore[misc]
+            machines.places.require(place, reading.faults)
         reading.faults.filled(table["setup"])
         keys = np.array([machine, *(families.find(table[role])[row] for role in ("from", "to"))])
         at = np.ravel_multi_index(tuple((keys + 1).clip(min=0)), stated.shape)
         at = np.where((keys != ABSENT).all(axis=0), at, -1)
-        reading.settle(
-            stated.reshape(-1), table["setup"], table.values["setup"][row], at, "setup", row
-        )
+        differs = row[settle(stated.reshape(-1), at, table.values["setup"][row])]
+        reading.faults.in_cells(table["setup"], differs, "differs from another row's for this setup")
 
     setup = np.zeros((len(machines.names), *stated.shape[1:]))
     same = np.arange(1, len(families) + 1)
@@ -105,4 +102,4 @@ def _matrices(reading: Reading, machines: Machines, families: NameIndex) -> Time
         for on, pair in product((STAR, NAMED), pairs):
             given = stated[on, *pair]
             np.copyto(setup[:, NAMED, NAMED], given, where=~np.isnan(given))
-    return times(whole(setup))
+    return whole(setup)

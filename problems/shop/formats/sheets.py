@@ -12,6 +12,7 @@ from heurion.io.files import Source
 from heurion.io.headers import split_unit
 from heurion.io.numbers import TIME_UNITS, is_number
 from heurion.io.tables import SAMPLE_WIDTH, Row, Sheet, first_lines, is_workbook, sheets
+from heurion.problems.shop.formats.faults import MAX_ALIKE
 from heurion.problems.shop.formats.schema import Schema
 from heurion.problems.shop.validation import MAX_OPERATIONS
 
@@ -48,7 +49,7 @@ def find_pages(
         found = sheets(source)
         chosen = [sheet for sheet in found if only and only.fullmatch(sheet.name)]
         return [
-            _split(sheet, schema, sheet.name if found[1:] else name or sheet.name)
+            _Splitter(sheet, schema, sheet.name if found[1:] else name or sheet.name).page()
             for sheet in chosen or found
         ]
     if not source.utf8 or source.utf8.isspace():
@@ -64,7 +65,7 @@ def find_pages(
         cells = lines + max(lines * header.count(delimiter), source.utf8.count(delimiter.encode()))
     if cells > MAX_CELLS:
         raise source.error(f"the table exceeds the limit of {MAX_CELLS:,} cells")
-    return [_split(sheet, schema, name)]
+    return [_Splitter(sheet, schema, name).page()]
 
 
 def loose_table(sheet: Sheet) -> Table | None:
@@ -79,65 +80,75 @@ def loose_table(sheet: Sheet) -> Table | None:
     return None
 
 
-def _split(sheet: Sheet, schema: Schema, name: str) -> Page:
+class _Splitter:
     """Finds the tables that stand one below the other. Titles, notes and totals are left out."""
-    page = Page(sheet, name=name)
-    table: Table | None = None
-    lone: list[Row] = []  # rows of one cell: a title if a header follows, or else a note or a fault
-    above: Row = (0, [])  # the last row of several cells
 
-    def append(line: int, cells: list[str]) -> None:
-        assert table is not None
+    def __init__(self, sheet: Sheet, schema: Schema, name: str) -> None:
+        self._sheet, self._schema, self._page = sheet, schema, Page(sheet, name=name)
+        self._lone: list[Row] = []
+        """Rows of one cell: titles if a header follows, or else notes or faults."""
+        self._above: Row = (0, [])
+        """The last row of several cells."""
+
+    def page(self) -> Page:
+        """Reads the sheet."""
+        page, schema = self._page, self._schema
+        kind, table = "", None
         try:
-            table.append(line, cells)
+            for line, cells in self._sheet.rows():
+                last_line, above = self._above
+                is_top = table is None or line > last_line + 1 or len(cells) != len(above)
+                # Where a row is a whole job, a total may fill all of its cells.
+                may_be_aside = "" in cells or kind == "orders"
+                if begins := schema.kind_of(cells, page.name, is_top=is_top):
+                    kind, table = self._begin(begins, line, cells)
+                elif table is not None and may_be_aside and _is_aside(cells, table.titles, schema):
+                    if not _note_units(table, cells, schema):
+                        page.skipped.append(line)
+                elif len(cells) - cells.count("") == 1:
+                    self._lone += [] if table is None else [(line, cells)]
+                    continue
+                elif table is not None:
+                    if self._lone:
+                        self._settle_lone_rows()
+                    self._append(line, cells)
+                self._above = line, cells
+            self._settle_lone_rows()
         except InputError as error:
-            if len(page.errors) > 4 or "limit" in error.cause:
+            page.errors.append(error)
+        return page
+
+    def _begin(self, kind: str, line: int, header: list[str]) -> tuple[str, Table]:
+        tables = self._page.tables
+        self._settle_lone_rows(are_titles=True)
+        if not tables and _could_be_row(self._above[1], header, self._schema):
+            cause = "this row stands above its header; was the header sorted with the rows?"
+            raise self._sheet.error(cause, self._above[0])
+        if tables and _repeats(header, tables[-1][1].titles):
+            _note_units(tables[-1][1], header, self._schema)
+        else:
+            tables.append((kind, Table(self._sheet, line, list(header))))
+        return tables[-1]
+
+    def _append(self, line: int, cells: list[str]) -> None:
+        try:
+            self._page.tables[-1][1].append(line, cells)
+        except InputError as error:
+            if len(self._page.errors) >= MAX_ALIKE:
                 raise
-            page.errors.append(error.with_traceback(None))
+            self._page.errors.append(error)
 
-    def settle_lone_rows(*, before_header: bool = False) -> None:
-        for line, cells in lone:
+    def _settle_lone_rows(self, *, are_titles: bool = False) -> None:
+        for line, cells in self._lone:
             text = "".join(cells)
-            if _is_unsplit(text, above[1]):
-                cause = f"{text[:40]!r} is one cell; does this row lack its {sheet.delimiter!r}?"
-                page.errors.append(
-                    sheet.error(
-                        cause if sheet.delimiter else f"{text[:40]!r} is alone in its row", line
-                    )
-                )
-            elif before_header or text.count(" ") > 1 or text[0] in "#*`" or not text.strip("-=_"):
-                page.skipped.append(line)
+            if _is_unsplit(text, self._above[1]):
+                cause = f"{text[:40]!r} is one cell, but looks like a row that has not been split"
+                self._page.errors.append(self._sheet.error(cause, line))
+            elif are_titles or text.count(" ") > 1 or text[0] in "#*`" or not text.strip("-=_"):
+                self._page.skipped.append(line)
             else:
-                append(line, cells)
-        lone.clear()
-
-    try:
-        for line, cells in sheet.rows():
-            is_top = not above[0] or line > above[0] + 1 or len(cells) != len(above[1])
-            if kind := schema.kind_of(cells, name, is_top=is_top):
-                settle_lone_rows(before_header=True)
-                if table is None and _could_be_row(above[1], cells, schema):
-                    cause = "this row stands above its header; was the header sorted with the rows?"
-                    raise sheet.error(cause, above[0])
-                if table is not None and _repeats(cells, table.titles):
-                    _note_units(table, cells, schema)
-                else:
-                    page.tables.append((kind, table := Table(sheet, line, list(cells))))
-            elif "" in cells and table is not None and _is_aside(cells, table.titles, schema):
-                if not _note_units(table, cells, schema):
-                    page.skipped.append(line)
-            elif len(cells) - cells.count("") == 1:
-                lone += [] if table is None else [(line, cells)]
-                continue
-            elif table is not None:
-                if lone:
-                    settle_lone_rows()
-                append(line, cells)
-            above = line, cells
-        settle_lone_rows()
-    except InputError as error:
-        page.errors.append(error.with_traceback(None))
-    return page
+                self._append(line, cells)
+        self._lone.clear()
 
 
 def _could_be_row(cells: Sequence[str], titles: Sequence[str], schema: Schema) -> bool:
@@ -164,7 +175,8 @@ def _is_aside(cells: Sequence[str], titles: Sequence[str], schema: Schema) -> bo
     if not any(map(TOTAL.fullmatch, filled[:2])) and not all(map(UNIT.fullmatch, filled)):
         return False
     under = zip_longest(cells, map(schema.role, titles), fillvalue="")
-    return not all(cell for cell, role in under if role in NAMES) or len(filled) * 2 <= len(titles)
+    names = [cell for cell, role in under if role in NAMES]
+    return not all(names) or len(filled) * 2 <= len(titles) or bool(TOTAL.fullmatch("".join(names)))
 
 
 def _note_units(table: Table, cells: Sequence[str], schema: Schema) -> bool:

@@ -3,17 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from functools import partial
+
 import numpy as np
+
+from heurion.io.cells import MISSING
+from heurion.problems.shop.formats.schema import KINDS
 
 from heurion.problems.shop.calendars import Calendar
 from heurion.problems.shop.formats.dates import DAY, WEEK, read_time_of_day, read_weekdays
 from heurion.problems.shop.formats.names import ANY, NameIndex, listed
 from heurion.problems.shop.formats.reading import Reading
-from heurion.problems.shop.formats.resources import Machines, Operators
+from heurion.problems.shop.formats.machines import Machines
+from heurion.problems.shop.formats.operators import Operators
 from heurion.problems.shop.formats.roles import ShopTable
 from heurion.problems.shop.formats.statuses import IS_OPEN, one_of
 
 Window = tuple[int, int]
+
+SCOPES = ("machine", "centre", "operator", "calendar")
+"""The roles by which an exception says whom it is for."""
 
 
 class Calendars:
@@ -25,7 +34,7 @@ class Calendars:
         self._weekly: dict[str, list[Window]] = defaultdict(list)
         for table in reading.of("shifts"):
             self._read_shifts(table)
-        self._names = NameIndex("calendar", self._weekly)
+        self._names = NameIndex("calendar in the table of shifts", self._weekly)
         self._follows: list[set[str]] = [set() for _ in range(self._count)]
         self._read_who_follows()
 
@@ -75,88 +84,65 @@ class Calendars:
 
     def _read_shifts(self, table: ShopTable) -> None:
         faults = self._reading.faults
-        days, begins, ends = (
-            table[role].cells(faults.parse(faults.filled(table[role]), parse))  # type: ignore[arg-type]
-            for role, parse in (
-                ("days", read_weekdays),
-                ("from", read_time_of_day),
-                ("to", read_time_of_day),
-            )
-        )
-        names = faults.filled(table["calendar"]).read()
-        for name, weekdays, begin, end in zip(names, days, begins, ends, strict=True):
+        names, days, begins, ends = (faults.filled(table[role]) for role in KINDS["shifts"].roles)
+        for name, weekdays, begin, end in zip(
+            names.read(),
+            days.cells(faults.parse(days, read_weekdays)),
+            begins.cells(faults.parse(begins, read_time_of_day)),
+            ends.cells(faults.parse(ends, read_time_of_day)),
+            strict=True,
+        ):
             windows = self._weekly[name.casefold()]
             if weekdays and begin is not None and end is not None:
                 starts = (self._tick_in_week(day * DAY + begin) for day in weekdays)
                 windows += [(start, start + ((end - begin) % DAY or DAY)) for start in starts]
 
     def _read_who_follows(self) -> None:
-        reading = self._reading
+        reading, names = self._reading, self._names
         tables = reading.of("machines", "operators", having="calendar")
+
+        def calendars(text: str) -> list[int]:
+            return names.resolve(text, lambda name: [names.place(name)] if name in names else [])
+
         for table in tables:
-            calendars = table["calendar"].cells(
-                reading.faults.parse(table["calendar"], self._named)
-            )
+            followed = table["calendar"].cells(reading.faults.parse(table["calendar"], calendars))
             role = table.kind.removesuffix("s")
-            for name, follows in zip(table[role].read(), calendars, strict=True):
-                for resource in self._called(name, role):
-                    self._follows[resource].update(follows or ())
+            for name, numbers in zip(table[role].read(), followed, strict=True):
+                for resource in self._called(role, name):
+                    self._follows[resource].update(names.texts[at] for at in numbers or ())
         if self._weekly and not tables:
             if len(self._weekly) > 1:
                 cause = "say which machine has which of these calendars, in a table of machines"
                 reading.faults.add(reading.of("shifts")[0].table.error(cause))
             self._follows = [set(self._weekly)] * self._count
 
-    def _named(self, text: str) -> list[str]:
-        names = [text] if text in self._names else listed(text)
-        if stray := next((name for name in names if name not in self._names), None):
-            raise ValueError(f"has no rows in a table of shifts: {self._names.unknown(stray)}")
-        return [name.casefold() for name in names]
-
-    def _called(self, text: str, role: str) -> list[int]:
-        """Returns the resources that a cell in a column of this role names."""
-        offset = len(self._machines.names)
+    def _called(self, role: str, text: str) -> list[int]:
+        """Returns the resources that a name stands for, first of all in a column of this role."""
         machines = self._machines.called(text, centre_first=role == "centre")
-        workers = [offset + worker for worker in self._operators.called(text)]
-        followers = (
-            [at for at, names in enumerate(self._follows) if text.casefold() in names]
-            if text in self._names
-            else []
-        )
+        workers = [len(self._machines.names) + each for each in self._operators.called(text)]
+        followers = []
+        if text in self._names:
+            followers = [at for at, names in enumerate(self._follows) if text.casefold() in names]
         own = {"operator": workers, "calendar": followers}.get(role, machines)
         return own or machines or workers or followers
 
     def _exceptions(self, table: ShopTable) -> Iterator[tuple[list[int], bool, Window]]:
-        faults = self._reading.faults
-        who = table.either("machine", "centre", "operator", "calendar")
-
-        def affected(text: str) -> list[int]:
-            if self._machines.names.place(text) == ANY or text.lower() == "all":
-                return list(range(self._count))
-            role = self._reading.schema.role(who.title) or ""
-            names = [text] if self._called(text, role) else listed(text)
-            if stray := next((name for name in names if not self._called(name, role)), None):
-                raise ValueError(f"is an {self._machines.unknown(stray)}")
-            return sorted({resource for name in names for resource in self._called(name, role)})
-
-        is_for_all = table.columns.keys().isdisjoint(("machine", "centre", "operator", "calendar"))
-        if is_for_all:
-            resources = [affected("*")] * len(table)
-        else:
-            resources = who.cells(
-                [each or [] for each in faults.parse(faults.filled(who), affected)]
-            )
-        is_open = self._reading.choices(table["status"], one_of(IS_OPEN, "closed or open")) == 1
+        """Yields each row's resources, whether it opens them, and its window."""
+        reading, faults, everyone = self._reading, self._reading.faults, list(range(self._count))
+        resources: list[list[int] | None] = [everyone] * len(table)
+        if not table.columns.keys().isdisjoint(SCOPES):
+            who = faults.filled(table.either(*SCOPES))
+            called = partial(self._called, reading.schema.role(who.title) or "")
+            resolve = partial(self._machines.places.resolve, called=called, everything=everyone)
+            resources = who.cells(faults.parse(who, resolve))
+        is_open = reading.choices(table["status"], one_of(IS_OPEN, "closed or open")) == 1
         faults.filled(table["from"])
-        begin, end = table.numbers("from"), table.numbers("to")
-        if origin := self._reading.clock.origin:  # a lone date, or the same one twice, is that day
+        begin, end, has_end = table.numbers("from"), table.numbers("to"), table["to"].where()
+        if origin := reading.clock.origin:  # a lone date, or the same one twice, is that whole day
             is_midnight = (begin + origin.hour * 60 + origin.minute) % DAY == 0
-            end = np.where(is_midnight & (~table["to"].where() | (end == begin)), begin + DAY, end)
-        faults.at(
-            table.table,
-            ~table["to"].where() & np.isnan(end) & ~np.isnan(begin),
-            lambda _: "this row does not say until when it holds",
-        )
-        faults.in_cells(table["to"], end < begin, "is before the row's beginning")
+            end = np.where(is_midnight & (~has_end | (end == begin)), begin + DAY, end)
+        is_endless = np.isnan(end) & ~np.isnan(begin) & table["to"].where(lambda t: t.lower() in MISSING)
+        faults.at(table.table, is_endless, lambda _: "this row does not say until when it holds")
+        faults.in_cells(table["to"], end <= begin, "is not after the row's beginning")
         for row in np.flatnonzero(end > begin).tolist():
-            yield resources[row], bool(is_open[row]), (int(begin[row]), int(end[row]))
+            yield resources[row] or [], bool(is_open[row]), (int(begin[row]), int(end[row]))

@@ -4,6 +4,11 @@ from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import TypeVar
 
+import numpy as np
+
+from heurion.io.columns import Column
+from heurion.problems.shop.arrays import Floats
+from heurion.problems.shop.formats.faults import Faults
 from heurion.io.cells import MISSING
 from heurion.io.headers import key
 from heurion.problems.shop.facts import Status
@@ -69,4 +74,10 @@ def one_of(meanings: Mapping[str, T], usual: str) -> Callable[[str], T | None]:
     return parse
 
 
-read_status = one_of(STATUSES, "open, running, done, pinned or cancelled")
+def read_statuses(status: Column, pinned: Column, faults: Faults) -> Floats:
+    """Returns each row's `Status` or NaN, from a column of statuses and one of yes or no."""
+    words = faults.parse(status, one_of(STATUSES, "open, running, done, pinned or cancelled"))
+    pins = faults.parse(pinned, one_of(YES_OR_NO, "yes or no"))
+    is_pinned = np.array(pins, float)[pinned.codes] == 1
+    stated: Floats = np.array(words, float)[status.codes]
+    return np.fmax(stated, np.where(is_pinned, Status.PINNED, np.nan))

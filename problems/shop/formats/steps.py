@@ -11,9 +11,10 @@ from heurion.io.numbers import is_number
 from heurion.problems.shop.arrays import Floats, indices, offsets, runs
 from heurion.problems.shop.facts import Status
 from heurion.problems.shop.formats.names import NameIndex, Places, require_intact
-from heurion.problems.shop.formats.reading import Reading, few
+from heurion.problems.shop.formats.reading import Reading
+from heurion.problems.shop.formats.notes import few
 from heurion.problems.shop.formats.roles import ShopTable
-from heurion.problems.shop.formats.statuses import read_status
+from heurion.problems.shop.formats.statuses import read_statuses
 from heurion.problems.shop.validation import oversize
 
 _NUMBER = r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?"
@@ -72,7 +73,7 @@ class Steps:
     def by_operation(self, reading: Reading, role: str, given: Floats) -> Floats:
         """Returns each operation's value, given that of each row. Alternatives must agree."""
         values = np.full(self.operation[-1] + 1, np.nan)
-        if role in self.table:
+        if not np.isnan(given).all():
             cells = given[self.row]
             np.fmax.at(values, self.operation, cells)
             differs = self.row[cells < values[self.operation]]
@@ -88,9 +89,10 @@ def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]
         faults.add(reading.of("orders")[0].table.error("the column 'part' is missing"))
         faults.stop_if_any()
     NameIndex.of("job", [faults.filled(table["job"]) for table in tables], faults)
-    part_of, closed = {}, []
+    part_of: dict[str, int] = {}
+    closed = []
     for table in tables:
-        is_open = ~(reading.choices(table["status"], read_status) >= Status.DONE)
+        is_open = ~(read_statuses(table["status"], table["pinned"], faults) >= Status.DONE)
         part = parts.find(faults.filled(table["part"]))
         lacks_routing = is_open & (part < 0) & table["part"].where()
         faults.in_cells(table["part"], lacks_routing, "has no routing")

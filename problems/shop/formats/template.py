@@ -1,34 +1,38 @@
 """The workbook that `heurion template` writes: a small shop, with a sheet that explains it."""
 
 from datetime import date, datetime, time
+from typing import Any
 
 from heurion.io.xlsx import Tab, workbook_file
 
-GUIDE = """\
-Solve | heurion solve THIS.xlsx --out plan.xlsx --plot plan.html
-Replan | Fill in Progress, move the time on the sheet Settings, and add: --start plan.xlsx --out new.xlsx
-All sheets | Replace the rows with your own. Only Orders and Routings are needed. More columns of text are carried into the plan.
-Settings | Now is when the plan begins. --set problem.now="2027-03-22 06:00" overrides it.
-Orders | One row for each order. A due date with no time is the end of that day. Priority 1 is the highest.
-Orders | No step begins before the release. A parent begins after its children have ended.
-Routings | One row for each step of a part. A step takes its setup plus the quantity times its run.
-Routings | A step with a lead time and no machine is outside work, such as heat treatment.
-Machines | Any machine of a work centre can do its steps. It needs an operator for all, setup or none of a step.
-Shifts | When each calendar is open. Work pauses outside these hours. A shift may pass midnight.
-Exceptions | Holidays, breakdowns (closed) and overtime (open), for a machine, a work centre, an operator, or * for all.
-Operators | Who can run which work centres. A size makes the row a crew of so many.
-Progress | Steps that are done, running, or pinned to a start. Those before a begun step count as done.\
-"""
+GUIDE = [
+    ("Solve", "heurion solve THIS.xlsx --out plan.xlsx --plot plan.html"),
+    ("Replan", "Fill in Progress, move Now, and solve with --start plan.xlsx --out new.xlsx"),
+    ("All sheets", "Replace the rows with your own. Only Orders and Routings are needed."),
+    ("All sheets", "Further columns of text, such as Customer, are carried into the plan."),
+    ("Settings", 'Now is when the plan begins. --set problem.now="2027-03-22 06:00" overrides it.'),
+    ("Orders", "A due date with no time is the end of that day. Priority 1 is the highest."),
+    ("Orders", "No step begins before the release. A parent begins after its children have ended."),
+    ("Routings", "A row is one step of a part. It takes its setup plus the quantity times its run."),
+    ("Routings", "A step with a lead time and no machine is outside work, such as heat treatment."),
+    ("Machines", "Any machine of a work centre can do its steps."),
+    ("Machines", "An operator is needed for all of a step, for its setup, or for none of it."),
+    ("Shifts", "Work pauses while a calendar is closed. A shift may pass midnight."),
+    ("Exceptions", "Holidays and breakdowns are closed, and overtime is open."),
+    ("Exceptions", "A row is for a machine, a work centre, an operator, or * for all of them."),
+    ("Operators", "Who can run which work centres. A size makes the row a crew of so many."),
+    ("Progress", "A step is done, running or pinned. Those before a begun one count as done."),
+]
 
 
 def template() -> bytes:
     """Returns the content of the workbook."""
 
-    def day(number: int, *clock: int) -> date:
-        return datetime(2027, 3, number, *clock) if clock else date(2027, 3, number)  # type: ignore[arg-type]
+    def day(number: int, hour: int | None = None) -> date:
+        return date(2027, 3, number) if hour is None else datetime(2027, 3, number, hour)
 
-    tables = {
-        "Read me": ["Topic, What to know", *(line.split(" | ") for line in GUIDE.splitlines())],
+    tables: dict[str, list[Any]] = {
+        "Read me": ["Topic, What to know", *GUIDE],
         "Settings": ["Setting, Value", ("Now", day(22, 6))],
         "Orders": [
             "Order, Part, Quantity, Due, Priority, Release, Parent, Customer",
@@ -79,6 +83,6 @@ def template() -> bytes:
         ],
     }
     return workbook_file(
-        Tab(name, header.split(", "), rows)  # type: ignore[attr-defined, arg-type]
+        Tab(name, header.split(", "), rows)
         for name, (header, *rows) in tables.items()
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from heurion.io.xlsx import Tab, workbook_file
 from heurion.problems.shop import lateness, records
-from heurion.problems.shop.arrays import NEVER, NONE, Times, indices
+from heurion.problems.shop.arrays import NEVER, NONE, Times, indices, times
 from heurion.problems.shop.background import Background
 from heurion.problems.shop.calendars import open_windows
 from heurion.problems.shop.changes import Changes
@@ -95,10 +95,10 @@ def _orders(shop: Shop, schedule: Schedule) -> Tab:
 
 def _machine_lists(shop: Shop, schedule: Schedule, plan: Mapping[str, Any]) -> Tab:
     """Lists what each machine has yet to do, on printed pages of its own."""
-    order = records.by_start(schedule)
+    background, order = Background.of(shop), records.by_start(schedule)
     machine = shop.machine[schedule.option[order]]
-    is_ahead = (Background.of(shop).status[order] < Status.DONE) & (
-        schedule.end[order] >= shop.labels.frozen_until
+    is_ahead = (background.status[order] < Status.DONE) & (
+        schedule.end[order] >= background.present(shop)
     )
     rows = np.flatnonzero(is_ahead)
     rows = rows[np.argsort(machine[rows] % (shop.machines + 1), kind="stable")]
@@ -115,7 +115,8 @@ def _machine_lists(shop: Shop, schedule: Schedule, plan: Mapping[str, Any]) -> T
 def _load(shop: Shop, schedule: Schedule) -> Tab:
     """Lists each work centre's busy and open time from now on, by week if there are dates."""
     labels, background = shop.labels, Background.of(shop)
-    now, until = labels.frozen_until, max(int(schedule.end.max()), labels.frozen_until + 1)
+    now = background.present(shop)
+    until = max(int(schedule.end.max()), now + 1)
     edges, weeks = np.array([now, until]), [()]
     if labels.origin:
         monday = labels.origin.date() - timedelta(days=labels.origin.weekday())
@@ -166,7 +167,7 @@ def _open_by(windows: Times, moments: Times) -> Times:
         return np.zeros(len(moments), np.int64)
     lengths = np.diff(windows).ravel()
     worked = np.stack([lengths.cumsum() - lengths, lengths.cumsum()], axis=1)
-    return np.interp(moments, windows.ravel(), worked.ravel()).round().astype(np.int64)
+    return times(np.rint(np.interp(moments, windows.ravel(), worked.ravel())))
 
 
 def _changes(shop: Shop, schedule: Schedule) -> Tab:

@@ -1,4 +1,4 @@
-"""Simulated weeks with random delays and breakdowns, replanned each day and judged by the minute."""
+"""Simulated weeks with random delays and breakdowns, replanned daily and judged by the minute."""
 
 from datetime import datetime, timedelta
 from itertools import pairwise

@@ -16,7 +16,7 @@ NOW = datetime(2027, 3, 22)
     "text",
     [
         *("2027-03-24", "2027/3/24", "20270324", "24.03.2027", "24/03/27", "3/24/2027"),
-        *("24-Mar-27", "24 March 2027", "March 24th, 2027", "Wed, 24 Mar 2027", "2027年3月24日"),
+        *("24-Mar-27", "24 March 2027", "March 24th, 2027", "Wed, 24 Mar 2027", "2027年3月24日", "46470"),
     ],
 )
 def test_a_date_in_any_usual_spelling(text):
@@ -39,7 +39,7 @@ def test_a_date_with_its_time(time):
         ("2027-03-24T06:00Z", "UTC"),
         ("2027-03-24 25:00", "no clock"),
         ("24 March", "not a date"),
-        ("46468", "not a date"),
+        ("40000", "not a date"),
     ],
 )
 def test_a_doubtful_date_is_asked_about(text, cause):

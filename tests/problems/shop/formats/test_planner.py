@@ -245,7 +245,7 @@ def test_one_message_waives_all_columns():
 
 def test_any_title_can_be_mapped(tmp_path):
     (tmp_path / "shop.csv").write_text("Auftrag,Nr,Anlage,Dauer,Rüsten\nA,1,Säge,30,0.5\n")
-    with pytest.raises(InputError, match="problem.columns.job=TITLE"):
+    with pytest.raises(InputError, match=r"problem\.columns\.job=TITLE"):
         solve(tmp_path / "shop.csv")
     columns = {"order": "Auftrag", "step": "nr", "machine": "Anlage", "duration": "Dauer (min)"}
     settings = {"problem.columns": columns, "problem.columns.setup": "Rüsten (h)"}
