@@ -86,7 +86,7 @@ class Background:
         """Returns the tick that parts the past from the plan. A freeze may reach beyond it."""
         if self.now is None:
             return shop.labels.frozen_until
-        return int(round(self.now * 10**shop.labels.decimals))
+        return round(self.now * 10.0**shop.labels.decimals)
 
     def attach(self, shop: Shop, *remarks: str) -> Shop:
         """Returns the shop with this background, and with more remarks for its summary."""

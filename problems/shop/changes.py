@@ -63,6 +63,8 @@ class Changes:
             f" another machine and {self.other_start.sum()} at another time; of the orders,"
             f" {len(delayed)} finish later and {(delay < 0).sum()} earlier",
             "new": some(new, lambda job: f"{names[job]} ends at {when(shop, self.finish[job])}"),
-            "delayed": some(delayed, lambda job: f"{names[job]} by {in_words(shop, int(delay[job]))}"),
+            "delayed": some(
+                delayed, lambda job: f"{names[job]} by {in_words(shop, int(delay[job]))}"
+            ),
         }
         return {label: text for label, text in lines.items() if text}

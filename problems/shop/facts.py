@@ -11,9 +11,7 @@ import attrs
 import numpy as np
 
 from heurion.errors import InputError
-from heurion.problems.shop._timing import Timing
-from heurion.problems.shop.arrays import NEVER, NONE, Floats, Indices, Mask, indices, times
-from heurion.problems.shop.calendars import open_time, open_windows
+from heurion.problems.shop.arrays import NONE, Floats, Indices, Mask, indices
 from heurion.problems.shop.feasibility import impossibility
 from heurion.problems.shop.freeze import after_freeze
 from heurion.problems.shop.model import Schedule, Shop

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-import attrs
 import numpy as np
 
 from heurion.problems.shop._timing import Timing
-from heurion.problems.shop.arrays import NEVER, NONE, Indices, Times, indices, runs, times
+from heurion.problems.shop.arrays import NEVER, NONE, Times, indices, runs
 from heurion.problems.shop.background import Background
 from heurion.problems.shop.feasibility import ways
 from heurion.problems.shop.model import Schedule, Shop
@@ -53,7 +52,9 @@ def summary(shop: Shop, schedule: Schedule, by_due_date: Schedule | None) -> dic
     late = np.argsort(-lateness, kind="stable")[: np.count_nonzero(lateness > 0)]
     lines = {"orders": f"{promised - len(late)} of {promised} on time, {total(lateness)}"}
     if len(late):
-        lines["late"] = some(late, lambda j: f"{shop.labels.jobs[j]} by {in_words(shop, lateness[j])}")
+        lines["late"] = some(
+            late, lambda j: f"{shop.labels.jobs[j]} by {in_words(shop, lateness[j])}"
+        )
     if by_due_date is not None:
         lines["compare"] = (
             f"sorting by due date gives {total(job_ends(shop, by_due_date) - shop.due)}"
@@ -79,7 +80,9 @@ class _Waits:
         self._shop, self._schedule, self._timing = shop, schedule, Timing(shop)
         self._now = Background.of(shop).present(shop)
         self._is_begun = schedule.start < self._now
-        self._released = np.maximum(np.maximum(shop.opening.job_time[shop.job], shop.release), self._now)
+        self._released = np.maximum(
+            np.maximum(shop.opening.job_time[shop.job], shop.release), self._now
+        )
         arcs = shop.precedence
         arrival = schedule.end[arcs.earlier] + arcs.lag
         self._ready = self._released.copy()
@@ -134,10 +137,13 @@ class _Waits:
             )
             if resource[operation] != NONE
         ]
-        busy = [(int(ends[other]), str(name), other) for name, ends, other in needs if other != NONE]
+        busy = [
+            (int(ends[other]), str(name), other) for name, ends, other in needs if other != NONE
+        ]
         free, name, other = max(busy, default=(ready, "", NONE))
         if free > ready:
-            words = f"waited {in_words(shop, free - ready)} for {name}, behind {labels.jobs[shop.job[other]]}"
+            ahead = labels.jobs[shop.job[other]]
+            words = f"waited {in_words(shop, free - ready)} for {name}, behind {ahead}"
             rest = f", and then {in_words(shop, start - free)} more" if start > free else ""
             return True, free - ready, words + rest
         who = " and ".join(str(name) for name, *_ in needs) or "its supplier"
@@ -156,6 +162,8 @@ class _Waits:
             begun = level[self._is_begun[level]]
             end[begun] = self._schedule.end[begun]
             arcs = runs(after.first, level)
-            arrival = end[level].repeat(after.first[level + 1] - after.first[level]) + after.lag[arcs]
+            arrival = (
+                end[level].repeat(after.first[level + 1] - after.first[level]) + after.lag[arcs]
+            )
             np.maximum.at(ready, after.operation[arcs], arrival)
         return end

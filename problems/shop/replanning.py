@@ -11,10 +11,9 @@ from heurion.errors import InvalidSolution
 from heurion.problems.shop import records
 from heurion.problems.shop.arrays import NONE, Indices, Mask, indices
 from heurion.problems.shop.background import Background, counted
-from heurion.problems.shop.freeze import evolve_whole
-from heurion.problems.shop.calendars import open_time
 from heurion.problems.shop.dispatching.passes import around_pins
 from heurion.problems.shop.facts import Facts, Status, option_on
+from heurion.problems.shop.freeze import evolve_whole
 from heurion.problems.shop.labels import Name
 from heurion.problems.shop.model import Reference, Schedule, Shop
 from heurion.problems.shop.objectives import MAX_LEVELS, Objective
@@ -64,7 +63,9 @@ def resume(
         part = _without_frozen_statuses(part)
 
     is_moved = is_known & (option == NONE) & (facts.status[operation] < Status.RUNNING)
-    is_short = (facts.status == Status.DONE) & (earlier.status < Status.RUNNING) & (progress is None)
+    is_short = (
+        (facts.status == Status.DONE) & (earlier.status < Status.RUNNING) & (progress is None)
+    )
     is_short &= np.round(earlier.end - earlier.start, 9) < shop.labels.show(shop.shortest)
     counts = {
         "kept": is_known.sum() - is_moved.sum(),

@@ -18,7 +18,9 @@ def work_left(shop: Shop, begun: Schedule, is_running: Mask, is_counted: Mask, n
     """
     duration = shop.duration.copy()
     for operation in np.flatnonzero(is_running & ~is_counted).tolist():
-        option, worker, start = (int(each[operation]) for each in (begun.option, begun.worker, begun.start))
+        option, worker, start = (
+            int(each[operation]) for each in (begun.option, begun.worker, begun.start)
+        )
         duration[option] = max(duration[option] - _worked(shop, option, worker, start, now), 0)
     return attrs.evolve(shop, duration=duration, unattended=np.minimum(shop.unattended, duration))
 
@@ -31,8 +33,12 @@ def carry_on(shop: Shop, begun: Schedule, is_running: Mask, now: int) -> None:
     timing, busy = Timing(shop), set(begun.worker[is_running].tolist())
     for operation in np.flatnonzero(is_running & (shop.duration[begun.option] > 0)).tolist():
         option, worker = int(begun.option[operation]), int(begun.worker[operation])
-        crew = shop.crews[shop.crew[option]] if shop.duration[option] > shop.unattended[option] else ()
-        choice = [worker] if worker in crew else [each for each in crew if each not in busy] or [NONE]
+        crew = (
+            shop.crews[shop.crew[option]] if shop.duration[option] > shop.unattended[option] else ()
+        )
+        choice = (
+            [worker] if worker in crew else [each for each in crew if each not in busy] or [NONE]
+        )
         ready = times([max(now, begun.start[operation])] * len(choice))
         ends = timing.spans(indices([option] * len(choice)), indices(choice), ready)[:, 1]
         if ends.min() >= NEVER:

@@ -56,7 +56,9 @@ def assemble(reading: Reading) -> Shop:
 
     setups = Setups.read(reading, steps, machines)
     cause = "this operation needs a family, since its machine has setups"
-    reading.faults.at(steps.table.table, row[setups.lacks_family(operation, machine)], lambda _: cause)
+    reading.faults.at(
+        steps.table.table, row[setups.lacks_family(operation, machine)], lambda _: cause
+    )
     available = reading.gather(reading.of("operations", "machines"), machines.names, "available")
     job_release, release = orders.releases()
     due, weight, arcs = orders.due, orders.weights(), orders.arcs()

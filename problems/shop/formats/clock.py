@@ -17,12 +17,11 @@ from heurion.errors import InputError
 from heurion.io.cells import MISSING
 from heurion.io.columns import Column
 from heurion.io.numbers import TIME_UNITS, Numbers, is_number
-from heurion.problems.shop.arrays import MAX_HORIZON, Times, times, Floats
+from heurion.problems.shop.arrays import MAX_HORIZON, Floats, Times, times
 from heurion.problems.shop.formats.dates import DAY, SERIAL, is_date, is_day_first, read_date
-from heurion.problems.shop.formats.faults import Faults
+from heurion.problems.shop.formats.notes import Notes
 from heurion.problems.shop.formats.roles import mapping
 from heurion.problems.shop.formats.schema import LENGTHS, PER_PIECE
-from heurion.problems.shop.formats.notes import Notes
 
 MAX_DECIMALS = 12
 UNITS = {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days", 604_800: "weeks"}

@@ -36,7 +36,9 @@ def _require_one_meaning(reading: Reading, table: ShopTable, is_outside: Mask) -
     faults, waiver = reading.faults, reading.ignored.option
     given = [table[role] for role in PARTS if role in table]
     # A row with only a setup is complete beside a time per piece, but not beside a duration.
-    needed = [column for column in given if "run" in table or column is not table.columns.get("setup")]
+    needed = [
+        column for column in given if "run" in table or column is not table.columns.get("setup")
+    ]
     is_blank = np.all(list(map(_is_blank, needed)), axis=0)
     faults.at(table.table, is_blank, lambda _: f"the cell under {given[0].title!r} is empty")
     faults.in_cells(

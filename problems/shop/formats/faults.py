@@ -65,7 +65,9 @@ class Faults:
         errors = sorted(self._errors.values(), key=lambda e: (str(e.file), e.line or 0))
         if len(errors) == 1:
             [only] = errors
-            raise InputError(". ".join(filter(None, (only.cause, self.advice))), only.file, only.line)
+            raise InputError(
+                ". ".join(filter(None, (only.cause, self.advice))), only.file, only.line
+            )
         if errors:
             lines = [f"{len(errors)} things need mending:", *map(str, errors[:MAX_LISTED])]
             lines += ["..."] if errors[MAX_LISTED:] else []

@@ -32,6 +32,7 @@ class Contents:
                 self._admit(page)
         if not any(map(self._is_long, self._of("operations"))):
             self._lengthen()
+        self._drop_lookalikes()
         self._settle_operations(pages[0].sheet)
 
     def _of(self, kind: str) -> list[Table]:
@@ -51,7 +52,9 @@ class Contents:
             notes.faults.add(error)
         if page.skipped:
             notes.unused.append(f"line {few(page.skipped)}{where}")
-        if hidden := {line for _, table in page.tables for line in sheet.hidden.intersection(table.lines)}:
+        if hidden := {
+            line for _, table in page.tables for line in sheet.hidden.intersection(table.lines)
+        }:
             notes.remarks.append(f"read though hidden: line {few(sorted(hidden))}{where}")
         if not page.tables and not page.errors and next(sheet.rows(), None):
             kind = SHEET_NAMES.role(page.name)
@@ -84,7 +87,9 @@ class Contents:
         if found := layouts.lengthen(wide, self._notes.schema):
             long, replaced, layout = found
             self._notes.remarks.append(f"read as {layout}")
-        elif wide and not self._of("operations") and not any("part" in self._roles(t) for t in wide):
+        elif (
+            wide and not self._of("operations") and not any("part" in self._roles(t) for t in wide)
+        ):
             # The titles are the user's own, and the faults will say how to map them.
             long = max(wide, key=lambda table: len(table.titles))
             replaced = [long]
@@ -102,12 +107,37 @@ class Contents:
                 " operation, work centre, run); `heurion template shop.xlsx` writes an example"
             )
             is_plan = "a plan" in notes.unused
-            notes.faults.add(first.error("this is a plan, which goes with --start" if is_plan else cause))
+            notes.faults.add(
+                first.error("this is a plan, which goes with --start" if is_plan else cause)
+            )
             return
         for table in found[1:]:
             name = table.sheet.name
             way_out = f", or pass over this sheet: {notes.ignored.option(name)}" if name else ""
-            notes.faults.add(table.error(f"this is a second table of operations; join the two{way_out}"))
+            notes.faults.add(
+                table.error(f"this is a second table of operations; join the two{way_out}")
+            )
         has_orders = any("job" in self._roles(table) for table in self._of("orders"))
         kind = "routings" if has_orders and "job" not in self._roles(found[0]) else "operations"
         self.tables = [(kind, found[0]), *(pair for pair in self.tables if pair[1] not in found)]
+
+    def _drop_lookalikes(self) -> None:
+        """Passes over notes that begin with a word such as Orders, but name nothing in the shop."""
+        doubtful = [
+            table
+            for table in self._of("orders") + self._of("machines")
+            if len(self._roles(table) - {None}) == 1
+        ]
+        if doubtful:
+            others = (table for _, table in self.tables if table not in doubtful)
+            names = {text for table in others for column in table.columns for text in column.texts}
+            for table in doubtful:
+                [named, *_] = (c for c in table.columns if self._notes.schema.role(c.title))
+                if not any(text and text in names for text in named.texts):
+                    self.tables = [pair for pair in self.tables if pair[1] is not table]
+                    where = (
+                        f"sheet {table.sheet.name!r}"
+                        if table.sheet.name
+                        else f"line {table.line} and those below"
+                    )
+                    self._notes.unused.append(where)

@@ -55,9 +55,10 @@ def guard(tables: Sequence[ShopTable], headless: Iterable[Sheet], notes: Notes) 
     for error in concerns:
         notes.faults.add(error)
     if concerns:
+        waiver = notes.ignored.option(*concerns.values())
         notes.faults.advice = (
             "What is not understood could change the plan. Give it a title that Heurion knows, map"
-            f" it with problem.columns, or plan without it: {notes.ignored.option(*concerns.values())}"
+            f" it with problem.columns, or plan without it: {waiver}"
         )
 
 

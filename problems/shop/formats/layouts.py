@@ -52,8 +52,8 @@ def _pairs(table: Table, schema: Schema) -> Table | None:
 
 def _routes(table: Table, schema: Schema) -> Table | None:
     """Job, Route, with routes such as `Saw[4] -> Mill[3]`."""
-    for column in _beside_jobs(table, schema):
-        if _VISIT.fullmatch(_ARROW.split(column[0])[0]):
+    for column in table.columns:
+        if schema.role(column.title) != "job" and _VISIT.fullmatch(_ARROW.split(column[0])[0]):
             steps = []
             for row, route in enumerate(column.read()):
                 for number, text in enumerate(
@@ -121,7 +121,9 @@ def _beside_jobs(table: Table, schema: Schema) -> list[Column]:
     """Returns the columns that have no role and no total, but for one that names the jobs."""
     has_jobs = any(schema.role(title) in ("job", "part") for title in table.titles)
     columns = table.columns if has_jobs else table.columns[1:]
-    return [c for c in columns if c.title and not schema.role(c.title) and not TOTAL.fullmatch(c.title)]
+    return [
+        c for c in columns if c.title and not schema.role(c.title) and not TOTAL.fullmatch(c.title)
+    ]
 
 
 def _by_number(columns: Sequence[Column]) -> list[Column]:

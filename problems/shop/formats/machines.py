@@ -31,14 +31,18 @@ class Machines:
         if self._members:
             self.names = NameIndex.of("machine", own, faults)
         else:
-            used = {self._place.texts[code] for code in np.unique(self._place.codes[~self.is_outside])}
-            self.names = NameIndex("machine", used & set(NameIndex.of("machine", [self._place], faults).texts))
+            used = {
+                self._place.texts[code] for code in np.unique(self._place.codes[~self.is_outside])
+            }
+            self.names = NameIndex(
+                "machine", used & set(NameIndex.of("machine", [self._place], faults).texts)
+            )
             faults.parse(self._place, lambda text: _require_one(text, used))
             reading.note_strays(self.names, *own)
         self.centres = self._first_centres()
         """Each machine's work centre, or an empty text."""
         what = "machine or work centre" if self._members else "machine"
-        self.places = NameIndex(what, [*self._members, *self.centres, *self.names.texts])
+        self.places = NameIndex(what, [*self._members, *self.names.texts, *self.centres])
         """All names that `called` knows."""
 
     def called(self, text: str, *, centre_first: bool = False) -> list[int]:
@@ -100,7 +104,9 @@ class Machines:
         centres = [""] * len(self.names)
         for table in self._reading.of("machines", "operations", "routings", having="centre"):
             machines = self.names.find(table["machine"]).tolist()
-            for machine, centre in dict.fromkeys(zip(machines, table["centre"].read(), strict=True)):
+            for machine, centre in dict.fromkeys(
+                zip(machines, table["centre"].read(), strict=True)
+            ):
                 if machine >= 0 and not centres[machine]:
                     centres[machine] = centre
         return centres

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.errors import unknown
 from heurion.io.cells import cell_error
 from heurion.io.columns import Column
 from heurion.problems.shop.formats.faults import Faults
@@ -92,8 +92,11 @@ class NameIndex:
         """Returns the message for a name that is not among these."""
         if cause := cell_error(text):
             return f"{self.what} {text!r} {cause}"
-        near = get_close_matches(text, self.texts[:MAX_SUGGESTED], n=1)
-        return unknown(self.what, text, near or self.texts[:20])
+        for near in get_close_matches(
+            text.casefold(), list(islice(self._index, MAX_SUGGESTED)), n=1
+        ):
+            return f"unknown {self.what} {text!r}; did you mean {self.texts[self._index[near]]!r}?"
+        return f"unknown {self.what} {text!r}; known: {', '.join(self.texts[:20]) or 'none'}"
 
     def require(
         self, column: Column, faults: Faults, rows: NDArray[np.bool_] | bool = True
@@ -116,7 +119,9 @@ class NameIndex:
         names = [part for name in names for part in ([name] if called(name) else _AND.split(name))]
         if stray := next((name for name in names if not called(name)), None):
             which = "" if stray == text else f"has {stray!r}, which "
-            raise ValueError(f"{which}is no known {self.what}; {self.unknown(stray).rpartition('; ')[2]}")
+            raise ValueError(
+                f"{which}is no known {self.what}; {self.unknown(stray).rpartition('; ')[2]}"
+            )
         return sorted({each for name in names for each in called(name)})
 
     def strays(self, columns: Iterable[Column], faults: Faults, hint: str = "") -> list[str]:

@@ -45,10 +45,21 @@ class Operators:
         `row` and `machine` are by option. An operator who is named on the row does the work.
         """
         need = self._read_needs()
-        usual = [() if each == Attendance.NONE else crew for each, crew in zip(need, self._qualified(), strict=True)]
-        self._require_staff([at for at in np.unique(machine[machine >= 0]) if need[at] > Attendance.NONE and not usual[at]])
+        usual = [
+            () if each == Attendance.NONE else crew
+            for each, crew in zip(need, self._qualified(), strict=True)
+        ]
+        self._require_staff(
+            [
+                at
+                for at in np.unique(machine[machine >= 0])
+                if need[at] > Attendance.NONE and not usual[at]
+            ]
+        )
         named = self._steps.table["operator"]
-        chosen = self._reading.faults.parse(named, lambda text: self._rows.resolve(text, self.called))
+        chosen = self._reading.faults.parse(
+            named, lambda text: self._rows.resolve(text, self.called)
+        )
         numbers: dict[Crew, int] = {(): 0}
         of_machine, of_text = (
             indices([numbers.setdefault(tuple(crew or ()), len(numbers)) for crew in crews])
@@ -79,7 +90,11 @@ class Operators:
     def _qualified(self) -> list[Crew]:
         """Returns who can run each machine. With no column for that, everyone can run all."""
         machines, everything = self._machines, range(len(self._machines.names))
-        resolve = partial(machines.places.resolve, everything=everything, called=partial(machines.called, centre_first=True))
+        resolve = partial(
+            machines.places.resolve,
+            everything=everything,
+            called=partial(machines.called, centre_first=True),
+        )
         qualified: list[set[int]] = [set() for _ in everything]
         for table in self._tables:
             skills = table["centre"].cells(self._reading.faults.parse(table["centre"], resolve))
@@ -94,4 +109,6 @@ class Operators:
             reading.unused.append("the need for operators, since none are listed")
         for table in reading.of("machines") if self._tables else ():
             rows = np.isin(self._machines.names.find(table["machine"]), unstaffed)
-            reading.faults.in_cells(table["machine"], rows, "needs an operator, but none can run it")
+            reading.faults.in_cells(
+                table["machine"], rows, "needs an operator, but none can run it"
+            )

@@ -23,7 +23,9 @@ class Orders:
         self._reading, self._steps = reading, steps
         self._tables = reading.of("operations", "orders")
         self._job = indices(steps.job[steps.leaders])
-        self.first_operation: Indices = indices(np.searchsorted(self._job, np.arange(len(steps.jobs) + 1)))
+        self.first_operation: Indices = indices(
+            np.searchsorted(self._job, np.arange(len(steps.jobs) + 1))
+        )
 
     @cached_property
     def due(self) -> Times:
@@ -48,8 +50,12 @@ class Orders:
             weight[is_ranked] = top - np.searchsorted(levels, priority[is_ranked])
             written: dict[float, str] = {}
             for table in self._tables:
-                written.update(zip(table.numbers("priority").tolist(), table["priority"].read(), strict=True))
-            said = [f"{written[level]} weighs {top - at}" for at, level in enumerate(levels.tolist())]
+                written.update(
+                    zip(table.numbers("priority").tolist(), table["priority"].read(), strict=True)
+                )
+            said = [
+                f"{written[level]} weighs {top - at}" for at, level in enumerate(levels.tolist())
+            ]
             if len(said) > MAX_PRIORITIES_NAMED:
                 said[2:-1] = ["..."]
             self._reading.remarks.append(f"priority {', '.join(said)}")
@@ -59,7 +65,9 @@ class Orders:
         """Returns the arcs, if there are waits after operations or parents that follow children."""
         reading, steps, first = self._reading, self._steps, self.first_operation
         parent = reading.gather(self._tables, steps.jobs, "parent", self._parents)
-        wait = whole(np.nan_to_num(steps.by_operation(reading, "wait", steps.table.numbers("wait"))))
+        wait = whole(
+            np.nan_to_num(steps.by_operation(reading, "wait", steps.table.numbers("wait")))
+        )
         children = np.flatnonzero(~np.isnan(parent))
         if not len(children) and not wait.any():
             return None
@@ -77,6 +85,8 @@ class Orders:
         parent, job = self._steps.jobs.find(column), self._steps.jobs.find(table["job"])
         listed = set(table["job"].texts)
         is_unknown = column.where(lambda text: text not in listed and text.lower() not in MISSING)
-        faults.in_cells(column, is_unknown & (parent == ABSENT) & (job >= 0), "is not among the orders")
+        faults.in_cells(
+            column, is_unknown & (parent == ABSENT) & (job >= 0), "is not among the orders"
+        )
         faults.in_cells(column, (parent == job) & (job >= 0), "is the order itself")
         return np.where(parent < 0, np.nan, parent)

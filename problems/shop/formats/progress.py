@@ -46,7 +46,11 @@ class Progress:
         for table in reading.of("progress"):
             progress._add_table(table)
         facts, has_begun = progress.facts, progress.quantity_done > 0
-        if not reading.of("progress") and not (facts.status > Status.OPEN).any() and not has_begun.any():
+        if (
+            not reading.of("progress")
+            and not (facts.status > Status.OPEN).any()
+            and not has_begun.any()
+        ):
             return None
         facts.is_reduced[:] = has_begun & (facts.status == Status.RUNNING) & ("run" in steps.table)
         progress._imply_earlier_steps()
@@ -63,7 +67,9 @@ class Progress:
         self.facts.status[:] = np.nan_to_num(of_operation, nan=Status.UNKNOWN)
         is_stated = status > Status.OPEN
         for role in ("start", "end"):
-            way_out = f"say what it is, or plan without: {reading.ignored.option(table[role].title)}"
+            way_out = (
+                f"say what it is, or plan without: {reading.ignored.option(table[role].title)}"
+            )
             cause = f"is on a row that is not done, running or pinned; {way_out}"
             reading.faults.in_cells(table[role], ~np.isnan(table.numbers(role)) & ~is_stated, cause)
         if is_stated.any():
@@ -85,7 +91,9 @@ class Progress:
         listed = {text for orders in reading.of("orders") for text in orders["job"].texts}
         may_be_gone = (status >= Status.DONE) | table["job"].where(listed.__contains__)
         job = jobs.require(table["job"], faults, ~may_be_gone)
-        if gone := sorted({table["job"][row] for row in np.flatnonzero((job < 0) & may_be_gone).tolist()}):
+        if gone := sorted(
+            {table["job"][row] for row in np.flatnonzero((job < 0) & may_be_gone).tolist()}
+        ):
             reading.unused.append(f"the progress of order {few(gone)}")
         operation = self._find_operations(job, table["operation"])
         is_lost = (job >= 0) & (operation == NONE) & table["operation"].where()
@@ -95,7 +103,9 @@ class Progress:
         is_repeat[np.unique(operation, return_index=True)[1]] = False
         faults.in_cells(table["operation"], is_repeat, "of this order is on an earlier row too")
         is_outside = self._machines.is_outside[self._steps.row[self._steps.leaders]][operation]
-        self._machines.places.require(table["machine"], faults, (status < Status.DONE) & ~is_outside)
+        self._machines.places.require(
+            table["machine"], faults, (status < Status.DONE) & ~is_outside
+        )
         self._record(table, is_stated, operation, status)
         np.fmax.at(self.quantity_done, operation[is_stated], table.numbers("done")[is_stated])
 
@@ -131,7 +141,9 @@ class Progress:
         found: dict[tuple[int, object], int] = {}
         for column in (steps.table["operation"], steps.table["step"], steps.names):
             names, own = column.read(_plain), {}
-            for operation, row in zip(wanted.tolist(), steps.row[steps.leaders[wanted]], strict=True):
+            for operation, row in zip(
+                wanted.tolist(), steps.row[steps.leaders[wanted]], strict=True
+            ):
                 pair = int(self._job[operation]), names[row]
                 own[pair] = NONE if pair in own else operation
             found |= own

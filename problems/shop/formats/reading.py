@@ -83,14 +83,15 @@ class Reading(Notes):
         """Returns a digest of all that the plan depends on, but for progress and the time."""
         digests = []
         for table in (table for table in self.tables if table.kind != "progress"):
-            roles = sorted(table.columns.keys() - {"status", "done"} if table.kind != "exceptions" else table.columns)
+            progress = set() if table.kind == "exceptions" else {"status", "done", "start", "end"}
+            roles = sorted(table.columns.keys() - progress)
             cells = [table.values[r].tolist() if r in LENGTHS else table[r].read() for r in roles]
             digests.append(hashlib.sha256(ascii((roles, cells)).encode()).digest())
         # The letter keeps a spreadsheet from seeing a number.
         return "h" + hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:15]
 
     def _read_amounts(self) -> int:
-        """Reads the numbers that are not times. Returns the decimals that quantities add to times."""
+        """Reads the plain numbers. Returns the decimals that quantities add to times."""
         decimals = 0
         for table in self.tables:
             for role in AMOUNTS & table.columns.keys():

@@ -1,24 +1,18 @@
 """Gives each column of a table its role."""
 
-import re
 import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 import attrs
 import numpy as np
 
-from heurion.io.cells import MISSING
 from heurion.io.columns import Column, Table
 from heurion.io.headers import key, split_unit, words
-from heurion.io.numbers import TIME_UNITS, is_number
 from heurion.problems.shop.arrays import Floats
-from heurion.problems.shop.facts import Status
-from heurion.problems.shop.formats.dates import is_date
 from heurion.problems.shop.formats.faults import Faults
 from heurion.problems.shop.formats.schema import KINDS, Schema
-from heurion.problems.shop.formats.statuses import STATUSES
 
 
 @attrs.define(eq=False)

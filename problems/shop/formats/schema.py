@@ -102,7 +102,11 @@ _OF_ORDERS = (
 )
 _SPAN = {"from": "start", "to": "end"}
 KINDS = {
-    "operations": Kind((("job",), *_WORK), (*_OF_STEPS, *_OF_ORDERS, "available", "pinned", "start", "end"), {"job": "part"}),
+    "operations": Kind(
+        (("job",), *_WORK),
+        (*_OF_STEPS, *_OF_ORDERS, "available", "pinned", "start", "end"),
+        {"job": "part"},
+    ),
     "routings": Kind((("part",), *_WORK), (*_OF_STEPS, "family")),
     "orders": Kind((("job",),), _OF_ORDERS, {"job": "part"}),
     "machines": Kind(
@@ -189,7 +193,9 @@ class Schema:
             return _kind_with_span(roles, named)
         if any(map(is_number, header)):
             return None
-        if len(roles) < 2 and not (is_top and ("job" in roles or self.role(next(filter(None, header))))):
+        if len(roles) < 2 and not (
+            is_top and ("job" in roles or self.role(next(filter(None, header))))
+        ):
             return None
         if roles & {"job", "part"}:
             return _kind_with_jobs(roles, named)

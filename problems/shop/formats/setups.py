@@ -5,11 +5,11 @@ from itertools import product
 import attrs
 import numpy as np
 
-from heurion.problems.shop.arrays import Floats, Indices, Times, indices, times
+from heurion.problems.shop.arrays import Floats, Indices, Times, indices
 from heurion.problems.shop.formats.clock import whole
+from heurion.problems.shop.formats.machines import Machines
 from heurion.problems.shop.formats.names import ABSENT, ANY, NameIndex
 from heurion.problems.shop.formats.reading import Reading, settle
-from heurion.problems.shop.formats.machines import Machines
 from heurion.problems.shop.formats.roles import ShopTable
 from heurion.problems.shop.formats.steps import Steps
 from heurion.problems.shop.validation import oversize
@@ -37,8 +37,11 @@ class Setups:
         if not tables:
             reading.unused += ["families, since no setup times were given"] if with_families else []
             count = len(machines.names)
-            family, matrices = np.zeros(len(steps.leaders), np.int32), np.zeros((count, 1, 1), np.int64)
-            return cls(NameIndex("family", ()), family, np.zeros(count, np.int32), matrices)
+            none, matrices = (
+                np.zeros(len(steps.leaders), np.int32),
+                np.zeros((count, 1, 1), np.int64),
+            )
+            return cls(NameIndex("family", ()), none, np.zeros(count, np.int32), matrices)
         named = [table["family"] for table in with_families]
 
         def numbers(table: ShopTable) -> Floats:
@@ -93,7 +96,9 @@ def _matrices(reading: Reading, machines: Machines, families: NameIndex) -> Time
         at = np.ravel_multi_index(tuple((keys + 1).clip(min=0)), stated.shape)
         at = np.where((keys != ABSENT).all(axis=0), at, -1)
         differs = row[settle(stated.reshape(-1), at, table.values["setup"][row])]
-        reading.faults.in_cells(table["setup"], differs, "differs from another row's for this setup")
+        reading.faults.in_cells(
+            table["setup"], differs, "differs from another row's for this setup"
+        )
 
     setup = np.zeros((len(machines.names), *stated.shape[1:]))
     same = np.arange(1, len(families) + 1)

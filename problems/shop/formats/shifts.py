@@ -2,21 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-
 from functools import partial
 
 import numpy as np
 
 from heurion.io.cells import MISSING
-from heurion.problems.shop.formats.schema import KINDS
-
 from heurion.problems.shop.calendars import Calendar
 from heurion.problems.shop.formats.dates import DAY, WEEK, read_time_of_day, read_weekdays
-from heurion.problems.shop.formats.names import ANY, NameIndex, listed
-from heurion.problems.shop.formats.reading import Reading
 from heurion.problems.shop.formats.machines import Machines
+from heurion.problems.shop.formats.names import NameIndex
 from heurion.problems.shop.formats.operators import Operators
+from heurion.problems.shop.formats.reading import Reading
 from heurion.problems.shop.formats.roles import ShopTable
+from heurion.problems.shop.formats.schema import KINDS
 from heurion.problems.shop.formats.statuses import IS_OPEN, one_of
 
 Window = tuple[int, int]
@@ -141,7 +139,9 @@ class Calendars:
         if origin := reading.clock.origin:  # a lone date, or the same one twice, is that whole day
             is_midnight = (begin + origin.hour * 60 + origin.minute) % DAY == 0
             end = np.where(is_midnight & (~has_end | (end == begin)), begin + DAY, end)
-        is_endless = np.isnan(end) & ~np.isnan(begin) & table["to"].where(lambda t: t.lower() in MISSING)
+        is_endless = (
+            np.isnan(end) & ~np.isnan(begin) & table["to"].where(lambda t: t.lower() in MISSING)
+        )
         faults.at(table.table, is_endless, lambda _: "this row does not say until when it holds")
         faults.in_cells(table["to"], end <= begin, "is not after the row's beginning")
         for row in np.flatnonzero(end > begin).tolist():

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from heurion.io.columns import Column
-from heurion.problems.shop.arrays import Floats
-from heurion.problems.shop.formats.faults import Faults
 from heurion.io.cells import MISSING
+from heurion.io.columns import Column
 from heurion.io.headers import key
+from heurion.problems.shop.arrays import Floats
 from heurion.problems.shop.facts import Status
+from heurion.problems.shop.formats.faults import Faults
 
 T = TypeVar("T")
 

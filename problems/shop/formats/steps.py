@@ -11,8 +11,8 @@ from heurion.io.numbers import is_number
 from heurion.problems.shop.arrays import Floats, indices, offsets, runs
 from heurion.problems.shop.facts import Status
 from heurion.problems.shop.formats.names import NameIndex, Places, require_intact
-from heurion.problems.shop.formats.reading import Reading
 from heurion.problems.shop.formats.notes import few
+from heurion.problems.shop.formats.reading import Reading
 from heurion.problems.shop.formats.roles import ShopTable
 from heurion.problems.shop.formats.statuses import read_statuses
 from heurion.problems.shop.validation import oversize

@@ -13,7 +13,10 @@ GUIDE = [
     ("Settings", 'Now is when the plan begins. --set problem.now="2027-03-22 06:00" overrides it.'),
     ("Orders", "A due date with no time is the end of that day. Priority 1 is the highest."),
     ("Orders", "No step begins before the release. A parent begins after its children have ended."),
-    ("Routings", "A row is one step of a part. It takes its setup plus the quantity times its run."),
+    (
+        "Routings",
+        "A row is one step of a part. It takes its setup plus the quantity times its run.",
+    ),
     ("Routings", "A step with a lead time and no machine is outside work, such as heat treatment."),
     ("Machines", "Any machine of a work centre can do its steps."),
     ("Machines", "An operator is needed for all of a step, for its setup, or for none of it."),
@@ -83,6 +86,5 @@ def template() -> bytes:
         ],
     }
     return workbook_file(
-        Tab(name, header.split(", "), rows)
-        for name, (header, *rows) in tables.items()
+        Tab(name, header.split(", "), rows) for name, (header, *rows) in tables.items()
     )

@@ -133,7 +133,7 @@ def test_one_run_reports_all_that_is_wrong():
         "line 4: Item Code 'X' has no routing",
         "line 9: unknown machine or work centre 'BENCJ'; did you mean 'BENCH'?",
         "line 13: Operator Needed 'some' is not understood",
-        "line 13: Calendar 'Lang' is no known calendar in the table of shifts; did you mean 'long'?",
+        "line 13: Calendar 'Lang' is no known calendar in the table of shifts",
     ):
         assert fault in lines
 
@@ -181,7 +181,11 @@ def test_the_workbook(tmp_path):
     ] == [*("Spare", "Ann", datetime(2027, 3, 22, 6), 100, "=Bax", "Turn")]
     assert first["due"].date() == date(2027, 3, 22)
     assert {row["job"]: (row["late (h)"], row["reason"]) for row in book["Orders"]} == {
-        "Pump": (20.52, "Step 10 of Shaft waited 10 h 35 min for Lathe, behind Spare, and then 13 h 25 min more."),
+        "Pump": (
+            20.52,
+            "Step 10 of Shaft waited 10 h 35 min for Lathe, behind Spare,"
+            " and then 13 h 25 min more.",
+        ),
         "Spare": (
             16.58,
             "It could not be on time even in an empty shop: 2027-03-23 16:35 at the earliest.",
