@@ -34,7 +34,7 @@ class ScoreSlot(Slot):
         default: str | None = None,
     ) -> None:
         score = Output("score", "how promising the item is; higher is better")
-        super().__init__(name, doc, inputs, (score,), folder, default)
+        super().__init__(name, doc, inputs, (score,), folder, default, "all items of the instance")
 
 
 class Training(Plugin, Generic[Instance]):

@@ -49,7 +49,7 @@ class Problem(
         return None
 
     def default_rules(self, instance: Instance) -> Mapping[str, str]:
-        """Names the built-in rules that suit this instance, for slots that the user leaves unset."""
+        """Names the built-in rules that suit this instance, for slots that no setting fills."""
         return {}
 
     def prepare(self, instance: Instance) -> None:

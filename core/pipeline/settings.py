@@ -16,6 +16,7 @@ _OPTION_TABLES = {
     "solver.name": ("solver", "decoder"),
     "solver.decoder": ("decoder",),
     "advisor.name": ("advisor",),
+    "evolver.name": ("evolver",),
     "llm.name": ("llm",),
 }
 """For each key that names a plugin, the tables that depend on that choice."""

@@ -151,6 +151,8 @@ def _conclude(pipeline: Pipeline, search: Search) -> Result:
     found = verify(pipeline, search)
     shown = partial(problem.display, search.instance)
     bound = None if search.bound is None else shown(search.bound)
+    if bound is not None and found.estimate and search.better(found.objective, bound):
+        bound = found.objective  # noise can carry an estimate past it, and a looser bound holds
     is_optimal = not (
         bound is None or found.estimate or search.better(search.bounds[0], search.levels[0])
     )

@@ -26,7 +26,8 @@ def score(problem: Problem[Any, Any], instance: Any, solution: Any) -> Score:
     value, estimate = levels[0], None
     if isinstance(value, Estimate):
         low, high = problem.display(instance, value.low), problem.display(instance, value.high)
-        value, estimate = float(value), {"low": low, "high": high, "confidence": value.confidence}
+        estimate = {"low": low, "high": high, "confidence": value.confidence}
+        value = float(value)
     measures = problem.measures(instance, solution)
     return Score(
         levels=levels,
