@@ -137,7 +137,7 @@ class _Audit:
             "machine", machine, self.schedule, self.end, shop.opening.machine_time
         )
         if shop.has_setups:
-            setup, calendar = self.schedule.setups(shop), np.append(shop.machine_calendar, 0)
+            setup, calendar = self.schedule.setups(shop), np.append(shop.setup_calendar, 0)
             available = self.open_time([calendar[machine]], free, np.maximum(self.start, free))
             self.forbid(
                 (self.start >= free) & (available < setup),

@@ -51,7 +51,7 @@ class Hours:
             return numbers.setdefault(frozenset([0, *calendars]), len(numbers))
 
         count = len(shop.calendars)
-        machine_cycle = indices([number(each) for each in shop.machine_calendar.tolist()])
+        machine_cycle = indices([number(each) for each in shop.setup_calendar.tolist()])
         option_cycle, joint_cycle = np.zeros(shop.options, np.int32), np.zeros((1, 1), np.int32)
         if count > 1:
             of_machine = np.append(shop.machine_calendar, 0)[shop.machine].astype(np.int64)

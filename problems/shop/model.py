@@ -123,6 +123,8 @@ class Shop:
     setup: Times = attrs.field(converter=times)
     """By machine, family before and family after. It takes open time of the machine, and needs
     neither the job nor a worker."""
+    setups_when_closed: bool = False
+    """Whether a setup takes elapsed time instead, so that it may lie in a break."""
     arcs: Precedence | None = None
     """None if each operation simply follows the one before it in its job. Read `precedence`."""
 
@@ -203,6 +205,13 @@ class Shop:
             "pinned operations": (self.pin != NONE).any(),
         }
         return tuple(what for what, present in has.items() if present)
+
+    @property
+    def setup_calendar(self) -> Indices:
+        """For each machine, the calendar in whose open time its setups count."""
+        return (
+            np.zeros(self.machines, np.int32) if self.setups_when_closed else self.machine_calendar
+        )
 
     @cached_property
     def precedence(self) -> Precedence:
