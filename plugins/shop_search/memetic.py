@@ -70,6 +70,9 @@ class Memetic(Metaheuristic):
         low=0,
         high=1,
     )
+    proofs: bool = option(
+        True, "Whether CP-SAT, if installed, gets turns at a small shop that has stopped improving."
+    )
     windows_above: int = option(
         2500, "The operations above which a short budget goes to windows, not a population.", low=0
     )
@@ -104,7 +107,9 @@ class Memetic(Metaheuristic):
         else:
             size, patience = self._sizes(shop, moves)
             population = Population(shop, size, self.diversity)
-            search.parallel(partial(self._breed, search, population, patience, Stall(search)))
+            search.parallel(
+                partial(self._breed, search, population, patience, Stall(search, self.proofs))
+            )
 
     def _sizes(self, shop: Shop, moves: float) -> tuple[int, int]:
         """Returns the number of members and the patience for a budget of so many moves."""

@@ -4,6 +4,7 @@ import math
 import threading
 
 from heurion import Search
+from heurion.plugins.cpsat import Prover
 from heurion.plugins.shop_search.walker import Levels
 
 CONVERGED_MOVES = 300
@@ -15,9 +16,13 @@ CONVERGED_RATIO = 3
 
 
 class Stall:
-    """Ends a search that has clearly converged, unless the user has set its budget."""
+    """Tries to prove a stalled search's best schedule, and ends one that has clearly converged.
 
-    def __init__(self, search: Search) -> None:
+    It never ends a search whose budget the user has set.
+    """
+
+    def __init__(self, search: Search, proofs: bool) -> None:
+        self._prover = Prover(search) if proofs else None
         self._search, self._lock = search, threading.Lock()
         self._best: Levels = (math.inf,)
         self._gained_at = self._repeats = 0
@@ -32,4 +37,8 @@ class Stall:
             idle = search.iterations - self._gained_at
         enough = CONVERGED_MOVES * search.instance.operations**2, CONVERGED_RATIO * self._gained_at
         if search.time_is_default and self._repeats >= CONVERGED_WALKS and idle >= max(enough):
+            if self._prover:
+                self._prover.finish()
             search.stop()
+        elif self._prover:
+            self._prover.attempt()

@@ -1,0 +1,127 @@
+"""Runs CP-SAT on a search's shop, one level of the objective after another."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+from ortools.sat.python import cp_model
+
+from heurion import InputError, Search
+from heurion.plugins.cpsat.constraints import ShopModel
+from heurion.plugins.cpsat.levels import Measures
+from heurion.plugins.cpsat.limits import MAX_VALUE, horizon
+from heurion.plugins.cpsat.ways import TooLarge
+from heurion.problems.shop.model import Shop
+from heurion.problems.shop.objectives import evaluate
+from heurion.problems.shop.retiming import close_gaps
+
+POLL_SECONDS = 0.02
+
+
+class ExactSearch:
+    """A model of the shop, which offers its schedules and its bounds to the search.
+
+    Raises `TooLarge` if the shop has no model of a useful size.
+    """
+
+    def __init__(self, search: Search) -> None:
+        self._search, self._shop = search, search.instance
+        shop: Shop = self._shop
+        self._stated = ShopModel(shop, horizon(shop, search.levels))
+        self._measures = Measures(self._stated)
+        self._levels: list[tuple[Any, int]] = []
+        self.work = 0.0
+        """The deterministic time that CP-SAT has spent. A unit takes a few seconds."""
+
+    def run(self, work: float, seconds: float, *, only_better: bool, **parameters: Any) -> None:
+        """Searches until all levels are proved, the search is done, or a limit is reached.
+
+        With `only_better`, CP-SAT does not look for a schedule as good as the best one, which
+        suits a proof. Otherwise it starts from the best. `parameters` are CP-SAT's own.
+        """
+        search = self._search
+        work_limit, deadline = self.work + work, search.clock.elapsed + seconds
+        for level in range(len(self._shop.objective.levels)):
+            if not self._is_proved(level):
+                if search.done or self.work >= work_limit or search.clock.elapsed >= deadline:
+                    return
+                solver = cp_model.CpSolver()
+                solver.parameters.catch_sigint_signal = False
+                solver.parameters.max_deterministic_time = work_limit - self.work
+                solver.parameters.max_time_in_seconds = deadline - search.clock.elapsed
+                for name, value in parameters.items():
+                    setattr(solver.parameters, name, value)
+                self._minimize(level, solver, only_better)
+            if not self._is_proved(level):
+                return
+
+    def _is_proved(self, level: int) -> bool:
+        levels, bounds = self._search.levels, self._search.bounds
+        return level < min(len(levels), len(bounds)) and levels[level] <= bounds[level]
+
+    def _minimize(self, level: int, solver: cp_model.CpSolver, only_better: bool) -> None:
+        search = self._search
+        best = search.levels
+        while len(self._levels) <= level:
+            self._levels.append(
+                self._measures.level(self._shop.objective.levels[len(self._levels)])
+            )
+        if best and not only_better:
+            self._stated.hint(search.solution)
+        model = self._stated.model.clone()
+        for (expression, factor), value in zip(self._levels[:level], best, strict=False):
+            model.add(expression <= round(value * factor))
+        # The excess over the known bound is minimised, since CP-SAT's bound is 0 until it has one.
+        expression, factor = self._levels[level]
+        least = round(search.bounds[level] * factor)
+        most = round(best[level] * factor) - least if best else MAX_VALUE
+        if best and abs(least) + most > MAX_VALUE:
+            raise TooLarge(f"its objective can exceed {MAX_VALUE:.0e}")
+        excess = model.new_int_var(0, max(most - 1, 0) if only_better else most, "")
+        model.add(expression == least + excess)
+        model.minimize(excess)
+
+        status = self._solve(solver, model)
+        if status == cp_model.MODEL_INVALID:
+            raise TooLarge("its times and weights are too large to multiply")
+        if status == cp_model.INFEASIBLE and not best:
+            raise InputError("this shop has no schedule that keeps all its pins and calendars")
+        proved = (
+            most if status == cp_model.INFEASIBLE else math.ceil(solver.best_objective_bound - 1e-6)
+        )
+        bound: float = least + min(max(proved, 0), most)
+        if search.levels and bound >= round(search.levels[level] * factor):
+            bound = search.levels[level]  # exactly, whatever fractional weights have rounded
+        elif factor > 1:
+            bound /= factor
+        search.tighten((*search.bounds[:level], bound))
+
+    def _solve(self, solver: cp_model.CpSolver, model: cp_model.CpModel) -> Any:
+        """Solves on another thread, so that this one sees Ctrl-C and the end of the search."""
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(solver.solve, model, _Listener(self))
+            try:
+                while wait([running], POLL_SECONDS).not_done and not self._search.done:
+                    pass
+            finally:
+                while not running.done():  # a request to stop is lost if the solver has not begun
+                    solver.stop_search()
+                    wait([running], POLL_SECONDS)
+        status = running.result()
+        self.work += solver.deterministic_time
+        return status
+
+    def offer(self, found: Any) -> None:
+        """Offers one of CP-SAT's solutions, without needless waiting unless that makes it worse."""
+        schedule = self._stated.schedule(found)
+        for each in (close_gaps(self._shop, schedule), schedule):
+            self._search.offer(evaluate(self._shop, each), each)
+
+
+class _Listener(cp_model.CpSolverSolutionCallback):
+    def __init__(self, exact: ExactSearch) -> None:
+        super().__init__()
+        self._exact = exact
+
+    def on_solution_callback(self) -> None:
+        self._exact.offer(self)
