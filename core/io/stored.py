@@ -48,17 +48,7 @@ class Format(Generic[Record]):
 
     def read(self, source: Source) -> Record:
         """Loads a file that holds one record. Raises `InputError` if it is anything else."""
-        count = source.data.count
-        if count(b"{") + count(b"[") > MAX_CONTAINERS or count(b",") > MAX_VALUES:
-            raise source.error(
-                f"this is too large for {self.what}: the limits are {MAX_VALUES:,} values"
-                f" and {MAX_CONTAINERS:,} lists and objects"
-            )
-        try:
-            fields = json.loads(source.data)
-        except (ValueError, RecursionError) as error:
-            raise source.error(f"this is not {self.what}: {error}") from None
-        return self.structure(fields, source)
+        return self.structure(parse_json(source, self.what), source)
 
     def read_lines(self, source: Source) -> Iterator[Record]:
         """Loads a file with one record per line, and skips lines that a crash has torn."""
@@ -84,6 +74,20 @@ class Format(Generic[Record]):
         except cattrs.BaseValidationError as error:
             fault = cattrs.transform_error(error)[0].replace("@ $.", "at ").removesuffix(" @ $")
             raise source.error(f"this is not {self.what}: {fault}", line) from None
+
+
+def parse_json(source: Source, what: str) -> Any:
+    """Parses a document within the limits. `what` is what messages call it."""
+    count = source.data.count
+    if count(b"{") + count(b"[") > MAX_CONTAINERS or count(b",") > MAX_VALUES:
+        raise source.error(
+            f"this is too large for {what}: the limits are {MAX_VALUES:,} values"
+            f" and {MAX_CONTAINERS:,} lists and objects"
+        )
+    try:
+        return json.loads(source.data)
+    except (ValueError, RecursionError) as error:
+        raise source.error(f"this is not {what}: {error}") from None
 
 
 def to_json(value: Any) -> str:

@@ -6,6 +6,7 @@ from heurion.problems.shop.calendars import Calendar
 from heurion.problems.shop.decoder import PriorityDecoder
 from heurion.problems.shop.factories import random_factory
 from heurion.problems.shop.formats.planner import build_shop
+from heurion.problems.shop.formats.pyjobshop import to_pyjobshop
 from heurion.problems.shop.generator import random_shop
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.problem import FlexibleJobShop, GeneralShop, JobShop, SetupJobShop
@@ -24,6 +25,7 @@ __all__ = [
     "build_shop",
     "random_factory",
     "random_shop",
+    "to_pyjobshop",
 ]
 
 

@@ -17,7 +17,7 @@ from heurion.problems.shop.background import Background
 from heurion.problems.shop.changes import Changes
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
 from heurion.problems.shop.facts import Status
-from heurion.problems.shop.formats import benchmarks, planner, plans
+from heurion.problems.shop.formats import benchmarks, planner, plans, pyjobshop
 from heurion.problems.shop.formats.clock import read_option
 from heurion.problems.shop.formats.options import FileOptions
 from heurion.problems.shop.formats.workbook import as_xlsx
@@ -43,6 +43,10 @@ def kind(shop: Shop) -> str:
     return "fjsp" if shop.flexible else "jsp"
 
 
+def _is_model(given: Source | object) -> bool:
+    return pyjobshop.is_model(given) or document.is_document(given)
+
+
 @attrs.frozen
 class ShopFiles(FileOptions, Problem[Shop, Schedule]):
     """The base class of the shop problems."""
@@ -57,7 +61,7 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
         if isinstance(given, Shop):
             return {kind(given): Match.CERTAIN}
         try:
-            match = Match.CERTAIN if document.is_document(given) else planner.recognize(given)
+            match = Match.CERTAIN if _is_model(given) else planner.recognize(given)
         except InputError:  # it is no text, and `read` will say why
             return {"jsp": Match.POSSIBLE}
         if match or not isinstance(given, Source):
@@ -65,7 +69,7 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
         return benchmarks.recognize(given)
 
     def narrower(self, given: Source | object) -> Sequence[str]:
-        if self.name != "shop" or isinstance(given, Shop) or document.is_document(given):
+        if self.name != "shop" or isinstance(given, Shop) or _is_model(given):
             return ()
         shop = self._read(given)
         _just_read[:] = [(given, self._file_options(), shop)]
@@ -92,6 +96,8 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
         is_file = isinstance(given, Source)
         if isinstance(given, Shop):
             shop = given if given.frozen else validate(given)
+        elif pyjobshop.is_model(given):
+            shop = pyjobshop.read(given)
         elif document.is_document(given):
             shop = document.read(given)
         elif not is_file or planner.holds_tables(given):
