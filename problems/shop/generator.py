@@ -5,10 +5,25 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from heurion.problems.shop.arrays import indices
+from heurion.problems.shop.arrays import NEVER, NONE, indices
 from heurion.problems.shop.model import Shop
 
 Routing = Literal["random", "two-stage"]
+
+VARIATION = 0.25
+"""How much a similar shop's orders differ in size, and in due date relative to the dates' spread."""
+
+
+def similar_shop(rng: np.random.Generator, shop: Shop) -> Shop:
+    """Returns the shop's open work, with other sizes of orders and slightly moved due dates."""
+    factor = rng.lognormal(-(VARIATION**2) / 2, VARIATION, shop.jobs)[shop.job]  # its mean is 1
+    factor[(shop.pin != NONE) | shop.unbroken] = 1  # these might no longer fit
+    factor = np.repeat(factor, np.diff(shop.first_option))
+    due = shop.due.copy()
+    if (dated := due != NEVER).any():
+        due[dated] += rng.normal(0, VARIATION * due[dated].std(), dated.sum()).astype(np.int64)
+    duration, unattended = np.ceil(shop.duration * factor), np.floor(shop.unattended * factor)
+    return attrs.evolve(shop, duration=duration, unattended=unattended, due=due, frozen=None)
 
 
 def random_shop(

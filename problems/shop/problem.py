@@ -16,7 +16,7 @@ from heurion.problems.shop import checker, factories, objectives
 from heurion.problems.shop.bound import bounds
 from heurion.problems.shop.formats.files import KINDS as KINDS
 from heurion.problems.shop.formats.files import ShopFiles
-from heurion.problems.shop.generator import Routing, random_shop
+from heurion.problems.shop.generator import Routing, random_shop, similar_shop
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.summary import summarize
 from heurion.problems.shop.taillard import taillard
@@ -59,6 +59,9 @@ class JobShop(ShopFiles):
     def default_rules(self, instance: Shop) -> Mapping[str, str]:
         by_due_dates = {"weighted_tardiness", "late_jobs", "max_lateness"}
         return {"dispatch": "atc"} if by_due_dates & instance.objective.levels[0].keys() else {}
+
+    def vary(self, instance: Shop, rng: np.random.Generator) -> Shop:
+        return similar_shop(rng, instance)
 
     def summarize(self, instance: Shop) -> str:
         return summarize(instance)
