@@ -51,6 +51,8 @@ class Mutator:
         """Returns a rule's text after one or a few random changes."""
         module = ast.parse(text)
         function = next(n for n in module.body if getattr(n, "name", None) == self._slot.name)
+        if ast.get_docstring(function):  # it would describe the parent
+            del function.body[0]
         while True:
             old = self._pick(list(_expressions(function)))
             _Replacement(old, self._pick(self._changes(old))()).visit(function)

@@ -1,5 +1,3 @@
-import ast
-
 import numpy as np
 import pytest
 from support.evolving import Bench
@@ -58,7 +56,7 @@ def test_every_mutant_is_a_valid_rule_and_every_input_turns_up():
     mutator, read, programs = Mutator(slot, np.random.default_rng(0)), set(), set()
     for _ in range(200):
         text = split_rules(mutator.mutate(RULE), [slot])["f"]
-        assert ast.get_docstring(ast.parse(text).body[0])
+        assert "Has most" not in text
         read |= set((rule := slot.compile(text)).reads)
         programs.add(rule.program)
     assert read == set("abxy")
