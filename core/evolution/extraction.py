@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from heurion.errors import InputError
 from heurion.io.terminal import printable
 from heurion.rules import Slot
-from heurion.rules.compiler import MAX_CHARACTERS
+from heurion.rules.compiler import MAX_CHARACTERS, main_function
 
 FENCED = re.compile(r"^[ \t]*```[\w ]*\n(.*?)(?:```|\Z)", re.DOTALL | re.MULTILINE)
 DEFINITION = re.compile(r"^[ \t]*def \w+", re.MULTILINE)
@@ -49,11 +49,8 @@ def split_rules(code: str, slots: Sequence[Slot]) -> dict[str, str]:
             raise InputError(f"there is no function named {names}")
         return {slot.name: _rule(code, module, functions[slot.name], slot) for slot in named}
     (slot,) = slots
-    if not functions:
+    if not (function := main_function(module, slot.name)):
         return split_rules(_wrap(module, slot), slots)
-    called = set().union(*(_names(f, ast.Load) - {f.name} for f in functions.values()))
-    uncalled = [f for f in functions.values() if f.name not in called] or list(functions.values())
-    function = functions.get(slot.name, uncalled[-1])
     return {slot.name: _rule(code, module, function, slot)}
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from typing import TypeVar
 
 import numpy as np
@@ -68,6 +69,12 @@ class Mutator:
             lambda: _call(self._pick(("min", "max")), node, self._term()),
             lambda: _call(self._pick(("sqrt", "log1p", "abs")), node),
         ]
+        if self._slot.candidates:
+            across = self._pick(("mean", "min", "max", "shift"))
+            changes.append(
+                lambda: ast.BinOp(node, self._pick(OPERATORS)(), _call(across, deepcopy(node)))
+            )
+            changes.append(lambda: _call("rank", node))
         match node:
             case ast.Constant(value=int(value) | float(value)):
                 changes += [lambda: _number((value or 1) * self._rng.lognormal(0, 0.5))] * len(

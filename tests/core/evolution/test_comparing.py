@@ -50,3 +50,10 @@ def test_a_cap_holds_for_all_evolutions_and_one_that_it_cuts_short_is_no_result(
     assert (len(bench.requests), len(capped.runs), len(capped.failures)) == (6, 3, 3)
     assert len(run(bench).runs) == 6
     assert len(bench.requests) == 4 * 4
+
+
+def test_evolutions_that_wait_for_replies_are_no_failures(bench):
+    with pytest.warns(UserWarning, match="waiting for repl"):
+        experiment = run(bench, llm_name="manual", llm_wait=False)
+    assert ({r.variant for r in experiment.runs}, experiment.failures) == ({"mutation"}, ())
+    assert len(list(bench.out.rglob("all-*.prompt.md"))) == 4

@@ -53,12 +53,7 @@ def test_helpers_and_their_constants_stay_with_the_rule_that_calls_them():
     )
     slot = Slot("slope", "", {"x": ""}, (Output("y", ""),))
     (text,) = split_rules(code, [slot]).values()
-    assert text.splitlines()[::2] == [
-        "K = 3",
-        "    return K * v",
-        "    return inner(v) + 1",
-        "    return outer(x)",
-    ]
+    assert slot.compile(text)(x=2) == 7
 
 
 def test_keeps_comments():

@@ -51,8 +51,10 @@ RULE = '''def f(a, b: float):
 '''
 
 
-def test_every_mutant_is_a_valid_rule_and_every_input_turns_up():
-    slot = Slot("f", "", dict.fromkeys("abxy", ""), (Output("u", ""), Output("v", "")))
+@pytest.mark.parametrize("candidates", [{}, {"candidates": "all of them"}])
+def test_every_mutant_is_a_valid_rule_and_every_input_turns_up(candidates):
+    outputs = Output("u", ""), Output("v", "")
+    slot = Slot("f", "", dict.fromkeys("abxy", ""), outputs, **candidates)
     mutator, read, programs = Mutator(slot, np.random.default_rng(0)), set(), set()
     for _ in range(200):
         text = split_rules(mutator.mutate(RULE), [slot])["f"]

@@ -3,7 +3,10 @@ import pytest
 
 from heurion import Source
 from heurion.problems.shop import FlexibleJobShop, JobShop, SetupJobShop, random_shop
+from heurion.problems.shop.arrays import NEVER
+from heurion.problems.shop.factories import random_factory
 from heurion.problems.shop.formats.files import kind
+from heurion.problems.shop.generator import similar_shop
 from heurion.problems.shop.validation import validate
 
 
@@ -43,3 +46,13 @@ def test_two_stage_routes_finish_one_half_of_the_machines_first():
 def test_impossible_sizes_are_refused(sizes):
     with pytest.raises(ValueError, match="sizes"):
         JobShop(sizes=sizes)
+
+
+def test_a_similar_shop_is_valid_and_has_other_durations_and_dates_but_as_much_work():
+    shop = random_factory(1, 80, crews=True)
+    similar = similar_shop(np.random.default_rng(1), shop)
+    validate(similar)
+    assert np.array_equal(similar.machine, shop.machine)
+    assert np.mean(similar.duration != shop.duration) > 0.9
+    assert similar.duration.sum() == pytest.approx(shop.duration.sum(), rel=0.1)
+    assert np.array_equal(similar.due != shop.due, shop.due != NEVER)
