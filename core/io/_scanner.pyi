@@ -5,8 +5,6 @@ def fill(
     data: bytes,
     offset: int,
     line: int,
-    columns: int,
-    labels: bool,
     limit: int,
     values: NDArray[np.int64] | None,
     first: NDArray[np.int64] | None,

@@ -14,8 +14,6 @@ def fill(
     const unsigned char[::1] data,
     Py_ssize_t offset,
     int64_t line,
-    Py_ssize_t columns,
-    bint labels,
     Py_ssize_t limit,
     int64_t[::1] values,
     int64_t[::1] first,
@@ -29,7 +27,7 @@ def fill(
     with nogil:
         while at < size and count <= limit:
             offset, taken = at, 0
-            while clean and (columns == 0 or taken < columns):
+            while clean:
                 while at < size and is_blank(data[at]):
                     at += 1
                 if at == size or data[at] == c'\n' or data[at] == c'#' or data[at] == c'%':
@@ -42,8 +40,6 @@ def fill(
                     digits += 1
                     at += 1
                 clean = digits > 0 and (at == size or data[at] == c'\n' or is_blank(data[at]))
-                if clean and labels and data[at - digits] == c'0':
-                    clean = digits == 1 and not negative
                 if count + taken < room:
                     values[count + taken] = -value if negative else value
                 taken += 1

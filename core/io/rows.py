@@ -9,6 +9,8 @@ from heurion.io._scanner import fill
 
 @attrs.frozen(eq=False)
 class Rows:
+    """Rows of whole numbers, which may differ in length."""
+
     values: NDArray[np.int64]
     first: NDArray[np.int64]
     """Row `r` holds the values from `first[r]` up to `first[r + 1]`."""
@@ -25,22 +27,20 @@ class Rows:
 
     @property
     def widths(self) -> NDArray[np.int64]:
+        """The count of numbers in each row."""
         return np.diff(self.first)
 
     def line_of(self, position: int) -> int:
-        """The line of `values[position]`."""
+        """Returns the line of `values[position]`."""
         return int(self.line[np.searchsorted(self.first, position, side="right") - 1])
 
 
-def scan(
-    data: bytes, offset: int = 0, *, limit: int, columns: int = 0, labels: bool = False
-) -> Rows:
+def scan(data: bytes, offset: int = 0, *, limit: int) -> Rows:
     """Reads rows from `Source.utf8` up to a line with anything but whole numbers on it.
 
-    Empty lines and comments (from # or %) are skipped, and with `columns` so is the rest of a line
-    after that many numbers. With `labels`, 007 is no number, since it is another name than 7.
+    Empty lines and comments (from # or %) are skipped.
     """
-    how = (data, offset, line_at(data, offset), columns, labels, limit)
+    how = (data, offset, line_at(data, offset), limit)
     # Counting first makes a refusal cost no memory.
     count, rows, stop, stop_line = fill(*how, None, None, None)
     if count > limit:
@@ -53,4 +53,5 @@ def scan(
 
 
 def line_at(data: bytes, offset: int) -> int:
+    """Returns the line, from 1, on which the byte at this offset stands."""
     return data.count(b"\n", 0, offset) + 1

@@ -24,14 +24,6 @@ def test_it_stops_before_a_line_with_anything_else(bad):
     assert (listed(rows), rows.stop, rows.stop_line) == ([[1, 2]], 18, 3)
 
 
-def test_columns_leave_the_rest_of_a_line_unread():
-    assert listed(scan(b"1 2 0.5 x\n3\n", limit=9, columns=2)) == [[1, 2], [3]]
-
-
-def test_a_label_with_a_leading_zero_is_no_number():
-    assert listed(scan(b"0 7\n007 1\n", limit=9, labels=True)) == [[0, 7]]
-
-
 def test_nothing_is_kept_past_the_limit():
     assert not scan(b"1 2\n3\n", limit=3).overflowed
     rows = scan(b"1 2\n3 4\n", limit=3)
