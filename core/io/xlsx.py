@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Collection, Iterable, Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from itertools import islice
 from typing import Any
 
@@ -16,6 +16,7 @@ SAMPLE_ROWS = 300
 """The rows from which the columns' widths are taken."""
 MAX_PAGE_BREAKS = 1023
 
+_DAY_ZERO, _DAY = datetime(1899, 12, 30), timedelta(days=1)
 _FORMATS = {datetime: "ddd yyyy-mm-dd hh:mm", date: "yyyy-mm-dd", time: "hh:mm"}
 _WIDTHS = {datetime: 20, date: 10, time: 5}
 
@@ -87,6 +88,8 @@ def _fill(sheet: Any, rows: Sequence[Sequence[Any]], formats: dict[type, Any]) -
                     sheet.write_string(line, column, cell)
                 elif cell:
                     sheet.write_string(line, column, _plain(cell), formats[str])
+            elif kind is datetime:  # which is far quicker as a number
+                sheet.write_number(line, column, (cell - _DAY_ZERO) / _DAY, formats[kind])
             elif kind in _FORMATS:
                 sheet.write_datetime(line, column, cell, formats[kind])
             elif cell is not None:

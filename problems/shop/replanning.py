@@ -57,10 +57,10 @@ def resume(
     now = freeze if background.now is None else background.now
     facts = _with_progress(earlier, progress) if progress else _as_followed(shop, earlier, now)
     part, schedule = _retime(background, shop, facts, now or 0, position)
-    if freeze is not None:
-        if now is not None and freeze > now:
-            part, schedule = _hold_until(freeze, shop, facts, part, schedule)
+    if freeze is not None and background.now is None:
         part = _without_frozen_statuses(part)
+    elif freeze is not None and freeze > (now or 0):
+        part, schedule = _hold_until(freeze, shop, facts, part, schedule)
 
     is_moved = is_known & (option == NONE) & (facts.status[operation] < Status.RUNNING)
     is_short = (
@@ -222,10 +222,8 @@ def _without_frozen_statuses(part: Shop) -> Shop:
     """Leaves open the status of what only the freeze has fixed, so that it can be undone."""
     background = Background.of(part)
     assert background.earlier
-    reported = background.earlier.status
-    if background.progress:
-        reported = np.maximum(reported, background.progress.status)
-    status = np.where(reported[background.kept] > Status.OPEN, background.status, Status.OPEN)
+    was_stated = background.earlier.status[background.kept] > Status.OPEN
+    status = np.where(was_stated, background.status, Status.OPEN)
     return attrs.evolve(background, status=indices(status)).attach(part)
 
 

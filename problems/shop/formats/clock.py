@@ -24,6 +24,9 @@ from heurion.problems.shop.formats.roles import mapping
 from heurion.problems.shop.formats.schema import LENGTHS, PER_PIECE
 
 MAX_DECIMALS = 12
+MAX_YEARS = 50
+"""How far from now a date may lie, and how long a step may take."""
+MAX_MINUTES = MAX_YEARS * 365 * DAY
 UNITS = {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days", 604_800: "weeks"}
 """By their length in seconds."""
 WORKING_DAYS = re.compile(r"(working|work|business) ?days?")
@@ -82,11 +85,12 @@ class Clock:
             return np.array(found, float)[column.codes]
         scaled = [value and value.scaleb(self.decimals) for value in self._converted(column)]
         ticks = np.array(scaled, float)[column.codes]
-        cause = (
-            f" next to times with {self.decimals} decimals; round those" if self.decimals else ""
+        is_too_large = np.abs(ticks) > (MAX_MINUTES if self.origin else MAX_HORIZON)
+        beside = f" next to times with {self.decimals} decimals; round those"
+        self._faults.in_cells(
+            column, is_too_large, f"is too large{beside if self.decimals else ''}"
         )
-        self._faults.in_cells(column, np.abs(ticks) > MAX_HORIZON, f"is too large{cause}")
-        return np.where(np.abs(ticks) > MAX_HORIZON, np.nan, ticks)
+        return np.where(is_too_large, np.nan, ticks)
 
     def in_unit(self, ticks: Floats) -> Floats:
         """Converts ticks to the unit of the results."""
@@ -114,7 +118,12 @@ class Clock:
         # Exports give every date a time of 00:00, so for a due date that says nothing.
         is_midnight = moment.time() == datetime.min.time() and "24:00" not in text
         is_whole_day = (role == "due" and is_midnight) or (role == "to" and not has_time)
-        return (moment - self.origin) // timedelta(minutes=1) + (DAY if is_whole_day else 0)
+        tick = (moment - self.origin) // timedelta(minutes=1) + (DAY if is_whole_day else 0)
+        if abs(tick) <= MAX_MINUTES:
+            return tick
+        if role in (("due",) if tick > 0 else ("release", "available")):
+            return None  # as exports write 9999-12-31 or 1900-01-01 for no date
+        raise ValueError(f"is more than {MAX_YEARS} years from now")
 
     def _length_parser(self, role: str, column: Column) -> Callable[[str], Length | None]:
         sheet = column.table.sheet

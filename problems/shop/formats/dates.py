@@ -6,6 +6,7 @@ Each function raises a `ValueError` whose message continues a sentence that begi
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from heurion.io.cells import cell_error
@@ -24,6 +25,7 @@ SERIAL = re.compile(r"[45]\d{4}([.,]\d+)?")
 _SERIAL_ORIGIN = datetime(1899, 12, 30)
 _TIME = r"(\d{1,2})(?::(\d\d)(?::(\d\d)(?:[.,]\d+)?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\.?)?"
 _TIME_AT_END = re.compile(rf"(?:t|,? (?:at )?){_TIME} ?(z|utc|gmt|[+-]\d\d:?\d\d)?$")
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}(:00)?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:\.0)?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)\b")
 _GROUPS_OF_DAYS = {
@@ -57,6 +59,9 @@ def read_date(
 
     A year of two digits, or a count of days, is taken only if it is close to `near`.
     """
+    if _ISO.fullmatch(text):  # as in our own plans, which can be long
+        with suppress(ValueError):
+            return datetime.fromisoformat(text), True
     plain = unicodedata.normalize("NFKC", text[:80]).lower()
     if near and SERIAL.fullmatch(plain):
         minutes = round(float(plain.replace(",", ".")) * DAY)
@@ -74,11 +79,9 @@ def read_date(
         if near and abs(year - near.year) > 1:
             raise ValueError("could be read in several ways; write the year with four digits")
     try:
-        if 1900 < year < 9999:
-            return datetime(year, month, day) + timedelta(minutes=minutes), bool(time)
-    except ValueError:
-        pass
-    raise ValueError("is not a day of the calendar")
+        return datetime(year, month, day) + timedelta(minutes=minutes), bool(time)
+    except (ValueError, OverflowError):
+        raise ValueError("is not a day of the calendar") from None
 
 
 def _split(plain: str, day_first: bool | None, text: str) -> tuple[int, int, int]:

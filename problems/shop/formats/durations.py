@@ -5,6 +5,7 @@ import numpy as np
 from heurion.io.cells import MISSING
 from heurion.io.columns import Column
 from heurion.problems.shop.arrays import Floats, Mask
+from heurion.problems.shop.formats.clock import MAX_MINUTES, MAX_YEARS
 from heurion.problems.shop.formats.progress import Progress
 from heurion.problems.shop.formats.reading import Reading, settle
 from heurion.problems.shop.formats.roles import ShopTable, mapping
@@ -25,6 +26,9 @@ def read_durations(
     if progress:
         quantity = np.fmax(quantity - np.nan_to_num(progress.quantity_done)[steps.operation], 0)
         setup[progress.facts.is_reduced[steps.operation]] = 0
+    if reading.clock.origin:
+        cause = f"takes over {MAX_YEARS} years for an order's quantity"
+        reading.faults.in_cells(steps.table["run"], steps.row[run * quantity > MAX_MINUTES], cause)
     return setup, duration + lead + run * quantity
 
 

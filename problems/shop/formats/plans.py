@@ -47,7 +47,7 @@ def table(shop: Shop, schedule: Schedule) -> dict[str, Any]:
         columns["setup"] = shop.labels.show(schedule.setups(shop)[order]).tolist()
     fingerprint = background.tables.fingerprint if background.tables else ""
     if fingerprint or background.status.any():
-        words = [Status(each).name.lower() for each in range(Status.DONE + 1)]
+        words = [None, *(Status(each).name.lower() for each in range(1, Status.DONE + 1))]
         columns["status"] = np.array(words, object)[background.status[order]]
     if shop.has_due_dates:
         columns["due"] = due_dates(shop, shop.job[order])

@@ -108,6 +108,10 @@ def test_outside_work_may_count_working_days(tmp_path):
     assert spans(solved(tmp_path, text, "2027-03-26 12:00"))["A1"][1] == "30T12:00"
 
 
+def test_the_date_that_exports_write_for_none_is_none():
+    assert (read(week().replace("2027-03-25", "9999-12-31"), now=NOW).due < 10**9).sum() == 1
+
+
 def test_a_crew_is_so_many_workers():
     shop = read(week(operators="crew,calendar,work centres,size\nFitters,Early,*,2\n"), now=NOW)
     assert (shop.labels.workers, shop.crews) == (["Fitters 1", "Fitters 2"], ((), (0, 1)))
