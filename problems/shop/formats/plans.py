@@ -13,6 +13,7 @@ from heurion.io.cells import cell_text
 from heurion.io.columns import Column, Table
 from heurion.io.files import Source
 from heurion.io.headers import key
+from heurion.io.numbers import is_number
 from heurion.io.spreadsheets import csv_file, unguarded
 from heurion.problems.shop import records
 from heurion.problems.shop.arrays import NEVER, Indices
@@ -81,7 +82,7 @@ def due_dates(shop: Shop, jobs: Indices) -> Any:
 def add_own_columns(columns: dict[str, Any], own: Mapping[str, Any], rows: Indices) -> None:
     """Adds the user's columns, under titles that cannot be taken for the plan's."""
     for title, cells in own.items():
-        is_taken = key(title) in set(map(key, columns))
+        is_taken = key(title) in set(map(key, columns)) or is_number(title)
         if is_taken or (
             USUAL.role(title) in KINDS["plan"].roles and not key(title).endswith("name")
         ):
