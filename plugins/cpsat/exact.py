@@ -30,6 +30,7 @@ class ExactSearch:
         self._stated = ShopModel(shop, horizon(shop, search.levels))
         self._measures = Measures(self._stated)
         self._levels: list[tuple[Any, int]] = []
+        self._deadline = math.inf
         self.work = 0.0
         """The deterministic time that CP-SAT has spent. A unit takes a few seconds."""
 
@@ -40,20 +41,23 @@ class ExactSearch:
         suits a proof. Otherwise it starts from the best. `parameters` are CP-SAT's own.
         """
         search = self._search
-        work_limit, deadline = self.work + work, search.clock.elapsed + seconds
+        work_limit, self._deadline = self.work + work, search.clock.elapsed + seconds
         for level in range(len(self._shop.objective.levels)):
             if not self._is_proved(level):
-                if search.done or self.work >= work_limit or search.clock.elapsed >= deadline:
+                if self._must_stop or self.work >= work_limit:
                     return
                 solver = cp_model.CpSolver()
                 solver.parameters.catch_sigint_signal = False
                 solver.parameters.max_deterministic_time = work_limit - self.work
-                solver.parameters.max_time_in_seconds = deadline - search.clock.elapsed
                 for name, value in parameters.items():
                     setattr(solver.parameters, name, value)
                 self._minimize(level, solver, only_better)
             if not self._is_proved(level):
                 return
+
+    @property
+    def _must_stop(self) -> bool:
+        return self._search.done or self._search.clock.elapsed >= self._deadline
 
     def _is_proved(self, level: int) -> bool:
         levels, bounds = self._search.levels, self._search.bounds
@@ -101,7 +105,7 @@ class ExactSearch:
         with ThreadPoolExecutor(1) as pool:
             running = pool.submit(solver.solve, model, _Listener(self))
             try:
-                while wait([running], POLL_SECONDS).not_done and not self._search.done:
+                while wait([running], POLL_SECONDS).not_done and not self._must_stop:
                     pass
             finally:
                 while not running.done():  # a request to stop is lost if the solver has not begun

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 from ortools.sat.python.cp_model import LinearExpr
 
-from heurion.plugins.cpsat.constraints import Expression, ShopModel
+from heurion.plugins.cpsat.constraints import ShopModel
 from heurion.plugins.cpsat.limits import denominator, exactly
+from heurion.plugins.cpsat.loads import setups_on, work_on
+from heurion.plugins.cpsat.ways import Expression
 from heurion.problems.shop.arrays import NEVER, NONE
 from heurion.problems.shop.bound.past import Past
 from heurion.problems.shop.objectives import COUNTS
@@ -70,14 +72,18 @@ class Measures:
     def _makespan(self) -> Expression:
         stated, shop = self._stated, self._stated.shop
         makespan = self._greatest(self._job_ends)
-        if shop.flexible or stated.successions:  # implied, but the search learns it too slowly
+        if shop.flexible or shop.has_setups:
             head = shop.precedence.heads(shop.shortest, shop.earliest)
             tail = shop.precedence.tails(shop.shortest)
             for machine, present in stated.on_machine.items():
                 operations = list(present)
                 idle = int(head[operations].min() + tail[operations].min())
-                self._model.add(stated.busy_time(machine) + idle <= makespan)
+                self._model.add(work_on(stated, machine) + self._setups[machine] + idle <= makespan)
         return makespan
+
+    @cached_property
+    def _setups(self) -> dict[int, Expression]:
+        return {machine: setups_on(self._stated, machine) for machine in self._stated.on_machine}
 
     def _greatest(self, values: list[Expression]) -> Expression:
         if len(values) == 1:
@@ -89,10 +95,10 @@ class Measures:
 
     def _setup_time(self) -> Expression:
         shop, mounted = self._stated.shop, self._past.mounted
-        terms = [int(self._past.measures["setup_time"])]
+        terms = [int(self._past.measures["setup_time"]), *self._setups.values()]
         for machine, earlier, later, holds in self._stated.successions:
-            before = mounted[machine] if earlier == NONE else shop.family[earlier]
-            terms.append(int(shop.setup[machine, before, shop.family[later]]) * holds)
+            if earlier == NONE:
+                terms.append(int(shop.setup[machine, mounted[machine], shop.family[later]]) * holds)
         return LinearExpr.sum(terms)
 
     def _changes(self) -> Expression:

@@ -31,8 +31,10 @@ ONE_SECOND_SIZE, DOUBLING_SIZE = 100, 25
 LIKELY_SHARE, UNLIKELY_SHARE, LUCK = 0.7, 0.2, 8
 """The budget's shares for a proof that should fit, and for one that must be `LUCK` times easier."""
 
-# The fastest of some fifteen settings at proving job shops of 100 to 150 operations.
 PARAMETERS = {"use_sat_inprocessing": False, "cp_model_probing_level": 0, "num_workers": 1}
+"""These were the fastest at proving job shops of 100 to 150 operations."""
+SHORT_JOB = 2.5
+"""With fewer operations per job, a proof is mostly about loads, which needs linear programming."""
 
 
 class Prover:
@@ -86,15 +88,22 @@ class Prover:
             return
         from heurion.plugins.cpsat.exact import ExactSearch
 
-        work, limit = (
-            (math.inf, seconds) if self._is_timed else (seconds * WORK_PER_SECOND, math.inf)
-        )
+        shop: Shop = search.instance
+        has_choices = shop.flexible or shop.has_setups or shop.workers > 0
+        is_about_loads = has_choices and shop.operations < SHORT_JOB * shop.jobs
+        turns = {is_about_loads: seconds}
+        if has_choices and not self._spent:  # either way can be a hundred times as fast
+            turns[not is_about_loads] = seconds / 2
         try:
             self._exact = self._exact or ExactSearch(search)
-            self._exact.run(work, limit, only_better=True, **PARAMETERS)
+            for uses_lp, turn in turns.items():
+                limit = (math.inf, turn) if self._is_timed else (turn * WORK_PER_SECOND, math.inf)
+                self._exact.run(
+                    *limit, only_better=True, linearization_level=int(uses_lp), **PARAMETERS
+                )
         except TooLarge:
             self._allowance = 0
-        self._spent += search.clock.elapsed - began if self._is_timed else seconds
+        self._spent += search.clock.elapsed - began if self._is_timed else sum(turns.values())
         self._slice *= GROWTH
 
 

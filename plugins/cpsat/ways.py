@@ -1,6 +1,6 @@
 """Calendars as CP-SAT can take them: for each operation, ways to do it that have fixed lengths."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -9,6 +9,9 @@ from heurion.problems.shop._timing import Timing
 from heurion.problems.shop.arrays import NEVER, NONE, Indices, Times, indices, times
 from heurion.problems.shop.calendars import open_windows
 from heurion.problems.shop.model import Shop
+
+Expression = Any
+"""A variable, a literal, a linear expression or a constant. OR-Tools has no type for them all."""
 
 MAX_RANGES = 300_000
 """The most ranges of starts, over all options and workers."""

@@ -109,7 +109,7 @@ class Timeline:
     def setup_start(self) -> Times:
         """The latest time at which each operation's setup can begin, given its machine's hours."""
         begin = self.start - self.setup
-        calendar = self._machine_calendar * (self.setup > 0)
+        calendar = np.append(self.shop.setup_calendar, 0)[self.machine] * (self.setup > 0)
         for number in np.unique(calendar[calendar > 0]).tolist():
             own, windows = calendar == number, self._open(number)
             if len(windows):

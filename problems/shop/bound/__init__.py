@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.problems.shop._earliest import earliest_spans
 from heurion.problems.shop.arrays import NEVER, NONE, Times, indices, offsets
-from heurion.problems.shop.bound._earliest import earliest_spans
 from heurion.problems.shop.bound._jackson import preemptive_makespan
 from heurion.problems.shop.bound.groups import MAX_GROUPS, Group, Resources
 from heurion.problems.shop.bound.past import Past
@@ -58,9 +58,7 @@ class _Relaxation:
 
     def __init__(self, shop: Shop, past: Past) -> None:
         self.shop, self.past, self.job = shop, past, past.job
-        crews = [_earliest_of_each_calendar(shop, crew) for crew in shop.crews]
-        first = offsets([len(crew) for crew in crews])
-        self.head, self.end = earliest_spans(shop, first, indices(np.concatenate(crews)))
+        self.head, self.end = earliest_spans(shop)
         self.job_end = past.job_end.copy()
         np.maximum.at(self.job_end, self.job, self.end)
         self.machines = Resources.machines(shop)
@@ -217,11 +215,3 @@ class _Relaxation:
             for each in clusters
         ]
         return sum(together) + sum(alone.values())
-
-
-def _earliest_of_each_calendar(shop: Shop, crew: tuple[int, ...]) -> list[int]:
-    """Returns the workers of a crew who are free first among those with their calendar."""
-    latest_first = sorted(crew, key=lambda worker: -shop.opening.worker_time[worker])
-    return list({shop.worker_calendar[worker]: worker for worker in latest_first}.values()) or [
-        NONE
-    ]

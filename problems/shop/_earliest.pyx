@@ -6,12 +6,14 @@ from heurion.problems.shop._timing cimport NEVER, NONE, Span, Timing, tick_t
 
 import numpy as np
 
+from heurion.problems.shop.arrays import indices, offsets
 
-def earliest_spans(shop, const int32_t[::1] first_worker, const int32_t[::1] workers):
-    """Returns each operation's earliest start and earliest end, over all its options.
 
-    For crew `c` it tries `workers[first_worker[c]:first_worker[c + 1]]`, which may hold `NONE`.
-    """
+def earliest_spans(shop):
+    """Returns each operation's earliest start and earliest end, over all its options."""
+    crews = [_earliest_of_each_calendar(shop, members) for members in shop.crews]
+    cdef const int32_t[::1] first_worker = offsets([len(members) for members in crews])
+    cdef const int32_t[::1] workers = indices(np.concatenate(crews))
     cdef Timing timing = Timing(shop)
     predecessors = shop.precedence.predecessors
     cdef const int32_t[::1] order = shop.precedence.order, first_option = shop.first_option
@@ -38,3 +40,11 @@ def earliest_spans(shop, const int32_t[::1] first_worker, const int32_t[::1] wor
                     span = timing.span(option, worker, max(ready, free))
                     start[op], end[op] = min(start[op], span.start), min(end[op], span.end)
     return np.asarray(start), np.asarray(end)
+
+
+def _earliest_of_each_calendar(shop, crew):
+    """Returns the workers of a crew who are free first among those with their calendar."""
+    first = {}
+    for worker in sorted(crew, key=shop.opening.worker_time.__getitem__):
+        first.setdefault(shop.worker_calendar[worker], worker)
+    return list(first.values()) or [NONE]
