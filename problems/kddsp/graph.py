@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from heurion.errors import InputError
+from heurion.io.cells import tidy
 from heurion.problems.kddsp._lists import spread, sums, transpose
 
 Nodes = NDArray[np.int32]
@@ -147,7 +148,7 @@ class Graph:
 
 
 def _spelled(label: object) -> str:
-    """A label as text that survives JSON, which turns tuples into lists."""
+    """Returns a label as tidy text that survives JSON, which turns tuples into lists."""
     if isinstance(label, tuple | list):
         return f"({', '.join(map(_spelled, label))})"
-    return str(label)
+    return tidy(str(label))

@@ -82,8 +82,15 @@ def read_json(data: bytes, layout: Layout) -> ArcList:
     with _parsing("JSON of nodes and links", len(data)):
         fields = json.loads(data)
         links = fields["links" if "links" in fields else "edges"]
-        fields = {"nodes": [], **fields, "links": links, "edges": links, "multigraph": True}
-        return _labelled(networkx.node_link_graph(fields, directed=True), layout)
+        nodes = fields.get("nodes", [])
+        # Where nodes have no ids, D3's links give either their places or their names.
+        by_name = any(isinstance(link["source"], str) for link in links[:1])
+        key = "name" if by_name and not any("id" in node for node in nodes) else "id"
+        fields |= {"nodes": nodes, "links": links, "edges": links, "multigraph": True}
+        graph = networkx.node_link_graph(fields, directed=True, name=key)
+    if 0 < len(nodes) < len(graph):
+        raise InputError(f"a link has the node {list(graph)[len(nodes)]!r}, which is not listed")
+    return _labelled(graph, layout)
 
 
 def read_pajek(data: bytes, layout: Layout) -> ArcList:
@@ -153,7 +160,8 @@ def _parsing(name: str, size: int = 0) -> Iterator[None]:
     except Exception as error:  # the parsers let errors of many types through
         place = re.search(r"(?:at \(|[Ll]ine )(\d{1,9})", str(error))
         line = int(place[1]) if place else None
-        raise InputError(f"this is not valid {name}: {str(error)[:200]}", line=line) from None
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"this is not valid {name}: {cause[:200]}", line=line) from None
 
 
 def _labelled(graph: Any, layout: Layout) -> ArcList:

@@ -63,8 +63,10 @@ CLEAN = [
     GML,
     MATRIX,
     PAJEK,
-    ",1,2,30\n1,0,1,1\n2,0,0,\n30,0,0.5,0\n",
-    '{"nodes": [{"id": 1}], "edges": [{"source": 1, "target": 2}, {"source": 1, "target": 30},'
+    ",1,2,30\n1,0,1,1\n30,0,0.5,0\n2,0,0,\n",
+    '{"nodes": [{"name": 1}, {"name": 2}, {"name": 30}], "links": [{"source": 0, "target": 1},'
+    ' {"source": 0, "target": 2}, {"source": 2, "target": 1}]}',
+    '{"edges": [{"source": 1, "target": 2}, {"source": 1, "target": 30},'
     ' {"source": 30, "target": 2}]}',
     "% asym dynamic\n1 2 -1 5\n1 2 +1 9\n1 30 1 1\n30 2 1 1\n2 1 1 3\n2 1 -1 4\n",
 ]
@@ -278,11 +280,12 @@ def test_options_settle_what_a_table_leaves_open():
         ('<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', 1, "entities"),
         (GML[:-3], 4, "not valid GML"),
         ('{"nodes": [1, 2]}', None, "not valid JSON"),
+        ('{"nodes": [{"name": "a"}], "links": [{"source": "a", "target": "A"}]}', None, "'A', wh"),
         ('{"jobs": 1}', None, "JSON is not supported"),
         (PAJEK + "*Edges\n1 2\n", None, "either"),
         (PAJEK.replace('"2"', '"1"'), None, "label of its own"),
         (",a,b\na,0,1\nb,x,0\n", 3, "'x' is not a number"),
-        (",a,b,c\na,0,1,1\nb,0,0,0\n", None, "3 columns, but only 2 rows"),
+        (",a,b,c\na,0,1,1\nb,0,0,0\n", None, "a column 'c', but no such row"),
     ],
 )
 def test_bad_files_are_refused_with_the_cause(content, line, cause):

@@ -134,6 +134,8 @@ def test_a_table_ranks_the_nodes_and_can_be_continued_from(tmp_path):
     ]
     result = heurion.solve(TEAM, k=1, start=table)
     assert (result.objective, result.notes["found_by"]) == (3, "start")
+    table.write_text("node\nann\n")
+    assert heurion.check(TEAM, table, settings={"problem.k": 1}) == 3
     with pytest.raises(InputError, match="none of its nodes"):
         heurion.solve(nx.path_graph(3), k=1, start=table)
 
