@@ -55,7 +55,7 @@ cdef class Marginal:
         for column in range(self.nodes.shape[0]):
             self.preferences[column] = keys[column] * (prior[self.nodes[column]] if prior else 1)
         self.swaps.build(self.preferences)
-        self.swaps.anneal(self.effort, heat)
+        self.swaps.improve(self.effort, heat)
 
         # A child then prefers its parents' columns, and fills up greedily where they overlap.
         for column in range(self.nodes.shape[0]):

@@ -76,7 +76,7 @@ def relax(
             round_off((relaxed.work - rounded_at) // 8)
             rounded_at = relaxed.work
     if whole(relaxed.bound) > best.rating and not best.expired():
-        round_off(relaxed.work // 8)
+        round_off(relaxed.work // (2 if relaxed.rate else 8))
     return relaxed
 
 

@@ -156,9 +156,10 @@ class Rounds:
                 while not self._is_over(proof):
                     proving = pool.submit(prove) if search.threads > 1 else None
                     work = populations.step()
-                    # Branching closes a gap of a few nodes, and hardly dents a wide one.
+                    # Branching closes a gap of a few nodes, and hardly dents a wide one. Under
+                    # a budget it always pays, since a few dear nodes make most of the gap.
                     gap = max(1, (proof.bound - self._incumbent.value) / proof.root.unit)
-                    allowed += work * min(4, 0.05 + 8 / gap**2)
+                    allowed += work * (4 if proof.duals.rate else min(4, 0.05 + 8 / gap**2))
                     if proving:
                         proving.result()
                     else:

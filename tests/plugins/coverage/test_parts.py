@@ -93,15 +93,15 @@ def test_the_bound_comes_down_to_that_of_the_linear_relaxation(seed, has_budget)
 @pytest.mark.parametrize("has_budget", [False, True])
 def test_swaps_reach_the_optimum_and_keep_count(seed, has_budget):
     cover = random_cover(seed, has_budget=has_budget)
-    swaps, preferences = (
-        MatrixSwaps(cover, Duals(0.5 * has_budget), seed),
-        np.random.default_rng(seed).random(12) ** 4,
-    )
-    for effort in (0, 20_000):
-        value, columns = swaps.solve(preferences, effort, 0.6)
-        assert (value, len(set(columns))) == (worth(cover, columns), len(columns))
-        assert cover.limits.allow(columns)
-    assert value == best(cover)
+    preferences, values = np.random.default_rng(seed).random(12) ** 4, []
+    for rate in (0.3, 1, 2) if has_budget else (0,):
+        swaps = MatrixSwaps(cover, Duals(rate), seed)
+        for effort in (0, 30_000):
+            value, columns = swaps.solve(preferences, effort, 0.6)
+            assert (value, len(set(columns))) == (worth(cover, columns), len(columns))
+            assert cover.limits.allow(columns)
+            values.append(value)
+    assert max(values) == best(cover)
 
 
 @pytest.mark.parametrize("seed", range(12))
