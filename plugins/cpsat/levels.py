@@ -1,5 +1,6 @@
 """A shop's objective in CP-SAT, whose sums must be of whole numbers."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -23,7 +24,9 @@ class Measures:
         self._stated, self._model, self._past = stated, stated.model, Past.of(stated.shop)
         self._whole = self._past.whole
         self._due = {job: due for job, due in enumerate(self._whole.due.tolist()) if due < NEVER}
-        self._horizon = max(stated.horizon, int(self._past.job_end.max()))
+        ends = enumerate(self._past.job_end.tolist())
+        self._frozen_ends = {job: end for job, end in ends if end > -NEVER}
+        self._horizon = max([stated.horizon, *map(abs, self._frozen_ends.values())])
 
     def level(self, weights: Mapping[str, float]) -> tuple[Expression, int]:
         """Returns a level times a whole factor that clears its fractions, and that factor."""
@@ -63,10 +66,10 @@ class Measures:
         shop, arcs = self._stated.shop, self._stated.shop.precedence
         is_last = np.ones(shop.operations, bool)
         is_last[arcs.earlier[shop.job[arcs.earlier] == shop.job[arcs.later]]] = False
-        ends: list[list[Expression]] = [[end] if end else [] for end in self._past.job_end.tolist()]
+        ends = defaultdict(list, {job: [end] for job, end in self._frozen_ends.items()})
         for op, job in zip(np.flatnonzero(is_last), self._past.job[is_last], strict=True):
             ends[job].append(self._stated.end[op])
-        return [self._greatest(each or [0]) for each in ends]
+        return [self._greatest(ends[job]) for job in range(self._whole.jobs)]
 
     @cached_property
     def _makespan(self) -> Expression:

@@ -81,7 +81,8 @@ def horizon(shop: Shop, best: Levels) -> int:
                 "makespan": most,
                 "max_lateness": due + most,
                 "weighted_tardiness": due + per_job,
-                "flow_time": shop.opening.job_time + per_job,
+                # A frozen job can have ended before its release, and so make room for others.
+                "flow_time": math.inf if shop.frozen else shop.opening.job_time + per_job,
             }
             deadline = np.minimum(deadline, limits.get(name, math.inf))
     latest = deadline.max() * (1 + 1e-12) + 1e-6  # against rounding

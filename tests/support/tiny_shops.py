@@ -95,9 +95,10 @@ def _draw(rng, operations):
         )
     if has["freeze"] and not faults(shop, plan):
         now = int(np.sort(plan.start)[operations // 2])
-        shop = after_freeze(
-            shop, attrs.evolve(plan, order=plan.order[plan.start[plan.order] < now]), now
-        )
+        early = number(2) * 20  # with dates, what was done before `now` has negative times
+        facts = plan.order[plan.start[plan.order] < now]
+        done = attrs.evolve(plan, order=facts, start=plan.start - early, end=plan.end - early)
+        shop = after_freeze(shop, done, now)
     return shop
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.problems.shop._earliest import earliest_spans
-from heurion.problems.shop.arrays import NEVER, NONE, Times, indices, offsets
+from heurion.problems.shop.arrays import NEVER, Times
 from heurion.problems.shop.bound._jackson import preemptive_makespan
 from heurion.problems.shop.bound.groups import MAX_GROUPS, Group, Resources
 from heurion.problems.shop.bound.past import Past

@@ -5,7 +5,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from heurion.problems.shop.arrays import NONE, Indices, Times, indices
+from heurion.problems.shop.arrays import NEVER, NONE, Indices, Times, indices
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import measure
 
@@ -18,7 +18,7 @@ class Past:
     operations: Indices
     """For each open operation, its number in the whole shop."""
     job_end: Times
-    """For each job of the whole shop, the last end among its frozen operations, or 0."""
+    """For each job of the whole shop, its last frozen end, which may be below 0, or `-NEVER`."""
     last: Indices
     """Each machine's last frozen operation, or `NONE`."""
     measures: dict[str, float]
@@ -30,7 +30,7 @@ class Past:
         frozen = shop.frozen
         whole = frozen.shop if frozen else shop
         operations = frozen.operations if frozen else indices(np.arange(shop.operations))
-        job_end, last = np.zeros(whole.jobs, np.int64), np.full(shop.machines + 1, NONE, np.int32)
+        job_end, last = np.full(whole.jobs, -NEVER), np.full(shop.machines + 1, NONE, np.int32)
         measures: dict[str, float] = {"setup_time": 0, "changes": 0}
         if frozen and len(order := frozen.schedule.order):
             done, facts = frozen.schedule, np.sort(order)
