@@ -141,13 +141,15 @@ class _Waits:
             (int(ends[other]), str(name), other) for name, ends, other in needs if other != NONE
         ]
         free, name, other = max(busy, default=(ready, "", NONE))
-        if free > ready:
-            ahead = labels.jobs[shop.job[other]]
-            words = f"waited {in_words(shop, free - ready)} for {name}, behind {ahead}"
-            rest = f", and then {in_words(shop, start - free)} more" if start > free else ""
-            return True, free - ready, words + rest
-        who = " and ".join(str(name) for name, *_ in needs) or "its supplier"
-        return False, start - ready, f"waited {in_words(shop, start - ready)} for {who} to be ready"
+        all_needed = " and ".join(str(name) for name, *_ in needs) or "its supplier"
+        if free <= ready:
+            words = f"waited {in_words(shop, start - ready)} for {all_needed} to be ready"
+            return False, start - ready, words
+        # The operation ahead accounts for the whole wait only if it was under way by then.
+        behind = f"{name}, behind" if schedule.start[other] <= ready else f"{all_needed}, last behind"
+        words = f"waited {in_words(shop, free - ready)} for {behind} {labels.jobs[shop.job[other]]}"
+        rest = f", and then {in_words(shop, start - free)} more" if start > free else ""
+        return True, free - ready, words + rest
 
     def _soonest_ends(self) -> Times:
         """Returns when each operation could end at best, if no other open one were in its way."""
