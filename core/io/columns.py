@@ -108,8 +108,10 @@ class Table:
     _pool: dict[str, int] = attrs.field(init=False, factory=lambda: defaultdict(count().__next__))
 
     @classmethod
-    def of(cls, sheet: Sheet, titles: list[str], columns: Sequence[Sequence[Any]]) -> Self:
-        """Returns a table of Python's values, given by column. Its lines count the rows from 1.
+    def of(
+        cls, sheet: Sheet, titles: list[str], columns: Iterable[Sequence[Any]], lines: Any = None
+    ) -> Self:
+        """Returns a table of Python's values, given by column. By default its lines count from 1.
 
         Numbers stay numbers: their text serves only for names and messages.
         """
@@ -123,7 +125,8 @@ class Table:
         cells = np.array(grid, np.intc, ndmin=2).T
         is_filled = (cells != table._pool[""]).any(axis=1)
         table._cells.frombytes(cells[is_filled].tobytes())
-        table.lines.extend((np.flatnonzero(is_filled) + 1).tolist())
+        lines = np.arange(1, len(cells) + 1) if lines is None else lines
+        table.lines.frombytes(lines[is_filled].astype(np.intc).tobytes())
         return table
 
     def __len__(self) -> int:

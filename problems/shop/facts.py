@@ -17,7 +17,7 @@ from heurion.problems.shop.freeze import after_freeze
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.precedence import Precedence
 from heurion.problems.shop.records import fit_ticks
-from heurion.problems.shop.running import carry_on, work_left
+from heurion.problems.shop.running import carry_on, meets_downtime, work_left
 
 
 class Status(IntEnum):
@@ -134,8 +134,10 @@ def _fix_begun(shop: Shop, facts: Facts, now: int) -> Shop:
     end = np.where(np.isnan(facts.end), usual_end, facts.end)
     begun = Schedule((), option, start, end, facts.worker)
 
-    # An end that the floor expects stands, unless it has passed.
-    goes_on = (status == Status.RUNNING) & (facts.is_estimate | ~(facts.end > now))
+    # An end that the floor expects stands, unless it has passed or a downtime comes before it.
+    is_running = status == Status.RUNNING
+    is_doubtful = ~(facts.end > now) | meets_downtime(shop, begun, is_running, now)
+    goes_on = is_running & (facts.is_estimate | is_doubtful)
     shop = work_left(shop, begun, goes_on, facts.is_reduced, now)
     overruns = goes_on & ~facts.is_estimate & (shop.duration[option] == 0)
     shop.duration[option[overruns]] = 1  # it is taken to end any moment

@@ -146,7 +146,9 @@ class _Waits:
             words = f"waited {in_words(shop, start - ready)} for {all_needed} to be ready"
             return False, start - ready, words
         # The operation ahead accounts for the whole wait only if it was under way by then.
-        behind = f"{name}, behind" if schedule.start[other] <= ready else f"{all_needed}, last behind"
+        behind = (
+            f"{name}, behind" if schedule.start[other] <= ready else f"{all_needed}, last behind"
+        )
         words = f"waited {in_words(shop, free - ready)} for {behind} {labels.jobs[shop.job[other]]}"
         rest = f", and then {in_words(shop, start - free)} more" if start > free else ""
         return True, free - ready, words + rest

@@ -55,7 +55,11 @@ def resume(
     background = attrs.evolve(background, earlier=earlier, dropped=dropped)
 
     now = freeze if background.now is None else background.now
-    facts = _with_progress(earlier, progress) if progress else _as_followed(shop, earlier, now)
+    facts = (
+        _with_progress(earlier, progress, now or 0)
+        if progress
+        else _as_followed(shop, earlier, now)
+    )
     part, schedule = _retime(background, shop, facts, now or 0, position)
     if freeze is not None and background.now is None:
         part = _without_frozen_statuses(part)
@@ -103,9 +107,11 @@ def load(instance: Shop, plan: PlanRows, freeze: float | None) -> Schedule:
     operation = records.identify(shop, plan.records)[0]
     stated = _by_operation(shop, plan, operation)
     stated.status[stated.status == Status.PINNED] = Status.OPEN
-    progress = background.progress
-    facts = _with_progress(stated, progress) if progress else _as_followed(shop, stated, freeze)
-    part = background.remainder(facts, freeze or background.now or 0, shop)
+    progress, now = background.progress, freeze or background.now or 0
+    facts = (
+        _with_progress(stated, progress, now) if progress else _as_followed(shop, stated, freeze)
+    )
+    part = background.remainder(facts, now, shop)
     is_open = np.isin(operation, [NONE, *Background.of(part).open_operations(part)])
     return records.load(part, list(compress(plan.records, is_open)))
 
@@ -153,13 +159,15 @@ def _as_followed(shop: Shop, plan: Facts, until: float | None) -> Facts:
     return facts
 
 
-def _with_progress(plan: Facts, progress: Facts) -> Facts:
+def _with_progress(plan: Facts, progress: Facts, now: float) -> Facts:
     """Returns the facts that the progress states, and where it is silent those of the plan."""
     status = progress.status
     is_stated = (status > Status.OPEN) | ((status == Status.OPEN) & (plan.status > Status.PINNED))
-    # A time that was only planned says nothing of what has happened.
-    has_start = (plan.status >= Status.RUNNING) | (status == Status.PINNED)
-    has_end = (plan.status == Status.DONE) & (status >= Status.DONE)
+    # Where the progress gives no time at all, the plan's will do if it has come to pass.
+    is_untimed = np.isnan(progress.start) & np.isnan(progress.end)
+    has_end = is_untimed & (status == Status.DONE) & (plan.end <= now)
+    has_start = has_end | (status == Status.PINNED) | (plan.status >= Status.RUNNING)
+    has_start |= (status == Status.RUNNING) & (plan.start < now)
     is_elsewhere = (progress.machine != NONE) & (progress.machine != plan.machine)
     merged = (
         status,
@@ -196,6 +204,9 @@ def _retime(
     schedule = lay_out(part, order, option, worker)
     if (schedule.start != part.pin)[part.pin != NONE].any():
         schedule = around_pins(part, schedule)
+        as_before = lay_out(part, schedule.order, option, worker)
+        if (as_before.start == part.pin)[part.pin != NONE].all():
+            schedule = as_before
     return part, schedule
 
 

@@ -10,6 +10,16 @@ from heurion.problems.shop.calendars import open_time, open_windows
 from heurion.problems.shop.model import Schedule, Shop
 
 
+def meets_downtime(shop: Shop, begun: Schedule, is_running: Mask, now: int) -> Mask:
+    """Marks the running operations whose machine is down at some time from `now` to their end."""
+    calendar = np.append(shop.machine_calendar, 0)[shop.machine[begun.option]]
+    meets = np.zeros(shop.operations, bool)
+    for operation in np.flatnonzero(is_running).tolist():
+        closed = shop.calendars[calendar[operation]].closed
+        meets[operation] = any(begin < begun.end[operation] and end > now for begin, end in closed)
+    return meets
+
+
 def work_left(shop: Shop, begun: Schedule, is_running: Mask, is_counted: Mask, now: int) -> Shop:
     """Returns the shop with the running operations' durations cut to what is left at `now`.
 

@@ -38,6 +38,8 @@ Timed = tuple[str, Column]
 
 _SECONDS = {name[0]: seconds for seconds, name in UNITS.items()}
 _CLOCK = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d))?")
+_PAST_A_DAY = re.compile(r"1900-01-(\d\d)(?: (\d\d):(\d\d:\d\d))?")
+"""24 hours or more, in a workbook's format h:mm."""
 _WITH_UNIT = re.compile(rf"([\d.,]+) ?({TIME_UNITS}|m)\b\.? ?")
 
 
@@ -208,6 +210,8 @@ def _read_length(
     """Reads 1.5, 1:30, `90 min` or `1 h 30 min`. `unit` is that of the column."""
     if text.isdecimal() or is_number(text):
         return numbers.read(text), unit
+    if days := _PAST_A_DAY.fullmatch(text):
+        text = f"{int(days[1]) * 24 + int(days[2] or 0)}:{days[3] or '00:00'}"
     if clock := _CLOCK.fullmatch(text):
         if clock[3] is None and unit in (1, 60):
             raise ValueError(f"could be h:mm or m:ss; write {text}:00 or 0:{text:0>5}")

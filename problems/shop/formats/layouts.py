@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+
 from heurion.io.cells import MISSING
 from heurion.io.columns import Column, Table
 from heurion.io.headers import split_unit, words
@@ -168,12 +170,16 @@ def list_setups(grid: Table, schema: Schema) -> Table:
     notes = [column for column in others if column not in times]
     units = map(schema.unit, (keys[-1].title, grid.sheet.name, *(column.title for column in times)))
     unit = next((unit for unit in units if re.fullmatch(TIME_UNITS, unit)), None)
-    titles = [column.title for column in notes + keys[:-1]]
-    table = Table(
-        grid.sheet, grid.line, [*titles, "from", "to", f"setup ({unit})" if unit else "setup"]
-    )
-    for line, *cells in zip(grid.lines, *(c.read() for c in notes + keys + times), strict=True):
-        named = cells[: len(titles) + 1]
-        for column, time in zip(times, cells[len(named) :], strict=True):
-            table.append(line, [*named, column.title.removesuffix(f" ({unit})"), time or "-"])
+    titles = [
+        *(c.title for c in notes + keys[:-1]),
+        "from",
+        "to",
+        f"setup ({unit})" if unit else "setup",
+    ]
+    families = [column.title.removesuffix(f" ({unit})") for column in times]
+    columns = [column.read() * len(times) for column in notes + keys]
+    columns.append([family for family in families for _ in grid.lines])
+    columns.append([cell for c in times for cell in c.cells([text or "-" for text in c.texts])])
+    table = Table.of(grid.sheet, titles, columns, np.tile(grid.lines, len(times)))
+    table.line = grid.line
     return table

@@ -4,13 +4,11 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
-from itertools import islice
 from typing import Any, Literal
 
 from heurion.contracts import Match
-from heurion.errors import InputError
 from heurion.io.files import Source
-from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook, sheets
+from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook
 from heurion.problems.shop.formats import frames
 from heurion.problems.shop.formats.assembly import assemble
 from heurion.problems.shop.formats.options import FileOptions
@@ -29,31 +27,23 @@ def recognize(given: Source | Any) -> Match:
     """Says how surely this is a shop in tables, from its first rows alone."""
     if not isinstance(given, Source):
         return Match.CERTAIN if frames.could_be_shop(given) else Match.NO
-    if is_workbook(given):
-        try:
-            tops = [(sheet.name, islice(sheet.rows(), TOP_ROWS)) for sheet in sheets(given)]
-            kinds = {
-                USUAL.kind_of(cells, name, is_top=True) for name, top in tops for _, cells in top
-            }
-        except InputError:  # `read` will say what is wrong
-            return Match.CERTAIN
-    elif _is_json(given):
+    if is_workbook(given):  # looking into it would take as long as reading it
+        return Match.LIKELY
+    if _is_json(given):
         return Match.CERTAIN if b'"duration"' in given.utf8[:SAMPLE_BYTES].lower() else Match.NO
-    else:
-        top = [line[:1000] for line in first_lines(given)[:TOP_ROWS] if line.strip()]
-        lines = [line for line in top if re.search(r"[^\W\d]{2}", line)]
-        # A benchmark's title may have a comma too, but the numbers below it have none.
-        has_columns = sum(bool(re.search("[\t;,|]", line)) for line in top) > 1
-        kinds = set(map(USUAL.kind_of_line, lines)) - (set() if has_columns else {"orders"})
-        # Four columns with words in them are more like a table with other titles than like arcs.
-        is_wide = given.suffix in SUFFIXES and any(
-            len(re.split("[\t;,]", x)) > 3 for x in lines[:3]
-        )
-        if kinds <= {None} and not is_wide:
-            return Match.NO
+    top = [line[:1000] for line in first_lines(given)[:TOP_ROWS] if line.strip()]
+    wordy = [line for line in top if re.search(r"[^\W\d]{2}", line)]
+    kinds = set(map(USUAL.kind_of_line, wordy)) - {None}
+    # A benchmark's title may have a comma too, but the numbers below it have none.
+    if sum(bool(re.search("[\t;,|]", line)) for line in top) < 2:
+        kinds.discard("orders")
     if kinds & {"operations", "orders", "plan", "progress"}:
         return Match.CERTAIN
-    return Match.POSSIBLE if kinds - {None} else Match.LIKELY
+    if kinds:
+        return Match.POSSIBLE
+    # Four columns with words in them are more like a table with other titles than like arcs.
+    is_wide = any(len(re.split("[\t;,]", line)) > 3 for line in wordy[:3])
+    return Match.LIKELY if is_wide and given.suffix in SUFFIXES else Match.NO
 
 
 def holds_tables(source: Source) -> bool:

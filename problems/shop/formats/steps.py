@@ -135,24 +135,32 @@ def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> tuple[Plac
     rank, numbers = numbered[0]
     names = given[-1]
     if len(numbered) == 2 and table.kind == "operations" and _is_numeric(names):
-        # Then the operation's number may be a mere code.
-        rows = np.lexsort((own := numbered[1][0], group))
-        ahead, step_ahead = np.diff(own[rows]), np.diff(rank[rows])
-        differs = ((step_ahead < 0) | ((ahead == 0) & (step_ahead > 0))) & (
-            np.diff(group[rows]) == 0
-        )
-        cause = (
-            f"{names.title!r} and {numbers.title!r} order this job differently. Pass over one of"
-            f" them: {reading.ignored.option(numbers.title)}"
-        )
-        faults.at(table.table, rows[1:][differs][:1], lambda _: cause)
-        rank = own
+        _require_same_order(reading, group, numbered[0], numbered[1])
+        rank = numbered[1][0]
     steps, named = (_count_distinct(group, each) for each in (rank, names.codes))
-    if _count_distinct(group, rank, numbers.codes) > steps:
-        cause = f"within a job, {numbers.title!r} has two different steps with the same number"
-        faults.add(table.table.error(cause))
-    are_own = steps == named == _count_distinct(group, rank, names.codes)
-    return rank, names if are_own and table.kind == "operations" else numbers
+    if _count_distinct(group, rank, names.codes) > steps:
+        rows = np.lexsort((rank, group))
+        is_same_step = (np.diff(group[rows]) == 0) & (np.diff(rank[rows]) == 0)
+        differs = rows[1:][is_same_step & (np.diff(names.codes[rows]) != 0)]
+        cause = "shares its number with another step; number them apart, or name alternatives alike"
+        faults.in_cells(names, differs, cause)
+    # Routings always go by number, so that a name that recurs in one part changes no other's.
+    return rank, names if named == steps and table.kind == "operations" else numbers
+
+
+def _require_same_order(
+    reading: Reading, group: Places, step: tuple[Places, Column], operation: tuple[Places, Column]
+) -> None:
+    """Beside a column of steps, an operation's number may be a mere code."""
+    rows = np.lexsort((operation[0], group))
+    ahead, step_ahead = np.diff(operation[0][rows]), np.diff(step[0][rows])
+    differs = (step_ahead < 0) | ((ahead == 0) & (step_ahead > 0))
+    cause = (
+        f"{operation[1].title!r} and {step[1].title!r} order this job differently. Pass over one"
+        f" of them: {reading.ignored.option(step[1].title)}"
+    )
+    wrong = rows[1:][differs & (np.diff(group[rows]) == 0)]
+    reading.faults.at(step[1].table, wrong[:1], lambda _: cause)
 
 
 def _rank_by_rows(
@@ -160,24 +168,20 @@ def _rank_by_rows(
 ) -> tuple[Places, Column]:
     """Takes the order of the rows, unless they look sorted by something else."""
     rows = np.argsort(group, kind="stable")
-    begins = np.ones(len(rows), bool)
     is_first = np.diff(group[rows], prepend=-1) != 0
-    sorted_by = names or table.either("machine", "centre")
-    alphabetical = np.argsort(np.argsort([text.casefold() for text in sorted_by.texts]))
-    ahead = np.diff(alphabetical[sorted_by.codes[rows]], prepend=-1)
+    begins = np.ones(len(rows), bool)  # whether each row begins a step, or is an alternative
+    is_doubtful = np.count_nonzero(np.diff(group)) >= np.count_nonzero(is_first)  # jobs mingle
     if names:
+        alphabetical = np.argsort(np.argsort([text.casefold() for text in names.texts]))
+        ahead = np.diff(alphabetical[names.codes[rows]], prepend=-1)
         begins = is_first | (ahead != 0)
-    is_scattered = np.count_nonzero(np.diff(group)) >= np.count_nonzero(is_first)
-    is_repeated = names and _count_distinct(group, names.codes) < np.count_nonzero(begins)
-    is_sorted = names and (ahead[~is_first] >= 0).all()
+        is_doubtful |= (ahead[~is_first] >= 0).all()
+        is_doubtful |= _count_distinct(group, names.codes) < np.count_nonzero(begins)
     if (begins & ~is_first).any():
-        if is_scattered or is_repeated or is_sorted:
-            what = f"{names.title!r} does not say" if names else "nothing says"
-            cause = (
-                f"{what} in which order a job's steps come; add a column 'step' that numbers them"
-            )
-            reading.faults.add(table.table.error(cause))
         reading.remarks.append("steps in the order of their rows")
+        if is_doubtful:
+            cause = "nothing says in which order a job's steps come; number them in a column 'step'"
+            reading.faults.add(table.table.error(cause))
     count = begins.cumsum()
     rank = np.empty(len(rows), np.intp)
     rank[rows] = count - np.maximum.accumulate(count * is_first) + 1

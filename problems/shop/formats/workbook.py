@@ -1,30 +1,32 @@
 """A plan as a workbook: its operations, orders, changes, a list for each machine, and the load."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from datetime import datetime, timedelta
-from functools import cache
+from datetime import datetime
+from math import isnan
 from typing import Any
 
 import numpy as np
 
 from heurion.io.xlsx import Tab, workbook_file
 from heurion.problems.shop import lateness, records
-from heurion.problems.shop.arrays import NEVER, NONE, Times, indices, times
+from heurion.problems.shop.arrays import NEVER, NONE, Floats, Times, indices, times
 from heurion.problems.shop.background import Background
-from heurion.problems.shop.calendars import open_windows
 from heurion.problems.shop.changes import Changes
 from heurion.problems.shop.facts import Status
 from heurion.problems.shop.formats import plans
-from heurion.problems.shop.formats.dates import WEEK
+from heurion.problems.shop.formats.dates import DAY, WEEK
 from heurion.problems.shop.formats.schema import USUAL
+from heurion.problems.shop.load import load_by_centre
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import job_ends
 
 MAX_DETAILED = 200_000
 """A plan with more operations is written without the other sheets."""
 MAX_WEEKS = 520
+OURS = ("machine", "start", "end", "job", "operation", "worker", "setup", "due")
+"""The plan's own columns, in the order that the machines' lists have."""
 ON_THE_FLOOR = ("part", "quantity", "operation")
 """The roles of the user's columns that the machines' lists repeat."""
 
@@ -32,18 +34,19 @@ ON_THE_FLOOR = ("part", "quantity", "operation")
 def as_xlsx(shop: Shop, schedule: Schedule) -> bytes:
     """Returns a whole plan as the content of an xlsx file."""
     background, plan = Background.of(shop), plans.table(shop, schedule)
-    own = {*background.columns("jobs"), *background.columns("operations")}
-    typed = cache(_typed)
-    plan |= {title: list(map(typed, cells)) for title, cells in plan.items() if title in own}
+    own = (*background.columns("jobs"), *background.columns("operations"))
+    plan |= {
+        title: _typed(plan[title])
+        for title in own
+        if title in plan and title not in (*OURS, "status")
+    }
     tabs = [_tab("Plan", plan, hidden=[plans.FINGERPRINT])]
     if shop.operations <= MAX_DETAILED:
         if background.tables or shop.extras:
-            tabs += [
-                _orders(shop, schedule),
-                _machine_lists(shop, schedule, plan),
-                _load(shop, schedule),
-            ]
-        if background.earlier and len(background.earlier.start):
+            tabs.append(_orders(shop, schedule))
+            tabs.append(_machine_lists(shop, schedule, plan))
+            tabs.append(_load(shop, schedule))
+        if background.earlier:
             tabs.insert(2, _changes(shop, schedule))
     return workbook_file(tabs)
 
@@ -52,8 +55,13 @@ def _tab(name: str, columns: Mapping[str, Any], **layout: Any) -> Tab:
     return Tab(name, list(columns), list(zip(*columns.values(), strict=True)), **layout)
 
 
-def _typed(text: str) -> Any:
-    """Returns a cell of the user's as the number or date that it was, where that loses nothing."""
+def _typed(texts: Any) -> Any:
+    """Returns the user's cells as numbers and dates again, where that loses nothing."""
+    values = {text: _value(text) for text in set(texts)}
+    return np.array([values[text] for text in texts], object)
+
+
+def _value(text: str) -> Any:
     if re.fullmatch(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{0,5}[1-9])?", text):
         return float(text)
     if re.fullmatch(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}( [0-9:]{5,8})?", text):
@@ -82,14 +90,12 @@ def _orders(shop: Shop, schedule: Schedule) -> Tab:
         columns["due"] = plans.due_dates(shop, jobs)
     columns["finish"] = plans.moments(shop, finish[jobs])
     if shop.has_due_dates:
-        columns[_in_hours(shop, "late")] = np.where(shop.due < NEVER, _hours(shop, late), None)[
-            jobs
-        ]
+        hours = _hours(shop, late).astype(object)
+        hours[shop.due == NEVER] = None
+        columns[_in_hours(shop, "late")] = hours[jobs]
         columns["reason"] = np.array(lateness.reasons(shop, schedule), object)[jobs]
     own = Background.of(shop).columns("jobs")
-    plans.add_own_columns(
-        columns, {t: np.array(list(map(_typed, c)), object) for t, c in own.items()}, jobs
-    )
+    plans.add_own_columns(columns, {title: _typed(cells) for title, cells in own.items()}, jobs)
     return _tab("Orders", columns)
 
 
@@ -97,124 +103,73 @@ def _machine_lists(shop: Shop, schedule: Schedule, plan: Mapping[str, Any]) -> T
     """Lists what each machine has yet to do, on printed pages of its own."""
     background, order = Background.of(shop), records.by_start(schedule)
     machine = shop.machine[schedule.option[order]]
-    is_ahead = (background.status[order] < Status.DONE) & (
-        schedule.end[order] >= background.present(shop)
-    )
-    rows = np.flatnonzero(is_ahead)
+    is_ahead = (background.status < Status.DONE) & (schedule.end >= background.present(shop))
+    rows = np.flatnonzero(is_ahead[order])
     rows = rows[np.argsort(machine[rows] % (shop.machines + 1), kind="stable")]
-    ours = ("machine", "start", "end", "job", "operation", "worker", "setup", "due")
-    titles = [title for title in ours if title in plan]
-    titles += [title for title in plan if title not in ours and USUAL.role(title) in ON_THE_FLOOR]
+    titles = [title for title in OURS if title in plan]
+    titles += [title for title in plan if title not in OURS and USUAL.role(title) in ON_THE_FLOOR]
     columns = {title: np.array(plan[title], object)[rows] for title in titles}
     columns["machine"][machine[rows] == NONE] = "outside"
-    return _tab(
-        "Machine lists", columns, page_breaks=(np.flatnonzero(np.diff(machine[rows])) + 1).tolist()
-    )
+    breaks = np.flatnonzero(np.diff(machine[rows])) + 1
+    return _tab("Machine lists", columns, page_breaks=breaks.tolist())
 
 
 def _load(shop: Shop, schedule: Schedule) -> Tab:
     """Lists each work centre's busy and open time from now on, by week if there are dates."""
-    labels, background = shop.labels, Background.of(shop)
-    now = background.present(shop)
-    until = max(int(schedule.end.max()), now + 1)
-    edges, weeks = np.array([now, until]), [()]
-    if labels.origin:
-        monday = labels.origin.date() - timedelta(days=labels.origin.weekday())
-        first = (datetime.combine(monday, datetime.min.time()) - labels.origin) // timedelta(
-            minutes=1
-        )
-        edges = np.arange(first, min(until, MAX_WEEKS * WEEK) + WEEK, WEEK).clip(now)
-        weeks = [(monday + timedelta(weeks=week),) for week in range(len(edges) - 1)]  # type: ignore[misc]
-    centres = background.tables.centres if background.tables else [""] * shop.machines
-    machine, setups = shop.machine[schedule.option], schedule.setups(shop)
-    by_machine = np.split(
-        np.argsort(machine, kind="stable"),
-        np.cumsum(np.bincount(machine + 1, minlength=shop.machines + 1)),
-    )[1:-1]
-    windows = cache(lambda number: open_windows([shop.calendars[number]], int(edges[-1]), now))
-    totals: dict[Any, Any] = {}
-    for at, own in enumerate(by_machine):
-        is_open = windows(shop.machine_calendar[at])
-        start, end, limit = (
-            _open_by(is_open, each) for each in (schedule.start[own], schedule.end[own], edges)
-        )
-        busy = np.clip(limit, (start - setups[own]).clip(0)[:, None], end[:, None]).sum(axis=0)
-        centre = centres[at] or labels.machines[at]
-        totals[centre] = totals.get(centre, 0) + np.diff([busy, limit])
-    rows = [
-        (
-            centre,
-            *week,
-            *_hours(shop, pair).tolist(),
-            round(100 * pair[0] / pair[1]) if pair[1] else None,
-        )
-        for centre, total in totals.items()
-        for week, pair in zip(weeks, total.T, strict=True)
-    ]
-    header = [
-        "work centre",
-        *(["week of"] if labels.origin else []),
-        _in_hours(shop, "busy"),
-        _in_hours(shop, "open"),
-        "load (%)",
-    ]
-    return Tab("Load", header, rows)
-
-
-def _open_by(windows: Times, moments: Times) -> Times:
-    """Returns the time in these windows before each moment."""
-    if not len(windows):
-        return np.zeros(len(moments), np.int64)
-    lengths = np.diff(windows).ravel()
-    worked = np.stack([lengths.cumsum() - lengths, lengths.cumsum()], axis=1)
-    return times(np.rint(np.interp(moments, windows.ravel(), worked.ravel())))
+    now, origin = Background.of(shop).present(shop), shop.labels.origin
+    edges = np.array([now, max(schedule.end.max(), now + 1)])
+    if origin:
+        monday = -(origin.weekday() * DAY + origin.hour * 60 + origin.minute)
+        edges = np.arange(monday, min(edges[1], MAX_WEEKS * WEEK) + WEEK, WEEK)
+    load = load_by_centre(shop, schedule, edges.clip(now))
+    busy, is_open = np.concatenate([np.empty((0, 2), np.int64), *load.values()]).T
+    columns: dict[str, Any] = {"work centre": [centre for centre in load for _ in edges[1:]]}
+    if origin:
+        columns["week of"] = [week.date() for week in plans.moments(shop, edges[:-1])] * len(load)
+    columns[_in_hours(shop, "busy")] = _hours(shop, busy)
+    columns[_in_hours(shop, "open")] = _hours(shop, is_open)
+    columns["load (%)"] = np.rint(100.0 * busy / np.maximum(is_open, 1))
+    return _tab("Load", columns)
 
 
 def _changes(shop: Shop, schedule: Schedule) -> Tab:
-    header = ["job", "operation", "change", "before", "after", _in_hours(shop, "later by")]
-    return Tab("Changes", header, list(_list_changes(shop, schedule)))
-
-
-def _list_changes(shop: Shop, schedule: Schedule) -> Iterator[tuple[Any, ...]]:
-    """Yields the orders whose finish has changed, the most delayed first, and then the steps."""
+    """Lists the orders whose finish has changed, the most delayed first, and then the steps."""
     changes, labels = Changes.of(shop, schedule), shop.labels
+    rows: list[tuple[Any, ...]] = []
 
-    def moved(before: Any, after: Any) -> tuple[Any, ...]:
-        [later] = plans.moments(shop, np.array([after]))
-        if np.isnan(before):
-            return None, later, None
-        return (
-            *plans.moments(shop, np.array([round(before)])),
-            later,
-            float(_hours(shop, after - before)),
-        )
+    def moved(before: Floats, after: Times) -> list[tuple[Any, ...]]:
+        was, now = (plans.moments(shop, times(np.nan_to_num(each))) for each in (before, after))
+        later = _hours(shop, after - before).tolist()
+        return [
+            (None, b, None) if isnan(by) else (a, b, by)
+            for a, b, by in zip(was, now, later, strict=True)
+        ]
 
+    finish = moved(changes.finish_before, changes.finish)
     for job in changes.jobs().tolist():
-        was, now = changes.finish_before[job], changes.finish[job]
-        what = (
-            "new order" if np.isnan(was) else "finishes later" if now > was else "finishes earlier"
-        )
-        yield labels.jobs[job], None, what, *moved(was, now)
+        later = finish[job][2]
+        is_later = changes.finish[job] > changes.finish_before[job]
+        what = "new order" if later is None else f"finishes {'later' if is_later else 'earlier'}"
+        rows.append((labels.jobs[job], None, what, *finish[job]))
+    start, earlier = moved(changes.start_before, schedule.start), changes.earlier
     machines, workers = [*labels.machines, None], [*labels.workers, None]
-    earlier, machine = changes.earlier, shop.machine[schedule.option]
+    others = (
+        (
+            "other machine",
+            changes.other_machine,
+            machines,
+            earlier.machine,
+            shop.machine[schedule.option],
+        ),
+        ("other worker", changes.other_worker, workers, earlier.worker, schedule.worker),
+    )
     for at in records.by_start(schedule).tolist():
         step = labels.jobs[shop.job[at]], labels.operations[at]
-        if changes.other_machine[at]:
-            yield *step, "other machine", machines[earlier.machine[at]], machines[machine[at]], None
-        if changes.other_worker[at]:
-            yield (
-                *step,
-                "other worker",
-                workers[earlier.worker[at]],
-                workers[schedule.worker[at]],
-                None,
-            )
+        for what, differs, names, before, after in others:
+            if differs[at]:
+                rows.append((*step, what, names[before[at]], names[after[at]], None))
         if changes.other_start[at]:
-            was = changes.start_before[at]
-            yield (
-                *step,
-                "new step" if np.isnan(was) else "other start",
-                *moved(was, schedule.start[at]),
-            )
-    for step in Background.of(shop).dropped:
-        yield *step, "dropped", None, None, None
+            rows.append((*step, "new step" if start[at][0] is None else "other start", *start[at]))
+    rows += [(*step, "dropped", None, None, None) for step in Background.of(shop).dropped]
+    header = ["job", "operation", "change", "before", "after", _in_hours(shop, "later by")]
+    return Tab("Changes", header, rows)

@@ -22,7 +22,7 @@ TITLES = HEADER.split(",")
 
 
 def problem_of(given, **options):
-    assert GeneralShop.recognize(given) == {"shop": Match.CERTAIN}
+    assert GeneralShop.recognize(given)["shop"] >= Match.LIKELY
     return GeneralShop(**options).narrower(given)[0]
 
 
@@ -260,6 +260,7 @@ def test_any_title_can_be_mapped(tmp_path):
         ("run,quantity", "0.25,1.5", 0.375),
         ("duration,setup_minutes", "4,1", 5),
         ("duration (h),setup", "1:30,0:20", 110),
+        ("duration,setup", "1900-01-01 01:00:00,0:20", 1520),
         ("duration,setup", "2 h,1h 5min", 185),
     ],
 )

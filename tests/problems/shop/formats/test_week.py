@@ -151,6 +151,7 @@ def test_one_run_reports_all_that_is_wrong():
         (week().replace('"TURN, BENCH"', "TURN"), NOW, "'Bench' needs an operator, but none"),
         (week().replace(",Pump,", ",Pomp,"), NOW, "'Pomp' is not among the orders"),
         (week().replace("2027-03-25,", "2027-03-25,Shaft"), NOW, "form a cycle"),
+        (week().replace("S,20,", "S,10,"), NOW, "'Harden' shares its number with another step"),
         (week().replace(",100,", ",,"), NOW, "line 4: this order has no quantity"),
         (week(progress="order,op,status\nSpare,15,done"), NOW, "does not name one step"),
         (week(progress="order,op,status\nSpare,10,on hold"), NOW, "'on hold' is not understood"),
@@ -218,6 +219,23 @@ def test_with_nothing_changed_nothing_moves(tmp_path, name):
     assert sheets(tmp_path / "new.xlsx")["Changes"] == []
     rushed = week().replace("2027-03-25", "2027-03-23")
     assert "no search" not in solved(tmp_path, rushed, start=tmp_path / name).instance["summary"]
+
+
+def test_progress_as_planned_moves_nothing_even_without_times(tmp_path):
+    first = solved(tmp_path, week(), out=tmp_path / "plan.xlsx")
+    text = week(progress="order,operation,status\nSpare,20,running\n")
+    again = solved(tmp_path, text, "2027-03-22 20:00", start=tmp_path / "plan.xlsx")
+    assert spans(again) == spans(first)
+    assert "no search" in again.instance["summary"]
+
+
+@pytest.mark.parametrize(("since", "end"), [("17:00", "22T15:00"), ("12:00", "22T21:40")])
+def test_the_end_that_the_floor_expects_stands_unless_a_downtime_comes_first(tmp_path, since, end):
+    text = week(
+        progress="order,op,status,start,end\nSpare,10,running,2027-03-22 06:00,2027-03-22 15:00\n",
+        exceptions=f"machine,from,to\nLathe,2027-03-22 {since},2027-03-22 17:05\n",
+    )
+    assert spans(solved(tmp_path, text, "2027-03-22 10:00"))["Spare10"] == ("22T06:00", end)
 
 
 def test_an_edited_plan_is_retimed_and_its_changes_are_listed(tmp_path):
