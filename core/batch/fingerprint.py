@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
+from numbers import Number
 from typing import Any, Self
 
 import attrs
@@ -50,7 +51,9 @@ class Fingerprint:
             for key, value in (values.get(table) or as_table(options)).items():
                 inputs[f"{table}.{key}"] = value
             for field in attrs.fields(type(options)):
-                if getattr(options, field.name) == field.default:
+                value = getattr(options, field.name)
+                is_plain = value is None or isinstance(value, str | Number | tuple | dict)
+                if is_plain and value == field.default:  # a data frame would compare by cell
                     defaults.add(f"{table}.{field.name}")
             if table in pipeline.plugins and (code := registry.digest_of(options)):
                 inputs[plugin_key(table)] = DIGEST + code

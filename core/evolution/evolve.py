@@ -26,7 +26,6 @@ from heurion.pipeline.registry import Registry, installed
 Watch = Callable[[Evolution, str], None]
 """Is handed the evolution so far and the present activity, at every step."""
 
-
 ENDINGS = SPENT, EXHAUSTED = "the evaluations are spent", "the evolver found nothing new"
 """Why an evolution ends, unless it reaches a cap."""
 NO_USAGE: dict[str, Any] = dict.fromkeys(["calls", "cached", "prompt_tokens", "reply_tokens"], 0)

@@ -31,12 +31,12 @@ Outcome = Measurement | str
 
 @attrs.frozen
 class _Line:
-    """A line of `evaluations.jsonl`. A bare number is a measurement with only one level."""
+    """A line of `evaluations.jsonl`. Version 1 has a bare number in place of a measurement."""
 
     outcomes: dict[str, dict[str, float | str | Measurement]]
 
 
-_FORMAT = Format(_Line, "a record of evaluations")
+_FORMAT = Format(_Line, "a record of evaluations", (dict,))
 
 
 class Folder:

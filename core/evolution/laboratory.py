@@ -66,7 +66,7 @@ class Laboratory:
 
     @property
     def done(self) -> bool:
-        """Whether the evaluations are spent, or the model has long had nothing new to offer."""
+        """Whether the evaluations are spent, or the evolver has long found nothing new."""
         patience = self._judge.options.patience
         counts = [0, *(generation.evaluations for generation in self.history.generations)]
         return not self.remaining or (
@@ -100,22 +100,20 @@ class Laboratory:
         candidate = Candidate(number, self.generation, origin, [p.number for p in parents])
         self.history.candidates.append(candidate)
         shown = code = code_in(answer.text)
+        error = None
         try:
             rules = split_rules(code, self.slots)
             for slot in self.slots:
                 if slot.name in rules:
                     shown = rules[slot.name]  # the text that an error's line refers to
                     slot.compile(shown)
-        except InputError as error:
-            candidate.error = f"line {error.line}: {error.cause}" if error.line else error.cause
+        except InputError as fault:
+            error = f"line {fault.line}: {fault.cause}" if fault.line else fault.cause
         except RecursionError:
-            candidate.error = "the code is nested too deeply"
-        shown = shown[:MAX_REFUSED]
-        candidate.error = self._record.refusal(
-            shown, candidate.error and (answer.flaw or candidate.error)
-        )
+            error = "the code is nested too deeply"
+        candidate.error = self._record.refusal(shown, error and (answer.flaw or error))
         if candidate.error:
-            candidate.status, candidate.code = "invalid", {"": shown}
+            candidate.status, candidate.code = "invalid", {"": shown[:MAX_REFUSED]}
         else:
             candidate.code = (parents[0] if parents else self.start).code | rules
             self._compile(candidate)

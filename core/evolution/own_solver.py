@@ -69,7 +69,7 @@ def evolve_rule(
     registry, sources = Registry(plugins), {}
     registry.add("evolve_rule", lambda: _hooks(slot, score, maximize))
     for split, given in {"train": train, "validation": validation, "test": test}.items():
-        if given is None or isinstance(given, int):
+        if given is None or isinstance(given, int | np.integer):
             fixed[f"evolve.{split}"] = given
         else:
             fixed[f"evolve.{split}"] = len(given)

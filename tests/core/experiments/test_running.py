@@ -8,6 +8,7 @@ import psutil
 import pytest
 from support.processes import has_ended, wait_until
 
+import heurion
 from heurion import InputError
 from heurion.cli.run_output import summary
 from heurion.experiments import Experiment
@@ -88,3 +89,12 @@ def test_the_summary_does_not_average_over_the_problems_of_a_grid(lab):
         ["scale=1,", "default", "3", "20.00"],
         ["scale=2,", "default", "3", "40.00"],
     ]
+
+
+def test_an_option_may_be_a_python_object(lab):
+    pandas = pytest.importorskip("pandas")
+
+    lab.write("graph.txt", "a b\nc d\nc e\n")
+    values = pandas.DataFrame({"node": list("abcde"), "value": [1, 9, 1, 1, 1]})
+    problem = {"name": "kddsp", "instances": "graph.txt", "k": 1, "attributes": values}
+    assert heurion.run({"problem": problem}, lab.out).runs[0].objective == 10
