@@ -20,6 +20,7 @@ cpdef enum Opcode:
     LT, LE, EQ, NE, SELECT
     ABS, SQRT, EXP, LOG, SIN, COS, TANH, FLOOR, CEIL, TRUNC, ROUND, ATAN2
     TOTAL, LOWEST, HIGHEST, CUMSUM, SORT, SEARCH, GATHER  # these read other lanes
+    OTHER, PAIR_TOTAL, PAIR_LOWEST, PAIR_HIGHEST  # these go through all pairs of lanes
 
 
 @cython.final

@@ -57,16 +57,49 @@ cdef class Evaluator:
 cdef void interpret(
     const int32_t* step, Py_ssize_t steps, double* registers, Py_ssize_t stride, Py_ssize_t lanes
 ) noexcept nogil:
-    for _ in range(steps):
-        execute(
-            <Opcode>step[0],
-            registers + step[4] * stride,
-            registers + step[1] * stride,
-            registers + step[2] * stride,
-            registers + step[3] * stride,
-            <int>lanes,
-        )
+    cdef const int32_t* end = step + steps * WIDTH
+    while step < end:
+        if step[0] < PAIR_TOTAL:
+            execute(
+                <Opcode>step[0],
+                registers + step[4] * stride,
+                registers + step[1] * stride,
+                registers + step[2] * stride,
+                registers + step[3] * stride,
+                <int>lanes,
+            )
+        else:
+            summarize_pairs(step, registers, stride, lanes)
+            step += step[2] * WIDTH
         step += WIDTH
+
+
+cdef void summarize_pairs(
+    const int32_t* head, double* registers, Py_ssize_t stride, Py_ssize_t lanes
+) noexcept nogil:
+    """Runs the `head[2]` instructions after `head` once for each lane as the other of the pair,
+    and sums up, in every lane, the values that they leave in the register `head[1]`."""
+    cdef double* out = registers + head[4] * stride
+    cdef const double* term = registers + head[1] * stride
+    cdef const int32_t* step
+    cdef Py_ssize_t i, other, index
+    cdef double value
+    for other in range(lanes):
+        for index in range(1, head[2] + 1):
+            step = head + index * WIDTH
+            if step[0] == OTHER:
+                value = registers[step[1] * stride + other]
+                for i in range(lanes): registers[step[4] * stride + i] = value
+            else:
+                interpret(step, 1, registers, stride, lanes)
+        if other == 0:
+            for i in range(lanes): out[i] = term[i]
+        elif head[0] == PAIR_TOTAL:
+            for i in range(lanes): out[i] += term[i]
+        elif head[0] == PAIR_LOWEST:
+            for i in range(lanes): out[i] = min(out[i], term[i])
+        else:
+            for i in range(lanes): out[i] = max(out[i], term[i])
 
 
 cdef inline void execute(
@@ -101,6 +134,9 @@ cdef inline void execute(
             out[i] = yes if a[i] != 0 else no
     elif code == ABS:
         for i in range(lanes): out[i] = math.fabs(a[i]) if a[i] == a[i] else 0
+    elif code == SQRT:
+        for i in range(lanes): out[i] = a[i] if a[i] > 0 else 0
+        for i in range(lanes): out[i] = math.sqrt(out[i])  # apart, the two loops are vectorized
     elif code >= TOTAL:
         compare(code, out, a, b, c, lanes)
     else:
@@ -166,8 +202,6 @@ cdef double function(Opcode code, double x, double y) noexcept nogil:
         value = 0 if x == 0 and y < 0 else math.pow(x, y)
     elif code == ATAN2:
         value = math.atan2(x + 0.0, y + 0.0)  # adding 0 drops the sign of a zero
-    elif code == SQRT:
-        value = math.sqrt(x)
     elif code == EXP:
         value = math.exp(x)
     elif code == LOG:

@@ -14,12 +14,14 @@ from heurion.rules.functions import (
     truth,
 )
 from heurion.rules.program import Builder, Refusal
+from heurion.rules.values import Selection
 
 
 class Group:
     """The candidates that a function goes over: those for which `mask` holds, or else all.
 
-    A summary of an empty group is 0.
+    If the mask belongs to a pair of candidates, each candidate has a group of its own among the
+    others. A summary of an empty group is 0.
     """
 
     def __init__(self, code: Builder, mask: int | None = None) -> None:
@@ -36,19 +38,19 @@ class Group:
 
     def total(self, x: int) -> int:
         """Adds up `x`."""
-        return self.code.emit(Opcode.TOTAL, self._within(x, 0))
+        return self._summary(Opcode.TOTAL, x, 0)
 
     def cumsum(self, x: int) -> int:
         """Adds up `x` as far as each candidate, itself included."""
-        return self.code.emit(Opcode.CUMSUM, self._within(x, 0))
+        return self._in_order(Opcode.CUMSUM, x, 0)
 
     def lowest(self, x: int) -> int:
         """Finds the least `x`."""
-        return self._unless_empty(self.code.emit(Opcode.LOWEST, self._within(x, math.inf)))
+        return self._unless_empty(self._summary(Opcode.LOWEST, x, math.inf))
 
     def highest(self, x: int) -> int:
         """Finds the greatest `x`."""
-        return self._unless_empty(self.code.emit(Opcode.HIGHEST, self._within(x, -math.inf)))
+        return self._unless_empty(self._summary(Opcode.HIGHEST, x, -math.inf))
 
     def mean(self, x: int) -> int:
         """Averages `x`."""
@@ -110,7 +112,17 @@ class Group:
         return self.code.emit(Opcode.GATHER, x, index, fill)
 
     def _sorted(self, x: int) -> int:
-        return self.code.emit(Opcode.SORT, self._within(x, math.inf))
+        return self._in_order(Opcode.SORT, x, math.inf)
+
+    def _summary(self, opcode: Opcode, x: int, neutral: float) -> int:
+        if self.mask in self.code.paired:
+            opcode = Opcode[f"PAIR_{opcode.name}"]
+        return self.code.emit(opcode, self._within(x, neutral))
+
+    def _in_order(self, opcode: Opcode, x: int, neutral: float) -> int:
+        if self.mask in self.code.paired:
+            raise Refusal("only max, min, sum, mean, std, var, len, any and all go over others(x)")
+        return self.code.emit(opcode, self._within(x, neutral))
 
     def _within(self, x: int, neutral: float) -> int:
         if self.mask is None:
@@ -119,6 +131,13 @@ class Group:
 
     def _unless_empty(self, x: int) -> int:
         return x if self.mask is None else both(self.code, self.size(), x)
+
+
+def others(code: Builder, x: int) -> Selection:
+    """Lowers `others(x)`, which for each candidate selects the `x` of all the rest."""
+    position = Group(code).position()
+    is_another = code.emit(Opcode.NE, code.emit(Opcode.OTHER, position), position)
+    return Selection(code.emit(Opcode.OTHER, x), is_another)
 
 
 def _any(group: Group, x: int) -> int:

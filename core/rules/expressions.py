@@ -11,7 +11,7 @@ import attrs
 
 from heurion.errors import InputError, unknown
 from heurion.rules._evaluator import Opcode
-from heurion.rules.across import ACROSS, Group
+from heurion.rules.across import ACROSS, Group, others
 from heurion.rules.functions import (
     CONSTANTS,
     FUNCTIONS,
@@ -73,6 +73,7 @@ class Signature:
     outputs: tuple[str, ...]
     sees_all: bool
     """Whether the solver passes all candidates at once."""
+    sees_pairs: bool
 
 
 class Expressions(ABC):
@@ -148,7 +149,10 @@ class Expressions(ABC):
             ):
                 return combine(partial(self._compare, operators), *self._each([left, *rest], names))
             case ast.IfExp(test, yes, no):
-                return choose(code, number(self.value(test, names)), *self._each([yes, no], names))
+                chosen, *arms = self._each([test, yes, no], names)
+                if any(isinstance(value, Selection) for value in (chosen, *arms)):
+                    return self._call_builtin("where", [chosen, *arms])
+                return choose(code, number(chosen), *arms)
             case ast.Tuple(elements) | ast.List(elements):
                 return tuple(self._each(elements, names))
             case ast.Dict(keys, values):
@@ -324,6 +328,10 @@ class Expressions(ABC):
                 return SUMMARIES[name](code, [number(item) for item in listed])
             case [dict() as table] if name in ("keys", "values", "items"):
                 return tuple(getattr(table, name)())
+            case [x] if name == "others":
+                if not self.signature.sees_pairs:
+                    raise Refusal(f"a rule for {self.signature.name!r} cannot use others(x)")
+                return others(code, number(x))
             case [x, None, high] if name == "clip":
                 return self._call_builtin("min", [x, high])
             case [x, low, None] if name == "clip":
@@ -336,7 +344,8 @@ class Expressions(ABC):
             x, mask = split(arguments[0])
             group = self._group(f"{name}(x)", mask)
             result = ACROSS[name][1](group, x, *map(number, arguments[1:]))
-            return result if mask is None or result in code.shared else Selection(result, mask)
+            is_summary = name not in ("cumsum", "rank")
+            return result if mask is None or is_summary else Selection(result, mask)
         if name in (known := {*FUNCTIONS, *LISTS, *ACROSS}):
             raise Refusal(f"{name} cannot take {count} argument(s)")
         if name in self.signature.inputs:

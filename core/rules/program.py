@@ -4,18 +4,12 @@ import operator
 from functools import cached_property
 
 import attrs
-import numpy as np
-from numpy.typing import NDArray
 
 from heurion.rules._evaluator import Opcode
+from heurion.rules.layout import Layout, lay_out
 
 MAX_STEPS = 100_000
 """The limit on the compiler's work for one rule, with its loops and calls written out."""
-
-SLOW = {Opcode.POW, Opcode.MOD, Opcode.EXP, Opcode.LOG, Opcode.SIN, Opcode.COS, Opcode.TANH}
-SLOW |= {Opcode.ATAN2, Opcode.SORT, Opcode.SEARCH}
-SLOW_COST = 10
-"""These call a library or search for each lane, where the others are one vector instruction."""
 
 _FOLDS = {Opcode.ADD: operator.add, Opcode.SUB: operator.sub, Opcode.MUL: operator.mul}
 _TESTS = (Opcode.LT, Opcode.LE, Opcode.EQ, Opcode.NE)
@@ -24,19 +18,6 @@ _SUMMARIES = (Opcode.TOTAL, Opcode.LOWEST, Opcode.HIGHEST)
 
 class Refusal(Exception):
     """Says why a rule is outside the language. The compiler adds the line."""
-
-
-@attrs.frozen(eq=False)
-class Layout:
-    """A program as arrays for the interpreter. Values that are never needed together share a
-    register, which keeps the table small when there are many candidates."""
-
-    registers: int
-    constants: NDArray[np.float64]
-    instructions: NDArray[np.int32]
-    """A row per instruction: its opcode, and the registers of three operands and the result."""
-    outputs: NDArray[np.int32]
-    reads: NDArray[np.uint8]
 
 
 @attrs.frozen
@@ -51,7 +32,7 @@ class Program:
 
     def reads(self, value: int) -> bool:
         """Whether an instruction or an output uses this value."""
-        return value in self._last_use
+        return value in self._used
 
     @cached_property
     def compares(self) -> bool:
@@ -60,28 +41,12 @@ class Program:
 
     @cached_property
     def layout(self) -> Layout:
-        """The program with a register assigned to each value."""
-        first = registers = self.inputs + len(self.constants)
-        place, rows = list(range(first)), []
-        free: list[int] = []
-        for step, (opcode, *operands) in enumerate(self.instructions):
-            if not free:
-                free, registers = [registers], registers + 1
-            place.append(free.pop())  # before the operands are freed, so that it overlaps none
-            rows.append([opcode, *(place[value] for value in operands), place[-1]])
-            free += {place[v] for v in operands if v >= first and self._last_use[v] == step}
-        return Layout(
-            registers,
-            np.array(self.constants, np.float64),
-            np.array(rows, np.int32).reshape(-1, 5),
-            np.array([place[value] for value in self.outputs], np.int32),
-            np.array([self.reads(value) for value in range(self.inputs)], np.uint8),
-        )
+        """The program as arrays for the interpreter."""
+        return lay_out(self)
 
     @cached_property
-    def _last_use(self) -> dict[int, int]:
-        uses = [*(row[1:] for row in self.instructions), self.outputs]
-        return {value: step for step, values in enumerate(uses) for value in values}
+    def _used(self) -> set[int]:
+        return set(self.outputs).union(*(row[1:] for row in self.instructions))
 
 
 class Builder:
@@ -94,6 +59,8 @@ class Builder:
         """The values that are true or false."""
         self.shared: set[int] = set()
         """The values that are surely the same for all candidates."""
+        self.paired: set[int] = set()
+        """The values that belong to a pair of candidates."""
         self._inputs = inputs
         self._values: dict[float | tuple[int, ...], int] = {}
         self._steps = 0
@@ -121,6 +88,10 @@ class Builder:
             self.known[value] = _FOLDS[opcode](*(self.known[operand] for operand in operands))
         if opcode in _TESTS or (opcode == Opcode.SELECT and self.tests.issuperset(operands[1:])):
             self.tests.add(value)
+        if opcode >= Opcode.PAIR_TOTAL:
+            self.spend(len(self.paired))  # each such summary computes its terms for itself
+        elif opcode == Opcode.OTHER or not self.paired.isdisjoint(operands):
+            self.paired.add(value)
         varying = operands[1:] if opcode == Opcode.GATHER else operands
         if opcode in _SUMMARIES or (opcode != Opcode.CUMSUM and self.shared.issuperset(varying)):
             self.shared.add(value)

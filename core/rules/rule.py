@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from heurion.errors import require
 from heurion.rules._evaluator import Evaluator
-from heurion.rules.program import SLOW, SLOW_COST, Program
+from heurion.rules.program import Program
 
 if TYPE_CHECKING:
     from heurion.rules.native import NativeRule
@@ -33,7 +33,7 @@ class Rule:
     @property
     def cost(self) -> int:
         """A measure of the rule's running time that is the same on every machine."""
-        return sum(SLOW_COST if opcode in SLOW else 1 for opcode, *_ in self.program.instructions)
+        return self.program.layout.cost
 
     def evaluator(self) -> Evaluator:
         """Returns the registers on which one thread runs the rule. Kernels cimport this type."""

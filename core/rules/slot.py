@@ -37,6 +37,8 @@ class Slot:
     candidates: str | None = None
     """What the candidates of one decision are, and their order, if the solver passes them all to
     the rule at once. Only then may a rule compare them, as by `max(x)` or `rank(x)`."""
+    pairs: bool = False
+    """Whether the `candidates` are so few that a rule may go through all pairs, by `others(x)`."""
 
     @property
     def builtins(self) -> list[str]:
@@ -51,7 +53,10 @@ class Slot:
     def compile(self, text: str, name: str = "rule") -> Rule:
         """Compiles a rule. Raises `InputError`, with the line, for text outside the language."""
         outputs = tuple(output.name for output in self.outputs)
-        signature = Signature(self.name, tuple(self.inputs), outputs, bool(self.candidates))
+        sees_all = bool(self.candidates)
+        signature = Signature(
+            self.name, tuple(self.inputs), outputs, sees_all, sees_all and self.pairs
+        )
         return Rule(self, name, text, compile_rule(text, name, signature))
 
     def explain(self) -> str:
@@ -86,5 +91,11 @@ def describe_language(slots: Sequence[Slot]) -> str:
             " over some as in min(x[x > 0]). rank(x) counts those with a smaller x, cumsum(x) adds"
             " up x as far as this one, shift(x) is the previous one's x (0 for the first), and"
             " y[argmin(x)] is the y of the one with the least x. Never loop over the candidates."
+        )
+    if names := " and ".join(f"`{slot.name}`" for slot in slots if slot.candidates and slot.pairs):
+        text += (
+            f" In {names}, others(x) stands for the x of each other candidate, and max, min, sum,"
+            " mean, std and len then go over those: min(abs(x - others(x))) is the gap between this"
+            " candidate and the nearest other one."
         )
     return text

@@ -59,7 +59,7 @@ def number(value: Value) -> int:
     """Returns a number that every candidate has."""
     plain, mask = split(value)
     if mask is not None:
-        raise Refusal("every candidate needs a number here; use where(test, x, y), not x[test]")
+        raise Refusal("one number per candidate is needed here, not a selection as from x[test]")
     return plain
 
 

@@ -1,5 +1,6 @@
 """Rules that compare the candidates at hand, against NumPy running the same text."""
 
+import attrs
 import numpy as np
 import pytest
 
@@ -7,7 +8,7 @@ from heurion import InputError, Output, Slot
 from heurion.rules import describe_language
 
 INPUTS, OUTPUTS = dict.fromkeys("xyk", ""), (Output("score", ""),)
-SLOT = Slot("pick", "", INPUTS, OUTPUTS, candidates="the bins")
+SLOT = Slot("pick", "", INPUTS, OUTPUTS, candidates="the bins", pairs=True)
 
 
 def shift(x, places=1, fill=0):
@@ -52,6 +53,30 @@ def test_a_summary_of_no_candidate_is_zero(name):
     assert rule(x=[]).size == 0
 
 
+@pytest.mark.parametrize("count", [1, 2, 90])
+def test_summaries_of_the_others_match_a_loop_over_them(count):
+    rule = SLOT.compile(
+        """
+def f(x, y):
+    d = hypot(x - others(x), y - others(y))
+    nearest = min(d)
+    beyond = min(d[d > nearest]) + sum(1 if others(x) > x else d) + max(others(nearest))
+    return mean(d) - 3 * std(d) + 5 * nearest + beyond + x
+"""
+    )
+    x, y = np.random.default_rng(count).random((2, count))
+    rest = [np.arange(count) != i for i in range(count)]
+    distances = [np.hypot(x - x[i], y - y[i])[rest[i]] for i in range(count)]
+    expected = x.copy()
+    for i, d in enumerate(distances if count > 1 else []):
+        nearest = np.array([row.min() for row in distances])
+        expected[i] += d.mean() - 3 * d.std() + 5 * d.min() + min(d[d > d.min()], default=0)
+        expected[i] += np.where(x[rest[i]] > x[i], 1, d).sum() + nearest[rest[i]].max()
+    assert rule(x=x, y=y) == pytest.approx(expected)
+    with pytest.raises(InputError, match="cannot use others"):
+        attrs.evolve(SLOT, pairs=False).compile(rule.text)
+
+
 def test_values_that_are_not_numbers_or_infinite_do_no_harm():
     x = [np.nan, np.inf, -1, 2]
     assert SLOT.compile("def f(x): return rank(x)")(x=x).tolist() == [1, 3, 0, 2]
@@ -75,9 +100,11 @@ def test_a_slot_whose_solver_passes_one_candidate_at_a_time_refuses(expression):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("return x[x > 0]", "every candidate needs a number"),
+        ("return x[x > 0]", "one number per candidate"),
         ("return sum(x[x > 0] + y[y > 0])", "different selections"),
         ("x[x > 0] = y[y > 0]", "select different candidates"),
+        ("return others(x)", "one number per candidate"),
+        ("return median(others(x))", "go over others"),
         ("return x[y]", "an index must be"),
         ("return x[x > 0][0]", "cannot be indexed"),
         ("return sum(x[2:])", "only slices"),

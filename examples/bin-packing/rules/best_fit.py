@@ -1,0 +1,2 @@
+def bin_score(item, space):
+    return item - space

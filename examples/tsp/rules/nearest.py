@@ -1,0 +1,2 @@
+def city_score(distance):
+    return distance
