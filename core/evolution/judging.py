@@ -17,20 +17,9 @@ from heurion.evolution.history import Candidate, Evolution, TestResult, fitness_
 from heurion.evolution.measuring import Runner
 from heurion.evolution.options import EvolveOptions
 from heurion.evolution.trials import Trials
-from heurion.rules import Rule
-from heurion.rules._evaluator import Opcode
-
-SLOW = {Opcode.POW, Opcode.MOD, Opcode.EXP, Opcode.LOG, Opcode.SIN, Opcode.COS, Opcode.TANH}
-SLOW_COST = 10
-"""These call the maths library for each item, where the others are one vector instruction."""
 
 FIRST_LAP = 4
 """The fewest instances on which a candidate may be dropped."""
-
-
-def cost(rule: Rule) -> int:
-    """Returns a measure of the rule's running time that is the same on every machine."""
-    return sum(SLOW_COST if opcode in SLOW else 1 for opcode, *_ in rule.program.instructions)
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ from heurion.contracts import Reply, Request
 from heurion.errors import HeurionError, InputError
 from heurion.evolution.extraction import code_in, split_rules
 from heurion.evolution.history import Candidate, Generation, Suggestion, fitness_of
-from heurion.evolution.judging import Judge, cost
+from heurion.evolution.judging import Judge
 from heurion.evolution.task import Record
 from heurion.llm import Client, TruncatedPrompt, UnusableReply
 from heurion.rules.program import Program
@@ -121,7 +121,7 @@ class Laboratory:
 
     def _compile(self, candidate: Candidate) -> None:
         rules = [slot.compile(candidate.code[slot.name]) for slot in self.slots]
-        candidate.cost = sum(map(cost, rules))
+        candidate.cost = sum(rule.cost for rule in rules)
         original = self._known.setdefault(tuple(rule.program for rule in rules), candidate)
         if original is not candidate:
             candidate.status, candidate.same_as = "duplicate", original.number

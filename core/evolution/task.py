@@ -16,15 +16,9 @@ from heurion.io.stored import Format, to_json
 from heurion.llm import Client
 from heurion.llm.journal import LOG
 from heurion.pipeline import Pipeline
-from heurion.rules import Slot
+from heurion.rules import Slot, describe_language
 
 ROLE = "You design rules that make an optimization solver find better solutions."
-LANGUAGE = (
-    "A rule is one short Python function, which the solver calls for one item at a time. Its"
-    " parameters are any of the inputs, and each is a single number. It may use only assignments,"
-    " arithmetic, comparisons, and/or/not, if/elif/else, return, and min, max, abs, clip, sqrt,"
-    " exp, log, tanh, floor. No loops, lists or other functions."
-)
 FITNESS = (
     "Fitness is the solver's mean gain in % over the starting rule, less a small charge for each"
     " operation in the rule. Higher is better."
@@ -54,7 +48,7 @@ class Task:
             ROLE,
             f"Problem: {pipeline.problem.describe().strip()}",
             *(f"Rule `{slot.name}`: {slot.explain()}" for slot in slots),
-            f"{LANGUAGE} {FITNESS}",
+            f"{describe_language(slots)} {FITNESS}",
         ]
         return cls(
             "\n\n".join(parts),
