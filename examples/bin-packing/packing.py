@@ -68,7 +68,7 @@ def evolve(out, settings):
     defaults = {
         "llm.name": "manual",
         "evolver.population": 6,
-        "evolve.evaluations": 36,
+        "evolve.evaluations": 30,
         "evolve.charge": 0,
     }
     return heurion.evolve_rule(

@@ -1,5 +1,6 @@
 """The examples of bin packing and of tours: the published rules, and the recorded evolutions."""
 
+import lzma
 import runpy
 from pathlib import Path
 
@@ -48,3 +49,14 @@ def test_reevos_rule_builds_the_tour_that_it_does_from_a_distance_matrix(tours):
         expected.append(min(left, key=score))
         left.remove(expected[-1])
     assert tours["build"](tours["SLOT"].builtin("reevo").native(), x, y).tolist() == expected
+
+
+@pytest.mark.parametrize(("example", "folder"), [("packing", "bin-packing"), ("tours", "tsp")])
+def test_replaying_the_record_yields_the_shipped_rule(example, folder, request, tmp_path):
+    script, record = request.getfixturevalue(example), EXAMPLES / folder
+    stored = lzma.decompress((record / "evaluations.jsonl.xz").read_bytes())
+    (tmp_path / "evaluations.jsonl").write_bytes(stored)
+    replay = {"llm.name": "replay", "llm.record": str(record / "replies.jsonl.xz")}
+    [text] = script["evolve"](tmp_path, replay).best.code.values()
+    assert (tmp_path / "evaluations.jsonl").read_bytes() == stored, "the record lacks some runs"
+    assert script["SLOT"].compile(text).program == script["SLOT"].builtin("evolved").program
