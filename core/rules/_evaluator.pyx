@@ -115,7 +115,10 @@ cdef inline void execute(
     elif code == MUL:
         for i in range(lanes): out[i] = a[i] * b[i]
     elif code == DIV:
-        for i in range(lanes): out[i] = a[i] / b[i] if b[i] != 0 else 0
+        for i in range(lanes):
+            out[i] = yes = a[i] / b[i]  # dividing in any case lets the loop be vectorized
+            no = b[i]
+            out[i] = yes if no != 0 else 0
     elif code == MIN:
         for i in range(lanes): out[i] = min(a[i], b[i])
     elif code == MAX:

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uintptr_t
 from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy
 
 from heurion.rules._evaluator cimport LANES, clip_output, interpret
 
@@ -68,7 +69,12 @@ cdef inline void load(double* row, Column column, Py_ssize_t first, Py_ssize_t l
     """Copies an input's values from the candidate `first` on into a register."""
     cdef Py_ssize_t i, stride = column.stride
     cdef const char* data = column.data + first * stride
-    if column.kind == 0:
+    cdef const double* shared = <const double*>data
+    if column.kind == 0 and stride == 0:
+        for i in range(lanes if first == 0 else 0): row[i] = shared[0]  # it stays for later runs
+    elif column.kind == 0 and stride == sizeof(double):
+        memcpy(row, data, lanes * sizeof(double))
+    elif column.kind == 0:
         for i in range(lanes): row[i] = (<const double*>(data + i * stride))[0]
     elif column.kind == 1:
         for i in range(lanes): row[i] = (<const int64_t*>(data + i * stride))[0]
