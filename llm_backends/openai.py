@@ -98,7 +98,7 @@ class OpenAI(Served):
         return attrs.evolve(reply, prompt_tokens=read + again, cost=cost)
 
 
-def _looks_cut(prompt_tokens: int, body: dict[str, Any]) -> bool:
+def _looks_cut(prompt_tokens: float, body: dict[str, Any]) -> bool:
     """Whether a count looks like a context's size.
 
     Ollama cuts a prompt silently: to that size or, in later versions, to half of it and a few
@@ -121,7 +121,7 @@ def _counted(text: str, response: Response, model: str) -> Reply:
     cost = figure(usage, "cost")
     if cost is None:
         cost = response.gateway_cost
-    elif usage.get("is_byok"):  # with the user's own key, OpenRouter's `cost` is only its fee
+    elif figure(usage, "is_byok"):  # with the user's own key, OpenRouter's `cost` is only its fee
         upstream = figure(usage, "cost_details", "upstream_inference_cost")
         cost = None if upstream is None else cost + upstream
     return Reply(text, read, written, cost=cost, author=str(body.get("model") or model))

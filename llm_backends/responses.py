@@ -47,8 +47,9 @@ class Response:
 
     @property
     def words(self) -> str:
-        """The error in the provider's own words."""
-        return " ".join((provider_words(self.body) or self.text)[:2000].split()) or "an empty body"
+        """The error in the provider's own words, on one short line."""
+        words = (provider_words(self.body) or self.text).split(maxsplit=200)
+        return " ".join(words)[:600] or "an empty body"
 
     @property
     def is_refusal(self) -> bool:

@@ -5,6 +5,7 @@ This module imports the HTTP library, so it is itself imported only when a call 
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -16,6 +17,7 @@ from heurion.llm_backends.responses import Response
 
 CONNECT_SECONDS = 10.0
 _UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
+_tls_context = cache(httpx2.create_ssl_context)  # loading the certificates is slow
 
 
 def exchange(
@@ -49,8 +51,8 @@ def exchange(
         raise _Received
 
     async def run() -> None:
-        async with _client(before_sending, receive, use_proxy) as client, asyncio.timeout(timeout):
-            await send(client)
+        async with _client(before_sending, receive, use_proxy) as client:
+            await asyncio.wait_for(send(client), timeout)
 
     try:
         asyncio.run(run())
@@ -73,10 +75,14 @@ class _Received(Exception):
 
 
 def _client(before_sending: Any, receive: Any, use_proxy: bool) -> httpx2.AsyncClient:
+    """Returns an HTTP client with these hooks, which follows no redirect."""
     hooks = {"request": [before_sending], "response": [receive]}
     timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
+    context = _tls_context(trust_env=use_proxy)
     try:
-        return httpx2.AsyncClient(trust_env=use_proxy, event_hooks=hooks, timeout=timeout)
+        return httpx2.AsyncClient(
+            verify=context, trust_env=use_proxy, event_hooks=hooks, timeout=timeout
+        )
     except (ValueError, httpx2.InvalidURL):  # the message would show the proxy's user name
         raise ProviderError(
             "the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY must be a URL that begins with"

@@ -196,7 +196,7 @@ class Client:
         try:
             if not isinstance(reply := backend.complete(request), Reply):
                 raise HeurionError(f"complete must return a Reply, not {type(reply).__name__}")
-            own = {"temperature": request.temperature, "max_tokens": request.max_tokens}
+            own = attrs.asdict(request, filter=attrs.filters.include("temperature", "max_tokens"))
             settings = own if reply.settings is None else reply.settings
         except CapReached:
             raise

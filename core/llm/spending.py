@@ -20,7 +20,7 @@ class Spending:
         self._backend = backend
         self._replies: list[Reply] = []
         self._cached = 0
-        self._tokens = 0
+        self._tokens = 0.0
 
     def count(self, entry: Entry, request: Request | None = None, *, cached: bool = True) -> None:
         """Adds one call. One whose reply was lost is taken to have used its whole token limit."""
@@ -59,7 +59,7 @@ class Spending:
         """Returns what remains under each cap. A lost reply counts as the dearest known one."""
         costs, lost = self._costs(), sum(reply.ending == "lost" for reply in self._replies)
         cost = sum(costs) + lost * max(costs, default=0.0)
-        spent = zip(CAPS, (len(self._replies), self._tokens, cost), strict=True)
+        spent = zip(CAPS, (len(self._replies), int(self._tokens), cost), strict=True)
         caps = ((name, getattr(self._backend, name), amount) for name, amount in spent)
         return {name: max(0, cap - amount) for name, cap, amount in caps if cap is not None}
 

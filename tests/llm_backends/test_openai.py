@@ -72,6 +72,7 @@ def test_parameters_that_a_reasoning_model_refuses_are_dropped_for_good():
         (error("Upstream is down", 200), "200: Upstream is down", 1),
         (Raw([{"error": {"message": "Bad model"}}], 400), "400: Bad model", 1),
         (Raw("<html>Log in</html>", headers={"content-type": "text/html"}), "Log in.*not JSON", 1),
+        (Raw("<p>word</p> " * 500), "not JSON, so check base_url", 1),
         (Raw(""), "an empty body", 1),
         (Raw({"choices": None}), "no chat completion", 1),
         (error("Provider returned error", 200, code=502, metadata={"raw": DOWN}), "r: No GPU", 3),
