@@ -1,4 +1,4 @@
-"""Compares the rules of the bin-packing and TSP examples on instances that no evolution has seen."""
+"""Compares the rules of the bin-packing and TSP examples on fresh instances."""
 
 import runpy
 from pathlib import Path
@@ -14,7 +14,9 @@ def compare(slot, score, published, count, instances):
     """Prints each rule's mean score, and how the evolved rule fares against the published one."""
     seeds = range(FIRST_SEED, FIRST_SEED + instances)
     rules = {name: slot.builtin(name) for name in (slot.default, published, "evolved")}
-    scores = {name: np.array([score(r, seed, count) for seed in seeds]) for name, r in rules.items()}
+    scores = {
+        name: np.array([score(r, seed, count) for seed in seeds]) for name, r in rules.items()
+    }
     means = ", ".join(f"{name} {values.mean():.3f}" for name, values in scores.items())
     gain = scores[published] - scores["evolved"]
     record = f"{(gain > 0).sum()} wins, {(gain < 0).sum()} losses, p = {wilcoxon(gain).pvalue:.1g}"

@@ -1,4 +1,4 @@
-"""Times one call of a rule from Python and from Numba, beside the same formula compiled by Numba."""
+"""Times one call of a rule from Python and from Numba, beside its formula compiled by Numba."""
 
 from timeit import repeat
 
@@ -10,7 +10,7 @@ from heurion import Output, Slot
 INPUTS = dict.fromkeys(["item", "space"], "")
 SLOT = Slot("score", "", INPUTS, (Output("score", ""),), candidates="the bins")
 RULE = SLOT.compile("def score(item, space): return (space - item) ** 2 / item + 0.5 * space")
-CALLS = 20_000
+CALLS = 5000
 
 
 @numba.njit
@@ -37,5 +37,5 @@ def from_python(_, space):
 if __name__ == "__main__":
     for space in (3.0, np.arange(10.0), np.arange(100.0), np.arange(1000.0)):
         for way in (from_python, by_rule, by_formula):
-            seconds = min(repeat(lambda: way(RULE.native(), space), number=1, repeat=3))  # noqa: B023
+            seconds = min(repeat(lambda: way(RULE.native(), space), number=1, repeat=15))  # noqa: B023
             print(f"{np.size(space)} candidates, {way.__name__}: {1e9 * seconds / CALLS:.0f} ns")

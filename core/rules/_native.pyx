@@ -26,15 +26,12 @@ def address():
 
 
 cdef int apply_rule(
-    const Sizes* sizes, const double* numbers, const Column* columns, Py_ssize_t count, double* out
+    const Sizes* sizes, const double* constants, const double* ranges, const Column* columns,
+    Py_ssize_t count, double* out,
 ) noexcept nogil:
-    """Writes a row of `count` values per output, and returns 0 unless memory runs out.
-
-    `numbers` holds the constants, and then each output's lowest and highest value.
-    """
+    """Writes a row of `count` values per output, and returns 0 unless memory runs out."""
     cdef const int32_t* reads = <const int32_t*>(sizes + 1)
     cdef const int32_t* outputs = reads + sizes.inputs
-    cdef const double* ranges = numbers + sizes.constants
     cdef Py_ssize_t width = count if sizes.compares else min(count, <Py_ssize_t>LANES)
     cdef Py_ssize_t row, lane, lanes, first = 0
     cdef double value, low, high
@@ -45,7 +42,7 @@ cdef int apply_rule(
         if not table:
             return 1
     for row in range(sizes.constants):
-        value = numbers[row]
+        value = constants[row]
         for lane in range(width):
             table[(sizes.inputs + row) * width + lane] = value
     while first < count:
@@ -65,7 +62,9 @@ cdef int apply_rule(
     return 0
 
 
-cdef inline void load(double* row, Column column, Py_ssize_t first, Py_ssize_t lanes) noexcept nogil:
+cdef inline void load(
+    double* row, Column column, Py_ssize_t first, Py_ssize_t lanes
+) noexcept nogil:
     """Copies an input's values from the candidate `first` on into a register."""
     cdef Py_ssize_t i, stride = column.stride
     cdef const char* data = column.data + first * stride

@@ -4,6 +4,9 @@ All rules of a slot have one Numba type. So a solver is compiled once, and tryin
 compiles nothing.
 """
 
+# Numba refuses annotations on an overload unless its lambdas repeat them.
+# mypy: allow-untyped-calls, allow-untyped-defs
+
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -20,20 +23,21 @@ if TYPE_CHECKING:
     from heurion.rules.rule import Rule
 
 # A named symbol, unlike a bare address, lets Numba cache the solver on disk.
-_SYMBOL = "heurion_apply_rule_1"
+_SYMBOL = "heurion_apply_rule"
 binding.add_symbol(_SYMBOL, _native.address())
 
 
 class NativeRule(NamedTuple):
     """A rule as an argument for compiled code, from `Rule.native`. Threads may share it."""
 
-    reads: tuple[bool, ...]
+    # Every field is an array, since `numba.prange` cannot take a tuple within a tuple.
+    reads: NDArray[np.bool_]
     """For each of the slot's inputs, whether the rule uses it. If not, its values do not matter."""
-    outputs: tuple[int, ...]
-    """The outputs' registers. Their number is part of Numba's type."""
     code: NDArray[np.int32]
-    numbers: NDArray[np.float64]
-    """These two hold the program, in the layout that _native.pyx describes."""
+    """The program, in the layout that _native.pyx describes."""
+    constants: NDArray[np.float64]
+    ranges: NDArray[np.float64]
+    """The output's lowest and highest value, or a row of them for each of several outputs."""
 
     @classmethod
     def of(cls, rule: "Rule") -> Self:
@@ -42,9 +46,8 @@ class NativeRule(NamedTuple):
         sizes = [program.inputs, len(layout.constants), layout.registers, len(layout.outputs)]
         sizes += [len(layout.instructions), program.compares]
         code = np.concatenate([sizes, layout.reads, layout.outputs, layout.instructions.ravel()])
-        ranges = [limit for out in rule.slot.outputs for limit in (out.low, out.high)]
-        reads, outputs = tuple(map(bool, layout.reads)), tuple(layout.outputs.tolist())
-        return cls(reads, outputs, code.astype(np.int32), np.append(layout.constants, ranges))
+        ranges = np.array([(out.low, out.high) for out in rule.slot.outputs], np.float64)
+        return cls(layout.reads > 0, code.astype(np.int32), layout.constants, ranges.squeeze())
 
     def apply(self, *inputs: Any) -> Any:
         """Runs the rule from compiled code, on all of the slot's inputs in their order.
@@ -56,82 +59,75 @@ class NativeRule(NamedTuple):
         raise TypeError("apply works only inside @numba.njit; from Python, call the Rule itself")
 
 
-@overload_method(types.NamedTuple, "apply")  # type: ignore[untyped-decorator]
-def _compile_apply(rule, *inputs):  # type: ignore[no-untyped-def]
+@overload_method(types.NamedTuple, "apply")
+def _compile_apply(rule, *inputs):
     """Returns what Numba compiles for `NativeRule.apply`, given the types of its arguments."""
     if rule.instance_class is not NativeRule:
         return None
-    kinds = inputs[0] if len(inputs) == 1 and isinstance(inputs[0], types.BaseTuple) else inputs
-    if len(kinds) != len(rule[0]):
-        raise TypingError(f"the rule's slot has {len(rule[0])} inputs, and apply got {len(kinds)}")
+    kinds: Any = inputs[0] if inputs and isinstance(inputs[0], types.BaseTuple) else inputs
     arrays = [index for index, kind in enumerate(kinds) if isinstance(kind, types.Array)]
     if any(kinds[i].ndim != 1 or str(kinds[i].dtype) not in _native.KINDS for i in arrays):
         raise TypingError(f"apply takes numbers, and flat arrays of {', '.join(_native.KINDS)}")
-    outputs = len(rule[1])
-    if not arrays and outputs == 1:
+    has_one_output = rule[3].ndim == 1
+    if not arrays and has_one_output:
         return lambda rule, *inputs: _apply(rule, inputs, 1, 0.0)
     if not arrays:
-        return lambda rule, *inputs: _apply(rule, inputs, 1, np.empty(outputs))
-    first, stacked = arrays[0], (outputs,) if outputs > 1 else ()
+        return lambda rule, *inputs: _apply(rule, inputs, 1, np.empty(len(rule.ranges)))
+    first = arrays[0]
 
-    def apply(rule, *inputs):  # type: ignore[no-untyped-def]
+    def apply(rule, *inputs):
         count = len(inputs[first])
-        return _apply(rule, inputs, count, np.empty(stacked + (count,)))  # noqa: RUF005
+        return _apply(rule, inputs, count, np.empty(rule.ranges.shape[:-1] + (count,)))  # noqa: RUF005
 
     return apply
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _apply(_, rule, inputs, count, out):  # type: ignore[no-untyped-def]
-    """Calls the C function, and returns `out` filled in. Inputs are passed without a copy."""
+def _generate_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Emits the call of the C function, which gets the inputs where they lie, without a copy."""
+    word = context.get_value_type(types.intp)
+    rule_type, input_types, _, out_type = signature.args
+    rule, inputs, count, out = arguments
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = context.get_value_type(types.intp)
-        fields, given, lanes, result = arguments
+    def column(kind: Any, value: Any) -> list[Any]:
+        """Returns a value's address, stride and kind, as in the struct `Column`."""
+        if not isinstance(kind, types.Array):
+            number = context.cast(builder, value, kind, types.float64)
+            place = cgutils.alloca_once_value(builder, number)
+            return [builder.ptrtoint(place, word), word(0), word(0)]
+        array = context.make_array(kind)(context, builder, value)
+        stride = builder.extract_value(array.strides, 0)
+        return [
+            builder.ptrtoint(array.data, word),
+            stride,
+            word(_native.KINDS.index(str(kind.dtype))),
+        ]
 
-        def column(kind: Any, value: Any) -> list[Any]:
-            """Returns a value's address, stride and kind, as in the struct `Column`."""
-            if not isinstance(kind, types.Array):
-                place = cgutils.alloca_once_value(
-                    builder, context.cast(builder, value, kind, types.float64)
-                )
-                return [builder.ptrtoint(place, word), word(0), word(0)]
-            array = context.make_array(kind)(context, builder, value)
-            dtype = _native.KINDS.index(str(kind.dtype))
-            return [
-                builder.ptrtoint(array.data, word),
-                builder.extract_value(array.strides, 0),
-                word(dtype),
-            ]
+    def require_length(kind: Any, value: Any, length: Any, cause: str) -> None:
+        entries = context.make_array(kind)(context, builder, value).nitems
+        with cgutils.if_unlikely(builder, builder.icmp_signed("!=", entries, length)):
+            context.call_conv.return_user_exc(builder, ValueError, (cause,))
 
-        def raise_if(condition: Any, error: type[Exception], cause: str) -> None:
-            with cgutils.if_unlikely(builder, condition):
-                context.call_conv.return_user_exc(builder, error, (cause,))
+    reads, *program = zip(rule_type, cgutils.unpack_tuple(builder, rule), strict=True)
+    require_length(*reads, word(len(input_types)), "apply takes each of the slot's inputs")
+    words = []
+    for kind, value in zip(input_types, cgutils.unpack_tuple(builder, inputs), strict=True):
+        words += column(kind, value)
+        if isinstance(kind, types.Array):
+            require_length(kind, value, count, "the arrays given to apply differ in length")
+    columns = cgutils.alloca_once_value(builder, cgutils.pack_array(builder, words))
+    *addresses, target = (column(*field)[0] for field in [*program, (out_type, out)])
+    prototype = ir.FunctionType(ir.IntType(32), [word] * 6)
+    function = cgutils.get_or_insert_function(builder.module, prototype, _SYMBOL)
+    status = builder.call(function, [*addresses, builder.ptrtoint(columns, word), count, target])
+    with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, status)):
+        context.call_conv.return_user_exc(builder, MemoryError, ("too many candidates for a rule",))
+    if not isinstance(out_type, types.Array):
+        return builder.load(builder.inttoptr(target, ir.DoubleType().as_pointer()))
+    context.nrt.incref(builder, out_type, out)
+    return out
 
-        words = []
-        for kind, value in zip(inputs, cgutils.unpack_tuple(builder, given), strict=True):
-            words += column(kind, value)
-            if isinstance(kind, types.Array):
-                length = context.make_array(kind)(context, builder, value).nitems
-                differs = builder.icmp_signed("!=", length, lanes)
-                raise_if(
-                    differs, ValueError, "the arrays that a rule is applied to differ in length"
-                )
-        columns = cgutils.alloca_once_value(builder, cgutils.pack_array(builder, words))
-        code, numbers = (column(rule[i], builder.extract_value(fields, i))[0] for i in (2, 3))
-        target = column(out, result)[0]
-        function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(ir.IntType(32), [word] * 5), _SYMBOL
-        )
-        status = builder.call(
-            function, [code, numbers, builder.ptrtoint(columns, word), lanes, target]
-        )
-        raise_if(
-            cgutils.is_not_null(builder, status), MemoryError, "too many candidates for a rule"
-        )
-        if not isinstance(out, types.Array):
-            return builder.load(builder.inttoptr(target, ir.DoubleType().as_pointer()))
-        context.nrt.incref(builder, out, result)
-        return result
 
-    return out(rule, inputs, types.intp, out), generate
+_apply: Any = intrinsic(
+    lambda _, rule, inputs, count, out: (out(rule, inputs, types.intp, out), _generate_call)
+)
+"""Applies a rule to `count` candidates, and returns `out` filled in."""

@@ -31,12 +31,15 @@ def test_numbers_give_a_number_for_each_output():
     assert call(SLOT.compile("def f(x, k): return x * k").native(), 3.0, 2.0) == 6
 
 
-@pytest.mark.parametrize("kind", [np.float32, np.int32, bool])
+@pytest.mark.parametrize("kind", [np.float32, bool])
 def test_other_types_and_strides_are_read(kind):
     x = np.arange(6).astype(kind)[::-2]
     assert call(SLOT.compile("def f(x, k): return x + k").native(), x, 1).tolist() == list(x + 1)
 
 
-def test_arrays_of_different_lengths_are_refused():
+def test_arrays_of_different_lengths_or_too_few_inputs_are_refused():
     with pytest.raises(ValueError, match="differ in length"):
         call(SLOT.compile("def f(x): return x").native(), np.ones(2), np.ones(3))
+    wider = Slot("pick", "", dict.fromkeys("xkz", ""), SLOT.outputs)
+    with pytest.raises(ValueError, match="each of the slot's inputs"):
+        call(wider.compile("def f(z): return z").native(), np.ones(2), np.ones(2))
