@@ -71,15 +71,15 @@ class ResultFolder:
                     " A grid can gain values but not change its keys; choose another folder",
                     self.path,
                 )
-        planned = {}
+        wanted = {}
         for cell in cells:
             done = merged.get(cell.folder)
             seeds = sorted({*done.seeds, *cell.seeds}) if done else cell.seeds
-            planned[cell.folder] = attrs.evolve(cell, seeds=seeds)
+            wanted[cell.folder] = attrs.evolve(cell, seeds=seeds)
             for seed in cell.seeds:
                 (self.path / cell.error_file(seed)).unlink(missing_ok=True)
         # Dictionaries keep their first order, so a narrower command does not reorder the table.
-        merged = planned if merged.keys() <= planned.keys() else merged | planned
+        merged = wanted if merged.keys() <= wanted.keys() else merged | wanted
         Manifest(_in_order(list(merged.values()), self._axes)).save(self.path)
         self.tabulate()
 

@@ -99,7 +99,7 @@ class Experiment:
     folder: Path
     runs: tuple[Run, ...] = attrs.field(repr=_count)
     failures: tuple[Failure, ...] = attrs.field(repr=_count)
-    planned: int = 0
+    total: int = 0
     """How many runs there will be in the end."""
 
     @classmethod

@@ -8,7 +8,7 @@ from heurion.batch.records import Failure, Run
 class Watcher:
     """Is told how an experiment goes. This base class only warns of runs that do not finish."""
 
-    def begin(self, planned: int, pending: int) -> None:
+    def begin(self, total: int, pending: int) -> None:
         """Called once, with the number of all runs and of those that the folder still lacks."""
 
     def remark(self, text: str) -> None:

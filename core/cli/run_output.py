@@ -44,10 +44,10 @@ class Console(Watcher):
         if kind is KeyboardInterrupt and self._bar.tasks:
             self.remark(f"stopped after {self._count()}; the same command resumes")
 
-    def begin(self, planned: int, pending: int) -> None:
-        stored = f", of which {planned - pending} are in the folder already"
-        self.remark(_runs(planned) + (stored if pending < planned else ""))
-        self._task = self._bar.add_task("", total=planned, completed=planned - pending)
+    def begin(self, total: int, pending: int) -> None:
+        stored = f", of which {total - pending} are in the folder already"
+        self.remark(_runs(total) + (stored if pending < total else ""))
+        self._task = self._bar.add_task("", total=total, completed=total - pending)
         if sys.stderr.isatty():
             self._bar.start()
 

@@ -56,9 +56,9 @@ def compare(
         folder, seeds = ResultFolder(out), design.options.seeds
         cells = [(_admit(folder, cell, by_seed[seeds[0]]), by_seed) for cell, by_seed in cells]
         folder.open([cell for cell, _ in cells])
-        planned = [(cell, seed, by_seed[seed]) for seed in seeds for cell, by_seed in cells]
-        pending = [run for run in planned if not folder.has(*run[:2])]
-        watcher.begin(len(planned), len(pending))
+        wanted = [(cell, seed, by_seed[seed]) for seed in seeds for cell, by_seed in cells]
+        pending = [run for run in wanted if not folder.has(*run[:2])]
+        watcher.begin(len(wanted), len(pending))
         try:
             for cell, seed, chosen in pending:
                 try:

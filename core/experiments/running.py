@@ -60,9 +60,9 @@ def run(
             folder = ResultFolder(out)
             cells = [attrs.evolve(c, cell=folder.admit(c.cell, c.fingerprint)) for c in cells]
             folder.open([each.cell for each in cells])
-            planned = list(interleave(cells, design.options.seeds))
-            pending = [(each, seed) for each, seed in planned if not folder.has(each.cell, seed)]
-            watcher.begin(len(planned), len(pending))
+            wanted = list(interleave(cells, design.options.seeds))
+            pending = [(each, seed) for each, seed in wanted if not folder.has(each.cell, seed)]
+            watcher.begin(len(wanted), len(pending))
             if design.options.best_known:
                 _remark_on_unknown(cells, watcher)
             # All advice comes first: preparing it takes a core, which a timed run would miss.

@@ -6,4 +6,5 @@ from heurion.plugins.evolvers.options import EoH, Mutation, Sampling, VeEvo
 
 @hookimpl
 def register_evolvers() -> list[type[HeuristicEvolver]]:
+    """Offers VeEvo, EoH and the two controls."""
     return [VeEvo, EoH, Sampling, Mutation]

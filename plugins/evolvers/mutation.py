@@ -11,6 +11,7 @@ from heurion import Slot
 from heurion.evolution import Answer, Candidate, Laboratory
 from heurion.evolution.history import distinct
 from heurion.plugins.evolvers.options import Mutation
+from heurion.rules.compiler import main_function
 
 Item = TypeVar("Item")
 
@@ -51,7 +52,8 @@ class Mutator:
     def mutate(self, text: str) -> str:
         """Returns a rule's text after one or a few random changes."""
         module = ast.parse(text)
-        function = next(n for n in module.body if getattr(n, "name", None) == self._slot.name)
+        function = main_function(module, self._slot.name)
+        assert function is not None
         if ast.get_docstring(function):  # it would describe the parent
             del function.body[0]
         while True:

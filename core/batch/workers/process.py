@@ -16,6 +16,7 @@ from heurion.errors import HeurionError
 
 
 def main() -> None:
+    """Answers calls one at a time, until the parent goes away."""
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115, PTH123
     # A plugin that prints, or reads, must not touch the messages.
     os.dup2(2, 1)

@@ -19,7 +19,7 @@ def test_every_combination_runs_once_with_its_own_settings(lab):
         [run]
         seeds = [5, 6]
     """)
-    assert len(experiment.runs) == experiment.planned == 3 * 2 * 2 * 2
+    assert len(experiment.runs) == experiment.total == 3 * 2 * 2 * 2
     assert [run.seed for run in experiment.runs[:2]] == [5, 6]
     assert outcomes(experiment)[::2] == [
         ("plain", 1, 10),
