@@ -50,12 +50,14 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     if len(names) == 1 and (surest != Match.NO or keys):
         # Titles and keys say what a table or a document holds, but bare numbers could be anything.
         is_evident = surest == Match.CERTAIN and is_file and given.suffix in _SELF_DESCRIBING
-        name = names[0]
-        if name in fitting and fitting[name].offers("narrower"):
-            narrower = configure(fitting[name], "problem", options).narrower(given)
-            name = next((each for each in narrower if each in fitting), name)
-        chosen = Setting(name, is_guess=is_file and not is_evident)
-        return settings + Settings({"problem.name": chosen})
+        chosen = Setting(names[0], is_guess=is_file and not is_evident)
+        named = settings + Settings({"problem.name": chosen})
+        if names[0] in fitting and fitting[names[0]].offers("narrower"):
+            with admitting_guess(named, given):
+                narrower = configure(fitting[names[0]], "problem", options).narrower(given)
+            name = next((each for each in narrower if each in fitting), names[0])
+            named["problem.name"] = attrs.evolve(chosen, value=name)
+        return named
     if is_file and not given.data.strip():
         raise given.error("the file is empty")
     raise InputError(
