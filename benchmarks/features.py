@@ -210,7 +210,7 @@ def million() -> tuple[str, bool]:
 def refusal(file: str) -> tuple[str, bool]:
     apart(provide, file, 0)
     could_be_a_graph = file.endswith(".txt")
-    cost = by_cli(f"solve {file}{' --problem jsp' * could_be_a_graph}", status=2)
+    cost = by_cli(f"solve {file} --problem jsp" if could_be_a_graph else f"solve {file}", status=2)
     return (
         f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB",
         cost.seconds > 2 or cost.megabytes > 500,
@@ -248,7 +248,7 @@ def main() -> None:
     flagged = False
     with TemporaryDirectory() as folder, chdir(folder):
         for name, text, flag in rows(sys.argv[1:]):
-            print(f"{name:26} {text}{'  <-- too much' * flag}", flush=True)
+            print(f"{name:26} {text}{'  <-- too much' if flag else ''}", flush=True)
             flagged |= flag
     sys.exit(flagged)
 

@@ -9,17 +9,19 @@
 
 # Builds the solution that `keys` stand for inside `state`, and returns its objective, or NaN if
 # there is none. It may rewrite the keys, to pass on what a local search has found. `prior` is NULL
-# without an advisor, and otherwise has one entry an item. One thread at a time uses a state.
+# without an advisor, and otherwise has one entry for each item. One thread at a time uses a state.
 ctypedef double (*Decode)(void* state, double* keys, const double* prior) noexcept nogil
 
 
+# Makes the capsule. Plugins call `export_decoder` instead.
 cdef object decoder_v1(Decode decode, void* state)
 
 
 cdef inline const char* capsule_name() noexcept:
+    """Returns the name that a decoder's capsule must have."""
     return "heurion.decoder.v1"
 
 
 cdef inline object export_decoder(Decode decode, void* state):
-    """The capsule does not own `state`: it must live as long as the kernel that exports it."""
+    """Returns the capsule. It does not own `state`, which must live as long as the kernel."""
     return decoder_v1(decode, state)

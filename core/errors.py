@@ -7,11 +7,11 @@ from types import ModuleType
 
 
 class HeurionError(Exception):
-    """A failure that is not the input's fault, such as a provider's error. Exit status 1."""
+    """A failure that is not the input's fault, such as a provider's error. Its exit status is 1."""
 
 
 class InputError(HeurionError, ValueError):
-    """A file, option or argument that cannot be used. Exit status 2."""
+    """A file, option or argument that cannot be used. Its exit status is 2."""
 
     def __init__(self, cause: str, file: object = None, line: int | None = None) -> None:
         self.cause, self.file, self.line = cause, file, line
@@ -30,7 +30,7 @@ class InvalidSolution(HeurionError):
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    """A message for a name that does not exist, with the nearest one that does."""
+    """Returns the message for a name that does not exist, with the nearest one that does."""
     names = sorted(known)
     # A table that all keys share, such as "problem.", would make any two of them look alike.
     table = name[: name.rfind(".") + 1]

@@ -29,8 +29,8 @@ from heurion.contracts import (
     levels_of,
 )
 from heurion.contracts._binding import Binding
-from heurion.contracts.decoder import INFEASIBLE
 from heurion.contracts.clock import Clock
+from heurion.contracts.decoder import INFEASIBLE
 from heurion.contracts.plugin import Plugin
 from heurion.contracts.search import Search
 from heurion.errors import InputError, InvalidSolution
@@ -61,7 +61,7 @@ BAD_SOLUTIONS: tuple[Any, ...] = (None, "text", 1.5, {"x": 1}, [None], [[]], [-1
 
 
 def check_plugin(cls: type[Plugin]) -> None:
-    """What holds for a class of any kind: `heurion plugins` can describe it and all its options."""
+    """Checks that `heurion plugins` can describe a class of any kind and all its options."""
     _expect(bool(vars(cls).get("__doc__")), f"{cls.__name__} needs a docstring")
     try:
         vet_options(cls)
@@ -78,7 +78,7 @@ def check_plugin(cls: type[Plugin]) -> None:
 def check_problem(
     pipeline: Tables, instance: Any = None, *, registry: Registry | None = None
 ) -> None:
-    """Bad input is refused, solutions survive a result file, and features are well formed."""
+    """Checks that bad input is refused, solutions survive a file, and features are well formed."""
     resolved, instance = _prepare("problem", pipeline, instance, registry)
     problem = resolved.problem
     for data in BAD_FILES:
@@ -118,7 +118,7 @@ def _check_features(problem: Problem[Any, Any], instance: Any, solution: Any) ->
 def check_decoder(
     pipeline: Tables, instance: Any = None, *, registry: Registry | None = None
 ) -> None:
-    """Any keys, with or without a prior, give a valid solution of the objective that is claimed."""
+    """Checks that any keys, with or without a prior, give a valid solution of the claimed worth."""
     resolved, instance = _prepare("decoder", pipeline, instance, registry)
     search, rng = Search(resolved, instance, 1, Clock()), _rng()
     problem, decoder = resolved.problem, resolved.decoder
@@ -148,7 +148,7 @@ def check_decoder(
 
 
 def _decode_all(search: Search, keys: Any, prior: Any) -> list[tuple[float | None, Any]]:
-    """For each row, the objective that the decoder claims, if it does, and the solution."""
+    """Returns for each row the objective that the decoder claims, if any, and the solution."""
     decoder = search.decoder
     assert decoder is not None
     if isinstance(decoder, CompiledDecoder):
@@ -165,7 +165,7 @@ def _decode_all(search: Search, keys: Any, prior: Any) -> list[tuple[float | Non
 def check_solver(
     pipeline: Tables, instance: Any = None, *, registry: Registry | None = None
 ) -> None:
-    """It keeps to its budget, repeats itself given a seed, and offers only what it has found."""
+    """Checks that it keeps to its budget, repeats given a seed, and offers what it has found."""
     resolved, instance = _prepare("solver", pipeline, instance, registry)
     first, second = (execute(resolved, instance, 1) for _ in range(2))
     _expect(first.iterations <= ITERATIONS, "the solver exceeds its iterations")
@@ -184,7 +184,7 @@ def check_solver(
 def check_advisor(
     pipeline: Tables, instance: Any = None, *, registry: Registry | None = None
 ) -> None:
-    """Its advice fits the instance, repeats given a seed, and can be stored and sent."""
+    """Checks that its advice fits the instance, repeats given a seed, and can be stored."""
     resolved, instance = _prepare("advisor", pipeline, instance, registry)
     advice: Advice = _copy(consult(resolved, instance, 1, Clock())[0])
     items = len(resolved.problem.labels(instance))
@@ -197,7 +197,7 @@ def check_advisor(
 
 
 def check_backend(backend: LLMBackend) -> None:
-    """It answers prompts side by side. This makes two short calls to whatever it is set up for."""
+    """Checks that it answers prompts side by side. This makes two short calls to its model."""
     check_plugin(type(backend))
     _expect(_copy(backend) == backend, "the backend must be picklable")
     requests = [Request(f"Reply with the number {n}.", max_tokens=20) for n in (1, 2)]
@@ -207,7 +207,7 @@ def check_backend(backend: LLMBackend) -> None:
 
 
 def check_evolver(pipeline: Tables, *, registry: Registry | None = None) -> None:
-    """It keeps to its evaluations and resumes to the same winner. This calls the `[llm]`."""
+    """Checks that it keeps to its evaluations and resumes to the same winner. It calls `[llm]`."""
     from heurion.evolution import evolve
 
     with tempfile.TemporaryDirectory() as out:

@@ -41,7 +41,7 @@ registry = click.option(
 
 
 def folder_command(function: Callable[..., None]) -> click.Command:
-    """A command whose workers fill a folder from a pipeline."""
+    """Makes a command with the options that `run` and `evolve` share."""
     pipeline = click.Argument(["pipeline"], type=PATH)
     out = click.Option(
         ["--out"], type=PATH, metavar="DIR", required=True, help="The folder to fill or resume."

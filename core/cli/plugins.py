@@ -22,6 +22,7 @@ def plugins(name: str | None, registry: Registry) -> None:
 
 
 def describe(info: PluginInfo) -> str:
+    """Returns a plugin's description with its options and slots."""
     parts = [f"{info.name} ({info.kind})", textwrap.indent(info.doc, "  ")]
     for option in info.options:
         default = f"; {option.default}" if option.default else ""

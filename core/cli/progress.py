@@ -9,7 +9,7 @@ from heurion.contracts.search import Search
 
 @contextmanager
 def live_progress() -> Iterator[Callable[[Search], None] | None]:
-    """Gives the `watch` argument of `heurion.solve`, or None where stderr is no terminal."""
+    """Yields the `watch` argument of `heurion.solve`, or None where stderr is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -29,6 +29,7 @@ def live_progress() -> Iterator[Callable[[Search], None] | None]:
 
 
 def status_line(search: Search) -> str:
+    """Returns the best value, the bound and what is left of the budget."""
     if search.objective is None:
         return "preparing"
     values = {"best": search.objective, "bound": search.bound}

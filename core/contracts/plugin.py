@@ -24,7 +24,7 @@ _IN_WORDS = {
 
 @attrs.frozen
 class Plugin(ABC):
-    """The docstring of a subclass describes it in `heurion plugins` and in the reference."""
+    """The base of all plugins. A subclass's docstring describes it in `heurion plugins`."""
 
     name: ClassVar[str]
     slots: ClassVar[tuple[Slot, ...]] = ()
@@ -50,7 +50,7 @@ def option(
 
 
 def in_words(kind: Any) -> str:
-    """What an option of this type takes. Raises `KeyError` if no pipeline can set one."""
+    """Says what an option of this type takes. Raises `KeyError` if no pipeline can set one."""
     origin, parts = get_origin(kind), get_args(kind)
     if origin is Literal:
         return " or ".join(map(repr, parts))

@@ -94,6 +94,7 @@ class Search:
 
     @property
     def done(self) -> bool:
+        """Whether the budget is spent, the best solution is proved, or `stop` was called."""
         return self._stopped or self.proved or self.progress >= 1
 
     def better(self, objective: Objective, than: Objective) -> bool:
@@ -104,17 +105,18 @@ class Search:
         return ours > theirs if self.problem.maximize else ours < theirs
 
     def allowance(self, iterations: int) -> int:
-        """As many of these iterations as the budget has left."""
+        """Returns as many of these iterations as the budget has left."""
         if self.iteration_limit is None:
             return iterations
         return max(0, min(iterations, self.iteration_limit - self.iterations))
 
     def spend(self, iterations: int = 1) -> None:
+        """Counts iterations against the budget. Under `--iterations`, only this ends a run."""
         with self._lock:
             self.iterations += iterations
 
     def improves(self, objective: Objective) -> bool:
-        """Whether `offer` would keep it: ask first where a solution is costly to build."""
+        """Whether `offer` would keep this objective. Ask first if a solution is costly to build."""
         return not self.levels or self.better(objective, self.levels)
 
     def offer(self, objective: Objective, solution: Any) -> None:
@@ -150,6 +152,7 @@ class Search:
             self.bounds = (*map(tightest, old, new), *old[len(new) :], *new[len(old) :])
 
     def stop(self) -> None:
+        """Makes the search `done`."""
         self._stopped = True
 
     def parallel(self, work: Callable[[np.random.Generator], None]) -> None:

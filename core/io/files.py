@@ -56,6 +56,7 @@ class Source:
 
     @classmethod
     def open(cls, path: StrPath) -> Self:
+        """Reads a file, and decompresses it if its name says so. Raises `InputError`."""
         content = io.BytesIO()
         try:
             with OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
@@ -75,6 +76,7 @@ class Source:
 
     @cached_property
     def sha256(self) -> str:
+        """The digest of the content."""
         return hashlib.sha256(self.data).hexdigest()
 
     @cached_property
@@ -87,6 +89,7 @@ class Source:
 
     @property
     def text(self) -> str:
+        """The content as text, decoded as for `utf8`."""
         return self.utf8.decode()
 
     def _decode(self) -> str:
@@ -101,11 +104,12 @@ class Source:
             raise self.error(cause, self.data.count(b"\n", 0, error.start) + 1) from None
 
     def error(self, cause: str, line: int | None = None) -> InputError:
+        """Returns an error that names this file, and the line if one is given."""
         return InputError(cause, self.name, line)
 
 
 def expand_home(name: StrPath) -> Path:
-    """Only a lone ~ stands for a home folder: Excel's ~$plan.xlsx is a file's name."""
+    """Expands a leading ~ only where it stands alone, since Excel's ~$plan.xlsx is a file."""
     path = Path(name)
     return path.expanduser() if path.parts[:1] == ("~",) else path
 

@@ -10,6 +10,7 @@ DEFAULT_SECONDS = 10.0
 
 
 def available_cores() -> int:
+    """Returns the number of cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

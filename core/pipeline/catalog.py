@@ -14,6 +14,8 @@ from heurion.rules import Slot
 
 @attrs.frozen
 class OptionInfo:
+    """An option as `heurion plugins` shows it, with its type and its default in words."""
+
     name: str
     takes: str
     default: str
@@ -22,6 +24,8 @@ class OptionInfo:
 
 @attrs.frozen
 class PluginInfo:
+    """A plugin as `heurion plugins` shows it."""
+
     kind: str
     name: str
     doc: str
@@ -30,11 +34,12 @@ class PluginInfo:
 
     @property
     def summary(self) -> str:
+        """The first paragraph of its description, on one line."""
         return " ".join(self.doc.partition("\n\n")[0].split())
 
 
 def list_plugins(name: str | None = None, *, registry: Registry | None = None) -> list[PluginInfo]:
-    """All plugins, or those of any kind that have this name."""
+    """Returns all plugins, or those of any kind that have this name."""
     registry = registry or installed()
     found = [
         PluginInfo(kind, key, inspect.getdoc(cls) or "", describe_options(cls), cls.slots)
@@ -48,6 +53,7 @@ def list_plugins(name: str | None = None, *, registry: Registry | None = None) -
 
 
 def describe_options(cls: type[Any]) -> tuple[OptionInfo, ...]:
+    """Returns the options that a plugin class declares."""
     return tuple(
         OptionInfo(f.name, in_words(f.type), _as_toml(f.default), f.metadata.get("doc", ""))
         for f in attrs.fields(attrs.resolve_types(cls))

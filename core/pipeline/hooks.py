@@ -12,23 +12,31 @@ hookimpl = pluggy.HookimplMarker("heurion")
 
 
 class Hooks:
-    @hookspec
-    def register_problems(self) -> Iterable[type[contracts.Problem[Any, Any]]] | None: ...
+    """The specifications of the hooks, for pluggy."""
 
     @hookspec
-    def register_decoders(self) -> Iterable[type[contracts.Decoder]] | None: ...
+    def register_problems(self) -> Iterable[type[contracts.Problem[Any, Any]]] | None:
+        """Returns the classes of the plugin's problems."""
 
     @hookspec
-    def register_metaheuristics(self) -> Iterable[type[contracts.Metaheuristic]] | None: ...
+    def register_decoders(self) -> Iterable[type[contracts.Decoder]] | None:
+        """Returns the classes of the plugin's decoders."""
 
     @hookspec
-    def register_advisors(self) -> Iterable[type[contracts.LLMAdvisor]] | None: ...
+    def register_metaheuristics(self) -> Iterable[type[contracts.Metaheuristic]] | None:
+        """Returns the classes of the plugin's solvers."""
 
     @hookspec
-    def register_evolvers(self) -> Iterable[type[contracts.HeuristicEvolver]] | None: ...
+    def register_advisors(self) -> Iterable[type[contracts.LLMAdvisor]] | None:
+        """Returns the classes of the plugin's advisors."""
 
     @hookspec
-    def register_llm_backends(self) -> Iterable[type[contracts.LLMBackend]] | None: ...
+    def register_evolvers(self) -> Iterable[type[contracts.HeuristicEvolver]] | None:
+        """Returns the classes of the plugin's evolvers."""
+
+    @hookspec
+    def register_llm_backends(self) -> Iterable[type[contracts.LLMBackend]] | None:
+        """Returns the classes of the plugin's backends for language models."""
 
 
 KINDS: dict[str, tuple[str, type[contracts.Plugin]]] = {

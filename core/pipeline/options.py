@@ -50,7 +50,7 @@ def configure(cls: type[Options], table: str, settings: Settings) -> Options:
 
 
 def convert(setting: Setting, kind: Any, key: str) -> Any:
-    """The setting's value as the annotated type."""
+    """Returns the setting's value as the annotated type, or raises `InputError`."""
     try:
         return _convert(setting, kind)
     except (TypeError, OverflowError):
@@ -92,13 +92,13 @@ def _convert(setting: Setting, kind: Any) -> Any:
 
 
 def named_paths(options: Any) -> dict[str, Path]:
-    """The options whose value is a path."""
+    """Returns the options whose value is a path."""
     values = attrs.asdict(options, recurse=False)
     return {key: value for key, value in values.items() if isinstance(value, Path)}
 
 
 def as_table(options: Any) -> dict[str, Any]:
-    """The options that have a value, as JSON data. A Python object is given by its digest."""
+    """Returns the options that have a value, as JSON data. A Python object becomes a digest."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, tuple):

@@ -23,6 +23,8 @@ COMMAND_TABLES = ("run", "variants", "grid", "evolve", "evolver")
 
 @attrs.frozen
 class Pipeline:
+    """The configured plugins, the compiled rules and the budget of a run."""
+
     problem: Problem[Any, Any]
     solver: Metaheuristic
     decoder: Decoder | None
@@ -35,6 +37,7 @@ class Pipeline:
 
     @classmethod
     def resolve(cls, settings: Settings, registry: Registry) -> Self:
+        """Builds the pipeline from settings and the problem's defaults. Raises `InputError`."""
         _refuse_unknown_tables(settings)
         problem = choose("problem", settings.without("problem.instances"), registry)
         settings = Settings.of(problem.defaults).overridden(settings)
@@ -68,21 +71,22 @@ class Pipeline:
 
     @property
     def plugins(self) -> dict[str, Plugin]:
-        """Those that it has, by the name of their table."""
+        """The pipeline's plugins, by the names of their tables."""
         parts = {table: getattr(self, table) for table in TABLES}
         return {table: part for table, part in parts.items() if isinstance(part, Plugin)}
 
     @property
     def slots(self) -> dict[str, Slot]:
-        """Also those that have no rule."""
+        """The slots of all its plugins by name, with those that have no rule."""
         return _slots_of(self.problem, self.solver, self.decoder, self.advisor)
 
     @property
     def asks_model(self) -> bool:
+        """Whether its advisor calls a language model."""
         return self.advisor is not None and self.advisor.uses_model
 
     def tables(self) -> dict[str, Any]:
-        """The pipeline with its defaults filled in, as JSON data laid out like the file."""
+        """Returns the pipeline with its defaults filled in, as JSON data laid out like the file."""
         tables = {
             table: {"name": plugin.name, **as_table(plugin)}
             for table, plugin in self.plugins.items()
@@ -95,7 +99,7 @@ class Pipeline:
 
 
 def choose(kind: str, settings: Settings, registry: Registry) -> Any:
-    """The plugin that the table `kind` names, with the table's other keys as its options."""
+    """Builds the plugin that the table `kind` names, with the table's other keys as options."""
     table = settings.table(kind)
     if "name" not in table:
         first = next(iter(table.values()), Setting(None))
@@ -135,7 +139,7 @@ def _require_use_of_advice(solver: Metaheuristic, setting: Setting) -> None:
 def _choose_decoder(
     solver: Metaheuristic, problem: Plugin, settings: Settings, registry: Registry
 ) -> Decoder | None:
-    """The one that `solver.decoder` names, or else the first that is registered for the problem."""
+    """Builds the decoder that `solver.decoder` names, or else the first that fits the problem."""
     if misplaced := settings.get("decoder.name"):
         raise misplaced.error("[decoder] holds only options; choose the decoder by solver.decoder")
     name = settings.get("solver.decoder")

@@ -92,19 +92,19 @@ class Registry:
 
 @cache
 def installed() -> Registry:
-    """The registry that calls use unless they are given their own."""
+    """Returns the registry that calls use unless they are given their own."""
     return Registry()
 
 
 def _release(package: Any) -> str | None:
-    """A digest of the name and version of a package other than Heurion."""
+    """Returns a digest of the name and version of a package other than Heurion."""
     if package.name == "heurion":
         return None
     return hashlib.sha256(f"{package.name} {package.version}".encode()).hexdigest()
 
 
 def _offered(plugin: object) -> list[tuple[str, type[Any]]]:
-    """The classes that a plugin's hooks return, with their kinds. One fault refuses them all."""
+    """Returns the classes of a plugin's hooks, with their kinds. One fault refuses them all."""
     manager = pluggy.PluginManager("heurion")
     manager.add_hookspecs(Hooks)
     manager.register(plugin)

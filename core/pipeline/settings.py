@@ -24,6 +24,8 @@ _OPTION_TABLES = {
 
 @attrs.frozen
 class Setting:
+    """One value of a pipeline, and where it was written."""
+
     value: Any
     file: Path | None = None
     """The pipeline file, or None for the command line and for Python callers."""
@@ -34,21 +36,22 @@ class Setting:
     """Whether Heurion chose the value from the look of a file, and may be wrong."""
 
     def error(self, cause: str) -> InputError:
+        """Returns an error that names the setting's file and line."""
         return InputError(cause, self.file, self.line)
 
     def locate(self, path: StrPath) -> Path:
-        """A relative path starts from the file that holds it, or else the working directory."""
+        """Resolves a relative path from the setting's file, or else from the working directory."""
         if "\0" in str(path):
             raise self.error(f"{path!r} is not a path")
         return (self.file.parent if self.file else Path()) / expand_home(path)
 
 
 class Settings(dict[str, Setting]):
-    """`first + second` takes a key from the second where both have it."""
+    """Settings by dotted key. In `first + second`, the second wins where both have a key."""
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        """From dotted keys, nested tables or both. A key whose value is None is left out."""
+        """Takes dotted keys, nested tables or both. A key whose value is None is left out."""
         return cls(
             (key, value if isinstance(value, Setting) else Setting(value))
             for key, value in _flatten(values)
@@ -57,6 +60,7 @@ class Settings(dict[str, Setting]):
 
     @classmethod
     def read(cls, path: StrPath) -> Self:
+        """Reads a TOML file."""
         source = Source.open(path)
         try:
             tables = tomli.loads(source.text)
@@ -69,7 +73,7 @@ class Settings(dict[str, Setting]):
 
     @classmethod
     def parse(cls, assignments: Iterable[str]) -> Self:
-        """From the `KEY=VALUE` arguments of `--set`."""
+        """Reads the `KEY=VALUE` arguments of `--set`."""
         settings = cls()
         for assignment in assignments:
             key, equals, text = (part.strip() for part in assignment.partition("="))
@@ -81,7 +85,7 @@ class Settings(dict[str, Setting]):
 
     @classmethod
     def gather(cls, pipeline: StrPath | Mapping[str, Any] | None, *more: Mapping[str, Any]) -> Self:
-        """A pipeline, as a file or as tables, overridden by each further mapping in turn."""
+        """Reads a pipeline, as a file or as tables, and overrides it with each mapping in turn."""
         is_file = pipeline is not None and not isinstance(pipeline, Mapping)
         settings = cls.read(pipeline) if is_file else cls.of(pipeline or {})  # type: ignore[arg-type]
         for values in more:
@@ -104,7 +108,7 @@ class Settings(dict[str, Setting]):
         return type(self)({**self, **other})
 
     def overridden(self, changes: "Settings") -> Self:
-        """Like `+`, but a plugin's options go with it when `changes` names another in its place."""
+        """Adds the changes, and drops the options of any plugin that they replace."""
         replaced = [
             table
             for key, tables in _OPTION_TABLES.items()
@@ -114,26 +118,29 @@ class Settings(dict[str, Setting]):
         return self.without(*replaced) + changes
 
     def refuse_typed(self, *names: str, since: str) -> None:
-        """A file may serve several commands, but `--set` is meant for this one and must act."""
+        """Raises `InputError` if `--set` gave a key in these tables, which this command ignores.
+
+        A file may have such keys, since it can serve several commands.
+        """
         for key in sorted(self.keys() - self.without(*names).keys()):
             if self[key].typed is not None:
                 raise InputError(f"--set {key} would have no effect, since {since}")
 
     def table(self, name: str) -> "Settings":
-        """The keys under `name`, without that prefix."""
+        """Returns the keys under `name`, without that prefix."""
         prefix = f"{name}."
         return Settings(
             {k.removeprefix(prefix): v for k, v in self.items() if k.startswith(prefix)}
         )
 
     def without(self, *names: str) -> Self:
-        """All but these keys and tables."""
+        """Returns all settings but these keys and tables."""
         prefixes = tuple(f"{name}." for name in names)
         return type(self)({k: v for k, v in self.items() if not f"{k}.".startswith(prefixes)})
 
 
 def _typed_value(text: str) -> Any:
-    """A TOML value in which strings need no quotes, since a shell takes them away."""
+    """Parses a TOML value in which strings need no quotes, since a shell takes them away."""
     try:
         return tomli.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
@@ -143,7 +150,7 @@ def _typed_value(text: str) -> Any:
 
 
 def _not_toml(source: Source, error: Exception) -> InputError:
-    """Names a space that looks like any other, as in text pasted from a web page."""
+    """Returns the error, naming any space that only looks like one, as in pasted text."""
     at = getattr(error, "pos", 0)
     if space := re.match(r"[^\S\x00-\x7f]|[\u200b\ufeff]", source.text[at : at + 1]):
         name, line = (
@@ -169,7 +176,7 @@ def _flatten(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 
 def _lines_of_keys(text: str) -> dict[str, int]:
-    """For messages only, since tomli keeps no positions."""
+    """Finds each key's line for messages, since tomli keeps no positions."""
     lines, table = {}, ""
     for number, line in enumerate(text.replace('"', "").splitlines(), 1):
         if header := re.match(r"\s*\[([\w.\- ]+)\]", line):

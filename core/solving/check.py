@@ -23,7 +23,7 @@ def check(
     settings: Mapping[str, Any] | None = None,
     registry: Registry | None = None,
 ) -> float:
-    """The recomputed objective of a result or an exported plan. Raises `InvalidSolution`.
+    """Checks a result or an exported plan, and returns its objective. Raises `InvalidSolution`.
 
     The problem's options are those in the result, overridden by `settings`.
     """

@@ -21,7 +21,7 @@ _SELF_DESCRIBING = (".csv", ".json", ".ods", ".tsv", ".xls", ".xlsm", ".xlsx")
 
 
 def locate(given: Any, registry: Registry) -> Source | Any:
-    """Opens a path or a built-in name, of which a file wins. Other objects pass through."""
+    """Opens a file, or else a built-in instance of that name. Other objects pass through."""
     if not isinstance(given, str | os.PathLike):
         return given
     if isinstance(given, str) and not Path(given).is_file():
@@ -30,12 +30,13 @@ def locate(given: Any, registry: Registry) -> Source | Any:
 
 
 def builtin_instance(name: str, registry: Registry) -> Source | None:
+    """Returns the built-in instance of this name from whichever problem has it, or None."""
     sources = (problem.builtin(name) for problem in registry["problem"].values())
     return next(filter(None, sources), None)
 
 
 def name_problem(given: Source | Any, settings: Settings, registry: Registry) -> Settings:
-    """The settings with `problem.name` filled in, from the input if need be."""
+    """Returns the settings with `problem.name` filled in, from the input if need be."""
     if "problem.name" in settings:
         return settings
     options = settings.table("problem").without("instances")
@@ -92,7 +93,7 @@ def admitting_guess(settings: Settings, given: Source | Any) -> Iterator[None]:
 
 
 def read_instance(problem: Problem[Any, Any], given: Source | Any) -> tuple[Any, dict[str, Any]]:
-    """The instance, and what a result file says about it."""
+    """Returns the instance, and what a result file says about it."""
     if isinstance(given, Source):
         instance, source = problem.read(given), given
     else:

@@ -21,7 +21,7 @@ TABLE_SUFFIXES = (".csv", ".xlsx")
 
 
 def is_table(given: object) -> bool:
-    """Whether it names an exported plan, as opposed to a result."""
+    """Whether this is the path of an exported plan, as opposed to a result file."""
     return isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in TABLE_SUFFIXES
 
 

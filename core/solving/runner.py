@@ -22,7 +22,7 @@ from heurion.solving.scoring import Score, agree, score
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a search. `result` holds the best solution so far."""
+    """Raised for Ctrl-C during a search. `result` holds the best solution so far."""
 
     def __init__(self, result: Result) -> None:
         super().__init__()
@@ -32,7 +32,7 @@ class Interrupted(KeyboardInterrupt):
 def consult(
     pipeline: Pipeline, instance: Any, seed: int, clock: Clock
 ) -> tuple[Advice, dict[str, Any] | None]:
-    """The advisor's advice, and what its calls to a model took."""
+    """Asks the advisor. Returns its advice, and the calls and tokens that it took."""
     advisor = pipeline.advisor
     assert advisor is not None
 
