@@ -6,7 +6,9 @@ propose schedules, which the walker scores by the shop's own objective.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import partial
+from typing import Any, TypeVar, cast
 
 import attrs
 import numpy as np
@@ -14,6 +16,7 @@ import numpy as np
 from heurion import Search
 from heurion.plugins.shop_search.starts._insertion import JobInsertion
 from heurion.plugins.shop_search.starts._loads import LoadAnnealer
+from heurion.plugins.shop_search.starts.batches import BatchClimber
 from heurion.plugins.shop_search.starts.initial import (
     dispatch_on,
     follow_busiest_machine,
@@ -22,15 +25,24 @@ from heurion.plugins.shop_search.starts.initial import (
 from heurion.plugins.shop_search.walker import Levels, Start, make_walker, slices, walk
 from heurion.problems.shop.arrays import NONE
 from heurion.problems.shop.model import Boundary, Schedule, Shop
+from heurion.problems.shop.retiming import close_gaps
 
 FIRST_TRIAL, SECOND_TRIAL = 0.005, 0.025
 """The shares of the budget that each search gets in the two trials."""
-MARGIN = 0.02
+AMPLE_TRIAL = 20_000
+"""Where the budget is worth more moves per operation than this, the trials get smaller shares."""
+MARGIN = 0.15
 """A search that is further behind the leader after the first trial gets no second one."""
+LONGEST_ANNEALING_TRIAL = 0.06
+"""Annealing may take this share of the budget in order to make one iteration per option."""
+MOVES_PER_DISPATCH = 200
+"""The iterations that a pass of dispatching counts as."""
 LONGEST_CONSTRUCTION = 0.15
 """The share of the budget within which all jobs must have been inserted once."""
 HOPELESS = 1.25
 """Insertion is given up when some of the jobs take so many times as long as the best schedule."""
+
+State = TypeVar("State")
 
 
 class Contender(ABC):
@@ -42,6 +54,8 @@ class Contender(ABC):
         """A makespan that cannot be beaten."""
         self.found: list[tuple[Levels, Schedule]] = []
         """What each run on each thread has found."""
+        self._idle: list[Any] = []
+        """The searches of earlier runs, which later ones continue."""
 
     @property
     def levels(self) -> Levels:
@@ -62,12 +76,25 @@ class Contender(ABC):
     def _run(self, share: float, rng: np.random.Generator) -> None:
         """Does one thread's part of `run`."""
 
-    def _try(self, start: Start, rng: np.random.Generator, share: float = 0) -> None:
-        """Scores a start, after walking from it for a share of the budget."""
+    def _resume(self, begin: Callable[[], State]) -> State:
+        """Returns an idle search, or else a new one."""
+        try:
+            return cast(State, self._idle.pop())
+        except IndexError:
+            return begin()
+
+    def _walk(self, start: Start, rng: np.random.Generator, share: float) -> None:
+        """Walks from a start for a share of the budget, and keeps the best schedule."""
         walker = make_walker(self._shop, self._search.rules, rng)
         walker.start(*start)
         walk(self._search, walker, share=share)
         self.found.append((walker.best_levels, walker.best()))
+
+    def _try(self, start: Start, rng: np.random.Generator) -> None:
+        """Scores a start, with its gaps closed."""
+        self._walk(start, rng, 0)
+        if not self._search.done:
+            self._walk(Start.of(close_gaps(self._shop, self.found[-1][1])), rng, 0)
 
 
 class Tabu(Contender):
@@ -78,43 +105,67 @@ class Tabu(Contender):
         self._start = start
 
     def _run(self, share: float, rng: np.random.Generator) -> None:
-        self._try(Start.of(self.best) if self.found else self._start, rng, share)
+        self._walk(self._start, rng, share)
 
 
 class Loads(Contender):
     """Annealing of the machines' loads, which suits parallel machines and long setups."""
 
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        self.option = search.solution.option
+        """The options that the last run chose."""
+
     def _run(self, share: float, rng: np.random.Generator) -> None:
         search, shop = self._search, _all_on_machines(self._shop)
         annealer = LoadAnnealer(shop, search.solution, int(rng.integers(2**63)))
-        for moves, progress in slices(search, share):
-            search.spend(annealer.advance(moves, progress))
-            if annealer.best_makespan <= self._bound:
+        longest, made = max(share, LONGEST_ANNEALING_TRIAL), 0
+        for moves, spent in slices(search, longest):
+            cooled = max(spent, min(spent * longest / share, made / shop.options))
+            if cooled >= 1 or annealer.best_makespan <= self._bound:
                 break
-        sequences, option = annealer.best()
-        self._try(follow_busiest_machine(shop, sequences, option), rng)
-        if shop.flexible and not search.done:
-            self._try(dispatch_on(self._shop, search.rules, option), rng)
+            search.spend(count := annealer.advance(moves, cooled))
+            made += count
+        sequences, self.option = annealer.best()
+        self._try(follow_busiest_machine(shop, sequences, self.option), rng)
+        if shop.flexible and not search.done and self.best.end.max() > annealer.best_makespan:
+            self._try(dispatch_on(self._shop, search.rules, self.option), rng)
+
+
+class Batches(Contender):
+    """Dispatching by family, which suits long setups in jobs of several operations."""
+
+    def __init__(self, search: Search, loads: Loads) -> None:
+        super().__init__(search)
+        self._loads = loads
+
+    def _run(self, share: float, rng: np.random.Generator) -> None:
+        search = self._search
+        climber = self._resume(
+            lambda: BatchClimber(self._shop, search.rules["machine"], self._loads.option, rng)
+        )
+        for _ in slices(search, share):
+            climber.step()
+            search.spend(search.allowance(MOVES_PER_DISPATCH))
+        if climber.best:
+            self._try(climber.best, rng)
+        self._idle.append(climber)
 
 
 class Insertion(Contender):
     """Iterated insertion of whole jobs, which suits shops whose routes share a direction."""
 
-    def __init__(self, search: Search) -> None:
-        super().__init__(search)
-        self._idle: list[JobInsertion] = []
-
     def _run(self, share: float, rng: np.random.Generator) -> None:
         search, shop = self._search, self._shop
-        try:
-            insertion = self._idle.pop()
-        except IndexError:
-            insertion = JobInsertion(_all_on_machines(shop), int(rng.integers(2**63)))
-        for moves, _ in slices(search, LONGEST_CONSTRUCTION):
-            if insertion.complete or insertion.best_makespan > HOPELESS * search.solution.end.max():
+        seed = int(rng.integers(2**63))
+        insertion = self._resume(lambda: JobInsertion(_all_on_machines(shop), seed))
+        hopeless = HOPELESS * search.solution.end.max()
+        for moves, spent in slices(search, LONGEST_CONSTRUCTION):
+            too_slow = spent > 0.1 + insertion.built**2  # an insertion costs as much as is built
+            if insertion.built == 1 or too_slow or insertion.best_makespan > hopeless:
                 break
             search.spend(insertion.advance(moves, 0))
-        if insertion.complete:
+        if insertion.built == 1:
             for moves, progress in slices(search, share):
                 search.spend(insertion.advance(moves, progress))
                 if insertion.best_makespan <= self._bound:
@@ -125,7 +176,7 @@ class Insertion(Contender):
 
 
 def race(search: Search, final_share: float) -> float:
-    """Runs the trials, and a search that beats tabu search in them for `final_share` of the budget.
+    """Runs the trials, and a search that gains faster than tabu search for `final_share` of the budget.
 
     Returns how many moves of tabu search the whole budget is worth, as the first trial counted.
     """
@@ -134,25 +185,45 @@ def race(search: Search, final_share: float) -> float:
     moves, began = search.iterations, search.progress
     tabu.run(FIRST_TRIAL)
     moves_per_budget = (search.iterations - moves) / max(search.progress - began, 1e-9)
-    if not final_share:
+    if search.done or not final_share:
         return moves_per_budget
 
-    rivals = [Insertion(search), Tabu(search, Start(paced_order(shop), first.option))]
-    if shop.flexible or shop.has_setups:
-        rivals.insert(0, Loads(search))
-    for rival in rivals:
-        rival.run(FIRST_TRIAL)
-    limit = search.levels[0] + MARGIN * abs(search.levels[0])
-    rivals = [each for each in rivals if not isinstance(each, Tabu) and each.found]
-    before = {each: each.levels for each in rivals}
-    rivals = [each for each in rivals if each.levels[0] <= limit and each.levels != tabu.levels]
-    if rivals:
-        for each in *rivals, tabu:
-            each.run(SECOND_TRIAL)
-        winner = min(rivals, key=lambda each: each.levels)
-        if winner.levels < min(tabu.levels, before[winner]):
-            winner.run(final_share)
+    scale = min(AMPLE_TRIAL * shop.operations * search.threads / max(moves_per_budget, 1), 1)
+    rivals = _rivals(search)
+    for each in *rivals, Tabu(search, Start(paced_order(shop), first.option)):
+        each.run(scale * FIRST_TRIAL)
+    before = {each: each.levels for each in rivals if each.found and each.levels != tabu.levels}
+    rivals = [each for each in before if _within(MARGIN, each.levels, search.levels)]
+    for each in rivals:
+        each.run(scale * SECOND_TRIAL)
+    leader = min([tabu, *rivals], key=lambda each: each.levels)
+    if leader is not tabu and not search.done:
+        tabu = Tabu(search, Start.of(leader.best))
+        tabu.run(scale * SECOND_TRIAL)
+        if _gain(before[leader], leader.levels) >= _gain(leader.levels, search.levels):
+            leader.run(scale * final_share)
     return moves_per_budget
+
+
+def _rivals(search: Search) -> list[Contender]:
+    shop, rivals = search.instance, list[Contender]()
+    if shop.flexible or shop.has_setups:
+        rivals.append(loads := Loads(search))
+        if shop.has_setups and shop.operations > shop.jobs:
+            rivals.append(Batches(search, loads))
+    return [*rivals, Insertion(search)]
+
+
+def _gain(before: Levels, after: Levels) -> Levels:
+    return tuple(old - new for old, new in zip(before, after, strict=True))
+
+
+def _within(margin: float, levels: Levels, leader: Levels) -> bool:
+    """Returns whether the first level that differs is at most a margin above the leader's."""
+    for own, lead in zip(levels, leader, strict=True):
+        if own != lead:
+            return own <= lead + margin * abs(lead)
+    return True
 
 
 def _all_on_machines(shop: Shop) -> Shop:

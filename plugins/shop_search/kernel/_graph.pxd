@@ -19,6 +19,8 @@ cdef struct Move:
     # Within a block, the node leaves one position of the critical path for another, and passes all
     # operations between. For a change of machine, the two are equal.
     int32_t origin, target
+    # In an exchange, the node's new machine successor then takes its old place, with this option.
+    int32_t partner_option
 
 
 @cython.final

@@ -27,7 +27,7 @@ cdef class LongestPathScan:
 
     # Beyond the paper: a score also counts the time that a move adds to the machines' loads.
     cdef public double duration_weight, setup_weight
-    cdef bint bridges
+    cdef bint bridges, exchanges
     cdef const int32_t[::1] first_machine_option, machine_options  # each machine's options
     cdef const node_t[::1] owner  # by option
 
@@ -52,6 +52,8 @@ cdef class LongestPathScan:
     cdef void scan_machines(self) noexcept nogil
     # Does so for one option. `bypass` is the longest path that closes behind the operation.
     cdef void scan_machine(self, int32_t index, int32_t option, tick_t bypass) noexcept nogil
+    # Estimates a transfer in which the operation that it displaces takes its old place.
+    cdef void scan_exchange(self, Move move, tick_t head) noexcept nogil
     # Tries a few operations, critical or not, in the place of one critical setup. That gains where
     # setups break the triangle inequality.
     cdef void scan_bridges(self) noexcept nogil

@@ -9,7 +9,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from heurion.plugins.shop_search.kernel._segment cimport Segment, join, longest_path, single
 from heurion.plugins.shop_search.kernel._selector cimport found, reset, wins
-from heurion.problems.shop._timing cimport NEVER
+from heurion.problems.shop._timing cimport NEVER, NONE
 from heurion.solving._random cimport random_below, random_unit
 
 import numpy as np
@@ -55,10 +55,10 @@ cdef class LongestPathScan:
         self.heads = np.zeros(shop.operations, np.int64)
         self.cursor = np.zeros(shop.machines, np.int32)
 
-    def allow_bridges(self):
-        """Adds the moves of `scan_bridges`."""
+    def extend(self):
+        """Adds the moves beyond the paper's: exchanges between machines, and bridges."""
         shop = self.graph.shop
-        self.bridges = shop.has_setups
+        self.bridges, self.exchanges = shop.has_setups, shop.flexible
         self.machine_options = indices(np.argsort(shop.machine, kind="stable"))
         self.first_machine_option = offsets(np.bincount(shop.machine, minlength=shop.machines))
         self.owner = self.graph.nodes[shop.owner]
@@ -171,7 +171,7 @@ cdef class LongestPathScan:
         if target < origin:
             after = self.graph.previous[after]
         cdef double score = self.weighted(origin, target) if self.weights.active else estimate
-        self.offer(Move(node, self.graph.option[node], after, origin, target), score, tabu)
+        self.offer(Move(node, self.graph.option[node], after, origin, target, NONE), score, tabu)
 
     cdef bint may_cycle(self, int32_t origin, int32_t target) noexcept nogil:
         cdef node_t other, node = self.path[origin]
@@ -251,10 +251,33 @@ cdef class LongestPathScan:
             tail = max(remaining, tail_before(self.graph, machine, node, right))
             estimate = max(head + self.graph.option_duration[option] + tail, bypass)
             if estimate <= self.cutoff - surcharge:
-                self.consider_transfer(Move(node, option, left, index, index), estimate)
+                self.consider_transfer(Move(node, option, left, index, index, NONE), estimate)
+            if self.exchanges and right < self.graph.first_source:
+                self.scan_exchange(Move(node, option, left, index, index, NONE), head)
             if tail == remaining or right >= self.graph.first_source:
                 return
             left, right = right, self.graph.next[right]
+
+    cdef void scan_exchange(self, Move move, tick_t head) noexcept nogil:
+        cdef node_t node = move.node, partner = self.graph.next[move.after]
+        cdef int32_t option, here = self.graph.machine[node], there = self.graph.machine[partner]
+        cdef tick_t tail = tail_before(self.graph, there, node, self.graph.next[partner])
+        cdef tick_t estimate = head + self.graph.option_duration[move.option]
+        cdef tick_t cutoff = self.cutoff - self.surcharge(node, move.option)
+        estimate += max(tail, self.graph.tail[node + 1])
+        if estimate > cutoff:
+            return
+        for option in range(self.graph.first_option[partner], self.graph.last_option[partner] + 1):
+            if self.graph.option_machine[option] == here:
+                move.partner_option = option
+        if move.partner_option == NONE:
+            return
+        head = head_after(self.graph, here, self.graph.previous[node], partner)
+        tail = tail_before(self.graph, here, partner, self.graph.next[node])
+        head, tail = max(head, self.graph.end[partner - 1]), max(tail, self.graph.tail[partner + 1])
+        estimate = max(estimate, head + self.graph.option_duration[move.partner_option] + tail)
+        if estimate <= cutoff - self.surcharge(partner, move.partner_option):
+            self.consider_transfer(move, estimate)
 
     cdef void scan_bridges(self) noexcept nogil:
         cdef int32_t option, index = random_below(&self.selector.random, self.critical.length)
@@ -276,12 +299,15 @@ cdef class LongestPathScan:
                 trail + self.graph.tail[right],
             )
             estimate = max(estimate, path_without(self.graph, node))
-            self.consider_transfer(Move(node, option, left, index, index), estimate)
+            self.consider_transfer(Move(node, option, left, index, index, NONE), estimate)
 
     cdef void consider_transfer(self, Move move, tick_t estimate) noexcept nogil:
         cdef node_t node = move.node, left = move.after, right = self.graph.next[left]
         cdef bint tabu = self.tabu.option_expiry[move.option] > self.iteration
         cdef double score = estimate + self.surcharge(node, move.option)
+        if move.partner_option != NONE:
+            tabu |= self.tabu.option_expiry[move.partner_option] > self.iteration
+            score += self.surcharge(right, move.partner_option)
         if self.graph.may_reach(node + 1, left) or self.graph.may_reach(right, node - 1):
             return
         if self.weights.active:

@@ -6,7 +6,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memcpy
 
 from heurion.solving._random cimport random_unit
-from heurion.plugins.shop_search.kernel._graph cimport Graph, node_t, tick_t
+from heurion.plugins.shop_search.kernel._graph cimport Graph, Move, node_t, tick_t
 from heurion.plugins.shop_search.kernel._scan cimport LongestPathScan
 from heurion.plugins.shop_search.kernel._outcome cimport (
     BEST_MAKESPAN, JOHNSON, MAKESPAN, OUTCOME_INPUTS, PASSED, PREVIOUS_MAKESPAN, PROGRESS, RANDOM,
@@ -29,7 +29,7 @@ cdef enum:
     TIDY_EVERY = 256
     WORK_PER_SLICE = 4_000_000  # in nodes updated
 
-cdef double DURATION_WEIGHT = 0.15, SETUP_WEIGHT = 0.5
+cdef double DURATION_WEIGHT = 0.2, SETUP_WEIGHT = 0.5
 cdef double WEIGHT_SPREAD = 2
 
 
@@ -62,10 +62,12 @@ cdef class Trajectory:
         self.weights = Weights(self.graph, rules["weight_update"])
         self.scan = LongestPathScan(self.graph, self.tabu, self.weights, seed)
         if load_weight:
-            self.scan.allow_bridges()
+            self.scan.extend()
             # The weights are scaled so that a typical change costs a fixed part of a duration.
-            excess = np.mean(shop.duration - shop.shortest[shop.owner]) or np.inf
-            self.duration_weight = load_weight * DURATION_WEIGHT * shop.shortest.mean() / excess
+            excess = shop.duration - shop.shortest[shop.owner]
+            if excess.any():
+                ratio = shop.shortest.mean() / excess[excess > 0].mean()
+                self.duration_weight = load_weight * DURATION_WEIGHT * ratio
             self.setup_weight = load_weight * SETUP_WEIGHT if shop.has_setups else 0
         self.tenure = rules["tenure"].evaluator()
         self.tenure.fill(JOBS, 1, shop.jobs)
@@ -128,7 +130,10 @@ cdef class Trajectory:
             return
         cdef int32_t option_left = self.graph.option[self.scan.move.node]
         outcome[PREVIOUS_MAKESPAN], outcome[BEST_MAKESPAN] = self.graph.makespan, self.best_makespan
+        cdef node_t left = self.graph.previous[self.scan.move.node]
         self.graph.apply(self.scan.move)
+        if self.scan.move.partner_option >= 0:
+            self.move_partner(left)
         outcome[MAKESPAN], outcome[STAGNATION] = self.graph.makespan, self.stagnation
         outcome[PROGRESS], outcome[RANDOM] = self.progress, random_unit(&self.scan.selector.random)
         outcome[PASSED] = abs(self.scan.move.target - self.scan.move.origin)
@@ -138,6 +143,13 @@ cdef class Trajectory:
             self.update_weights(outcome)
         if self.graph.makespan < self.best_makespan:
             self.save_best()
+
+    cdef void move_partner(self, node_t left) noexcept nogil:
+        """Completes an exchange by filling the place after `left`, unless that may close a cycle."""
+        cdef node_t node = self.graph.next[self.scan.move.node], right = self.graph.next[left]
+        if not (self.graph.may_reach(node + 1, left) or self.graph.may_reach(right, node - 1)):
+            self.tabu.option_expiry[self.graph.option[node]] = self.iteration + 1 + self.last_tenure
+            self.graph.apply(Move(node, self.scan.move.partner_option, left, 0, 0, -1))
 
     cdef double johnson_gain(self) noexcept nogil:
         """Returns the input `johnson` for the move just made."""

@@ -18,7 +18,7 @@ cdef struct Edge:  # what a machine does on one side of a position
 
 @cython.final
 cdef class JobInsertion:
-    cdef bint has_setups, flexible
+    cdef bint has_setups
     cdef const int32_t[::1] first_operation, first_option, option_machine, family
     cdef const tick_t[::1] option_duration, release, delivery
     cdef const tick_t[:, :, ::1] setups
@@ -29,6 +29,7 @@ cdef class JobInsertion:
     cdef int32_t placed
     cdef Edge[::1] before, after  # by machine, at the position that is being scored
     cdef Edge[::1] behind         # by operation, `after` of its machine once it has been passed
+    cdef int32_t[::1] chosen      # by operation, its best option at that position
     cdef tick_t busy              # the durations and setups of the placed jobs, in all
     cdef tick_t length            # the makespan of the placed jobs, as `find_tails` last saw it
 
@@ -37,6 +38,8 @@ cdef class JobInsertion:
     cdef int32_t[::1] best_sequence, best_option
     cdef tick_t shortest  # the makespan of the best solution
     cdef double mean_duration, temperature
+    cdef double busy_weight  # in the cost of a position; it varies by round
+    cdef int64_t moves_per_insertion
     cdef uint64_t random
     cdef int64_t work  # the options that have been read
 
@@ -52,10 +55,8 @@ cdef class JobInsertion:
     cdef void find_tails(self) noexcept nogil
     # Moves `before` and `after` past a job of the schedule.
     cdef void pass_job(self, int32_t job) noexcept nogil
-    # Returns the cost of a job at the current position. Writes its best options to `chosen`.
-    cdef double cost_here(self, int32_t job, int32_t* chosen, double limit) noexcept nogil
-
-    cdef int32_t[::1] chosen
+    # Returns the cost of a job at the current position. Gives up above `limit`. Sets `chosen`.
+    cdef double cost_here(self, int32_t job, double limit) noexcept nogil
 
     cdef inline tick_t setup(self, int32_t machine, int32_t first, int32_t second) noexcept nogil:
         """Returns the setup between two families."""

@@ -14,13 +14,13 @@ from heurion.problems.shop.arrays import indices
 
 cdef enum:
     WORK_PER_SLICE = 1_500_000
+    MOVES_PER_INSERTION = 4  # the tabu moves that take as long, with one option per operation
 
 cdef int MOST_REMOVED = 6
 cdef int MOST_NEIGHBORS = 16
 cdef double HOTTEST = 0.1, COLDEST = 0.01  # in mean durations
-cdef double BUSY_WEIGHT = 1  # of the time that machines are busy, against the longest path
+cdef double BUSY_WEIGHT = 3  # of the time that machines are busy, against the longest path
 cdef double DELAY_WEIGHT = 0.01
-cdef double END_WEIGHT = 0
 
 
 cdef inline void copy(int32_t[::1] target, const int32_t[::1] source) noexcept nogil:
@@ -38,7 +38,7 @@ cdef class JobInsertion:
     """Searches for one order of the jobs, and a machine for each operation."""
 
     def __init__(self, shop, seed):
-        self.has_setups, self.flexible, self.random = shop.has_setups, shop.flexible, seed
+        self.has_setups, self.random = shop.has_setups, seed
         self.first_operation, self.first_option = shop.first_operation, shop.first_option
         self.option_machine, self.option_duration = shop.machine, shop.duration
         self.family, self.setups = shop.family, shop.setup
@@ -55,20 +55,22 @@ cdef class JobInsertion:
         sequence = indices(np.lexsort((-work, family, -np.bincount(family, work)[family])))
         self.sequence, self.kept_sequence, self.best_sequence = np.tile(sequence, (3, 1))
         self.option, self.kept_option, self.best_option, self.chosen = np.tile(shop.quickest, (4, 1))
+        self.busy_weight = BUSY_WEIGHT
+        self.moves_per_insertion = MOVES_PER_INSERTION * shop.options // shop.operations
         self.kept_cost, self.shortest = INFINITY, INT64_MAX
 
     @property
-    def complete(self):
-        """Whether all jobs have been inserted once, so that there is a solution."""
-        return self.shortest < INT64_MAX
+    def built(self):
+        """The share of the jobs that have been inserted once. At 1 there is a solution."""
+        return 1.0 if self.shortest < INT64_MAX else self.placed / <double>self.sequence.shape[0]
 
     @property
     def best_makespan(self):
         """That of the best solution, or before there is one, of the jobs inserted so far."""
-        return self.shortest if self.complete else self.length
+        return self.shortest if self.built == 1 else self.length
 
     def advance(self, int64_t iterations, double progress):
-        """Inserts jobs for some milliseconds at most, and returns their number.
+        """Inserts jobs for some milliseconds at most, and returns the iterations that it counts.
 
         The temperature falls as `progress` goes from 0 to 1.
         """
@@ -80,8 +82,8 @@ cdef class JobInsertion:
                 self.insert()
                 if self.placed == self.sequence.shape[0]:
                     self.begin_round()
-                made += 1
-        return made
+                made += self.moves_per_insertion
+        return min(made, iterations)
 
     def best(self):
         """Returns the best order of the jobs, and the operations' options."""
@@ -101,6 +103,7 @@ cdef class JobInsertion:
         else:
             copy(self.sequence, self.kept_sequence)
             copy(self.option, self.kept_option)
+        self.busy_weight = 2 * BUSY_WEIGHT * random_unit(&self.random)
         if self.has_setups and random_bits(&self.random) & 1:
             self.remove_neighbors(1 + random_below(&self.random, MOST_NEIGHBORS))
         else:
@@ -139,7 +142,7 @@ cdef class JobInsertion:
         for position in range(self.placed + 1):
             if position:
                 self.pass_job(sequence[position - 1])
-            cost = self.cost_here(job, &self.chosen[0], lowest)
+            cost = self.cost_here(job, lowest)
             if cost <= lowest:
                 ties = ties + 1 if cost == lowest else 1
                 if random_below(&self.random, ties) == 0:
@@ -186,7 +189,7 @@ cdef class JobInsertion:
             self.before[machine].time, self.before[machine].family = end, self.family[op]
             self.after[machine] = self.behind[op]
 
-    cdef double cost_here(self, int32_t job, int32_t* chosen, double limit) noexcept nogil:
+    cdef double cost_here(self, int32_t job, double limit) noexcept nogil:
         cdef int32_t op, option, machine, first = self.first_operation[job]
         cdef int32_t stop = self.first_operation[job + 1]
         cdef tick_t lead, trail, end, path, added, ready = self.release[job]
@@ -204,14 +207,14 @@ cdef class JobInsertion:
                 path = end + trail + after.time
                 added = lead + self.option_duration[option] + trail
                 added -= self.setup(machine, before.family, after.family)
-                cost = path + BUSY_WEIGHT * added + END_WEIGHT * end * (op + 1 < stop)
+                cost = path + self.busy_weight * added
                 if cost < lowest:
                     lowest, best_end, best_path, best_added = cost, end, path, added
-                    chosen[op] = option
+                    self.chosen[op] = option
             ready, longest, busy = best_end, max(longest, best_path), busy + best_added
             if longest > limit:
                 return INFINITY
-            machine = self.option_machine[chosen[op]]
+            machine = self.option_machine[self.chosen[op]]
             delay += best_end - self.before[machine].time
         longest = max(longest, ready + self.delivery[job])
-        return longest + (BUSY_WEIGHT * busy + DELAY_WEIGHT * delay) / (stop - first)
+        return longest + (self.busy_weight * busy + DELAY_WEIGHT * delay) / (stop - first)

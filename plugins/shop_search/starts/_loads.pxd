@@ -35,12 +35,17 @@ cdef class LoadAnnealer:
     cdef readonly tick_t best_makespan  # the greatest load of the best solution
     cdef int32_t overloaded  # how many machines have a load of `best_makespan` or more
 
-    cdef double hottest, coldest, temperature
-    cdef double level, width  # a load costs more from `level` on, and in full at `level + width`
+    cdef double temperature, hottest, coldest
+    # The price of load rises along a ramp, from 0 at a machine's `level` to 1 a `width` above it.
+    # Discounts act as Lagrange multipliers: they grow until a machine is as full as the fullest.
+    cdef double[::1] level, discount
+    cdef double width, widest, narrowest
     cdef uint64_t random
     cdef int64_t work  # the operations that moves have read or shifted
     cdef int32_t[::1] carried  # scratch space for the operations that move
 
+    # Updates the discounts, and moves the ramps to the present makespan.
+    cdef void set_levels(self) noexcept nogil
     # Draws a move, and makes it if the Metropolis test accepts it.
     cdef void try_move(self) noexcept nogil
     # Returns the empty run at which to put an operation: after a similar one, or anywhere.

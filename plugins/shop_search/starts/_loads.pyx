@@ -1,7 +1,7 @@
 """Anneals the machines' loads. Its contract is in the .pxd."""
 
 cimport cython
-from libc.math cimport exp
+from libc.math cimport INFINITY, exp
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memmove
 
@@ -19,9 +19,18 @@ cdef enum:
     WORK_PER_SLICE = 4_000_000
     TRIALS_PER_ITERATION = 32
 
-cdef double HOTTEST = 0.25, COLDEST = 0.005  # in typical durations or setups
-cdef double WIDTH = 6  # in temperatures
+# The temperature falls through this range, in typical steps of a load.
+cdef double HOTTEST = 0.2, COLDEST = 0.008
+cdef double BALANCING_STEP = 0.05  # the step among identical machines, in durations
+# The ramp narrows through this range, in durations. A wide one lets machines trade work freely at
+# a price, and a narrow one evens out their loads.
+cdef double WIDEST = 40, NARROWEST = 0.1
+cdef double PRICE_RATE = 1  # how fast discounts follow the loads, times the operations
 cdef double IDLE_PRICE = 0.1  # the cost of load below the level, which keeps all machines tidy
+
+
+cdef inline double between(double first, double last, double progress) noexcept nogil:
+    return first * (last / first) ** progress
 
 
 @cython.final
@@ -37,10 +46,12 @@ cdef class LoadAnnealer:
         self.family = np.concatenate(
             [shop.family, shop.opening.machine_family, shop.closing.machine_family]
         )
-        scales = [shop.shortest.mean()] if shop.flexible else []
+        duration = shop.shortest.mean()
+        steps = [self.typical_change() + BALANCING_STEP * duration] if shop.flexible else []
         if shop.has_setups:
-            scales.append(self.find_near_families())
-        self.hottest, self.coldest = HOTTEST * max(1, *scales), COLDEST * max(1, min(scales))
+            steps.append(self.find_near_families())
+        self.hottest, self.coldest = HOTTEST * max(1, *steps), COLDEST * max(4, min(steps))
+        self.widest, self.narrowest = WIDEST * max(1, duration, *steps), max(NARROWEST * duration, 1)
 
         room = offsets(np.bincount(shop.machine, minlength=shop.machines) + 2)
         self.source, self.sink = room[: shop.machines], room[: shop.machines] + 1
@@ -50,6 +61,7 @@ cdef class LoadAnnealer:
         self.place, self.best_place = np.zeros((2, len(self.family)), np.int32)
         self.best_option, self.carried = np.zeros((2, shop.operations), np.int32)
         self.outside = shop.opening.machine_time + shop.closing.machine_time
+        self.level, self.discount = np.zeros((2, shop.machines))
         self.load = np.zeros(shop.machines, np.int64)
         cdef int32_t op, machine
         cdef Run run
@@ -60,6 +72,13 @@ cdef class LoadAnnealer:
             run = Run(machine, self.source[machine] + 1, self.sink[machine])
             self.load[machine] = self.time_in(run, run)
         self.save_best()
+
+    def typical_change(self):
+        """Returns by how much an operation's second quickest option is slower, on average."""
+        shop = self.shop
+        first = shop.first_option[: shop.operations][np.diff(shop.first_option) > 1]
+        duration = shop.duration[self.by_speed]
+        return np.mean(duration[first + 1] - duration[first])
 
     def find_near_families(self):
         """Fills `near` and `members`, and returns the mean setup between near families."""
@@ -79,12 +98,13 @@ cdef class LoadAnnealer:
         The temperature falls as `progress` goes from 0 to 1.
         """
         cdef int64_t made = 0
-        self.temperature = self.hottest * (self.coldest / self.hottest) ** progress
-        self.width, self.work = max(WIDTH * self.temperature, 1), 0
+        self.temperature = between(self.hottest, self.coldest, progress)
+        self.width = between(self.widest, self.narrowest, progress)
+        self.work = 0
         with nogil:
             while made < iterations and self.work < WORK_PER_SLICE:
-                self.level = self.makespan() - self.width
-                self.work += self.load.shape[0] + WORK_PER_TRIAL * TRIALS_PER_ITERATION
+                self.set_levels()
+                self.work += 4 * self.load.shape[0] + WORK_PER_TRIAL * TRIALS_PER_ITERATION
                 for _ in range(TRIALS_PER_ITERATION):
                     self.try_move()
                 made += 1
@@ -93,6 +113,17 @@ cdef class LoadAnnealer:
     def best(self):
         """Returns the best solution: the operations machine by machine, and their options."""
         return indices(np.argsort(self.best_place[: self.operations])), np.array(self.best_option)
+
+    cdef void set_levels(self) noexcept nogil:
+        cdef int32_t machine
+        cdef double least = INFINITY, makespan = self.makespan()
+        cdef double rate = min(PRICE_RATE / self.operations, 0.01)
+        for machine in range(self.load.shape[0]):
+            self.discount[machine] += rate * min((makespan - self.load[machine]) / self.width, 1.0)
+            least = min(least, self.discount[machine])
+        for machine in range(self.load.shape[0]):
+            self.discount[machine] = min(self.discount[machine] - least, 1.0)
+            self.level[machine] = makespan - self.width * (1 - self.discount[machine])
 
     cdef void try_move(self) noexcept nogil:
         cdef int32_t last, op = random_below(&self.random, self.operations), index = self.place[op]
@@ -164,7 +195,12 @@ cdef class LoadAnnealer:
         here, there = here - self.time_in(one, one), there - self.time_in(other, other)
         if not self.accepts(self.rise(one.machine, here) + self.rise(other.machine, there)):
             return
-        cdef int32_t count = one.stop - one.first
+        cdef int32_t count = one.stop - one.first, last = self.sink[one.machine] - 1
+        if not self.has_setups and other.first == other.stop:  # any order will do, so shift nothing
+            self.carried[0] = self.sequence[one.first]
+            self.splice(one, &self.sequence[last], 1)
+            self.sequence[last], one.first, one.stop = self.carried[0], last, last + 1
+            other.first = other.stop = self.sink[other.machine]
         memcpy(&self.carried[0], &self.sequence[one.first], count * sizeof(int32_t))
         self.splice(one, &self.sequence[other.first], other.stop - other.first)
         self.splice(other, &self.carried[0], count)
@@ -246,8 +282,8 @@ cdef class LoadAnnealer:
         return -1
 
     cdef double rise(self, int32_t machine, tick_t change) noexcept nogil:
-        cdef double before = max(self.load[machine] - self.level, 0.0)
-        cdef double after = max(self.load[machine] + change - self.level, 0.0)
+        cdef double before = max(self.load[machine] - self.level[machine], 0.0)
+        cdef double after = max(self.load[machine] + change - self.level[machine], 0.0)
         return IDLE_PRICE * change + (after * after - before * before) / (2 * self.width)
 
     cdef bint accepts(self, double rise) noexcept nogil:
