@@ -1,6 +1,6 @@
 """Covers a whole graph with the reaches of spread-out nodes, in a few passes over its arcs."""
 
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
@@ -41,6 +41,7 @@ def tile(network, const int32_t[::1] order, const int32_t[::1] parents):
     cdef double[::1] gains = np.zeros(order.shape[0])
     cdef int32_t i, pick, node, head, arc, size, done, left, depth = network.d
     cdef double gain
+    cdef int64_t climbs = 64 * <int64_t>order.shape[0]  # where no ancestor is free, they repeat
     with nogil:
         for i in range(-forced.shape[0], order.shape[0]):
             if i < 0:
@@ -50,8 +51,8 @@ def tile(network, const int32_t[::1] order, const int32_t[::1] parents):
                 if hops_left[node] >= 0 or weights[node] == 0:
                     continue
                 pick, left = node, depth
-                while left and parents[node] != node:
-                    node, left = parents[node], left - 1
+                while left and parents[node] != node and climbs:
+                    node, left, climbs = parents[node], left - 1, climbs - 1
                     pick = node if free[node] else pick
                 if not free[pick]:
                     continue

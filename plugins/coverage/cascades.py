@@ -21,6 +21,8 @@ BOUNDING_SHARE = 0.25
 """The part of the last sample's time that is kept for its bound."""
 WELL_SAMPLED = 200
 """With fewer sets than this for each pick, chance may have picked worse than degrees would."""
+PLENTY = 1_000_000
+"""With more sets than this for each pick, further samples could gain no more than 0.1%."""
 DUEL_WORK = 20_000_000
 """The coins that are tossed to settle that."""
 
@@ -61,6 +63,7 @@ def _solve_samples(search: Search) -> SampleCore:
         is_last |= sample.is_full or sample.work < wanted or search.allowance(2) < 2 or search.done
         seconds = clock.elapsed - began
         is_last |= left - seconds < 3 * seconds  # there is no time for a much larger sample
+        is_last |= core.rating > PLENTY * sample.thinning.factor * len(core.solution)
         # Only the last sample gives a bound, since the least of several would be less certain.
         bound = sample.confident_bound(core.bound(search.rng), CONFIDENCE) if is_last else None
         # A sample in which every set is met is no proof, and must not end the search.

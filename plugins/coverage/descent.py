@@ -11,13 +11,16 @@ from heurion.problems.kddsp.graph import Nodes
 from heurion.problems.kddsp.network import Network
 
 WORK_PER_SLICE = 10_000_000
-"""About 20 ms. It counts as one iteration."""
+"""About 20 ms."""
+LEAST_GAIN = 2e-4
+"""The swaps give way to a core once a slice gains less than this share of the value."""
 HEAT = 0.15
 PRUNING_WORK = 100_000_000
+"""The most that is spent on finding nodes that add nothing, after the search has ended."""
 
 
-def descend(search: Search, incumbent: Incumbent, least_gain: float) -> None:
-    """Swaps until the search is done, or a slice gains less than this share of the value."""
+def descend(search: Search, incumbent: Incumbent, to_the_end: bool) -> None:
+    """Swaps until the search is done or, unless `to_the_end`, until that gains little."""
     network = search.instance
     swaps = _loaded(
         network, search.solution, int(search.rng.integers(2**63)), lambda _: search.done
@@ -27,8 +30,9 @@ def descend(search: Search, incumbent: Incumbent, least_gain: float) -> None:
         swaps.improve(WORK_PER_SLICE, HEAT * (1 - search.progress))
         value, nodes = swaps.result()
         incumbent.accept(value, np.concatenate([network.forced, nodes]), "swaps")
-        search.spend()
-        if value - before < least_gain * before:
+        if to_the_end:
+            search.spend()
+        elif value - before <= LEAST_GAIN * before:
             return
 
 

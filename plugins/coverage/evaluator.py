@@ -65,7 +65,7 @@ class ReachEvaluator:
             return 0
         valued, began = np.flatnonzero(self.network.weights), time.thread_time()
         self.network.backward().sweep(next(batches(valued[len(valued) // 2 :]), no_nodes()))
-        return (time.thread_time() - began) * len(valued) / LANES
+        return (time.thread_time() - began) * min(len(valued), int(self.free.sum())) / LANES
 
     def heaviest(self, weights: Weights, count: int, sizes: Weights) -> Weights:
         """Returns upper bounds, of which the `count` highest for their size are exact.

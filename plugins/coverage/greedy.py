@@ -29,8 +29,8 @@ class Greedy:
         self._inverse_sizes = 1 / self._limits.sizes
         self._highest_cost = self._limits.costs[evaluator.free].max(initial=0)
         self._is_stuck = False
-        self.is_exact = True
-        """False if the time ran out, so that upper bounds chose the last nodes."""
+        self.is_exact = False
+        """Whether `solve` has finished in time. If not, upper bounds chose the last nodes."""
         self._picked: list[int] = []
         self._gains = np.where(evaluator.free, np.inf, -np.inf)
         """Upper bounds, and -inf for nodes that cannot be picked."""

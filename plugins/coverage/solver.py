@@ -26,8 +26,6 @@ GREEDY_SECONDS = 0.25
 """Greedy may take this long however little time is left. Cut short, it loses up to a tenth."""
 GREEDY_SHARE = 0.5
 """If greedy needs more of the time, so would a core, and swaps on the graph get the rest."""
-LEAST_GAIN = 2e-4
-"""Swaps on the graph give way to a core once a slice of them gains less than this share."""
 
 
 @attrs.frozen
@@ -75,26 +73,23 @@ def _start(search: Search, incumbent: Incumbent) -> None:
     if network.limits.k == 0:
         search.tighten(incumbent.offer(network.forced, "greedy"))
         return
-    earliest = clock.elapsed + GREEDY_SECONDS
-    deadline = clock.elapsed + GREEDY_SHARE * ((search.time_limit or math.inf) - clock.elapsed)
+    earliest, deadline = clock.elapsed + GREEDY_SECONDS, math.inf
+    if search.time_limit is not None:
+        deadline = max(earliest, clock.elapsed + GREEDY_SHARE * (search.time_limit - clock.elapsed))
 
     def expired() -> bool:
-        return clock.elapsed > earliest and (search.done or clock.elapsed > deadline)
+        return clock.elapsed > (earliest if search.done else deadline)
 
     evaluator = ReachEvaluator(network, expired)
-    is_small = evaluator.is_quick(network.weights)
-    if not is_small:
-        for finder, solution in quick_solutions(network, search.rng):
-            if not search.proved:
-                incumbent.offer(solution, finder)
-    greedy = Greedy(evaluator)
-    is_hopeless = (
-        search.proved or evaluator.least_seconds() > max(deadline, earliest) - clock.elapsed
-    )
-    if is_small or not is_hopeless:
+    greedy, is_small = Greedy(evaluator), evaluator.is_quick(network.weights)
+    for finder, solution in () if is_small else quick_solutions(network, search.rng):
+        incumbent.offer(solution, finder)
+        if search.proved:
+            return
+    if is_small or clock.elapsed + evaluator.least_seconds() < deadline:
         incumbent.offer(greedy.solve(), "greedy")
-    if not is_small and not search.done:
-        descend(search, incumbent, LEAST_GAIN if greedy.is_exact and not is_hopeless else -math.inf)
+    if not (search.done or (is_small and greedy.is_exact)):
+        descend(search, incumbent, to_the_end=not greedy.is_exact)
 
 
 class Rounds:

@@ -1,6 +1,8 @@
 from heurion.problems.kddsp.graph import Nodes, Weights
 from heurion.problems.kddsp.network import Network
 
+def hops(network: Network, seeds: Nodes) -> Nodes: ...
+
 class Simulation:
     work: int
     def __init__(self, network: Network) -> None: ...

@@ -1,4 +1,4 @@
-"""Simulates independent cascades forwards, for the checker."""
+"""Follows influence forwards from the definition, for the checker."""
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
@@ -6,6 +6,23 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from heurion.solving._random cimport random_bits
 
 import numpy as np
+
+
+def hops(network, const int32_t[::1] seeds):
+    """Returns each node's number of arcs from the nearest of these distinct seeds, or -1 past d."""
+    cdef const int32_t[::1] offsets = network.graph.successors.offsets
+    cdef const int32_t[::1] targets = network.graph.successors.targets
+    cdef int32_t[::1] found = np.full(len(network.graph), -1, np.int32), queue = found.copy()
+    cdef int32_t node, arc, done = 0, size, depth = network.d
+    for size in range(seeds.shape[0]):
+        found[seeds[size]], queue[size] = 0, seeds[size]
+    size = seeds.shape[0]
+    while done < size and found[queue[done]] < depth:
+        node, done = queue[done], done + 1
+        for arc in range(offsets[node], offsets[node + 1]):
+            if found[targets[arc]] < 0:
+                found[targets[arc]], queue[size], size = found[node] + 1, targets[arc], size + 1
+    return np.asarray(found)
 
 
 @cython.final

@@ -112,7 +112,9 @@ def _with_attributes(network: Network, options: "KdDSP", arcs: ArcList) -> Netwo
         unused += [f"{title[:30]!r} of the attributes" for title in titles]
         unused += [f"the nodes' own {role!r}" for role in arcs.attributes if role not in amounts]
     if options.probability is not None:
-        notes.append(f"cascade with probability {options.probability}")
+        column = options.layout.probability
+        chance = "1 / in-degree" if isinstance(options.probability, str) else options.probability
+        notes.append(f"cascade with probability {f'from {column!r}' if column else chance}")
     if "value" in amounts:
         values = Amounts.of(np.nan_to_num(amounts["value"]), MOST_VALUE_TICKS)
         network = attrs.evolve(network, values=values)

@@ -17,7 +17,7 @@ from heurion.charts.specs import (
     pixels,
     tooltip,
 )
-from heurion.problems.kddsp.checker import hops
+from heurion.problems.kddsp._simulation import hops
 from heurion.problems.kddsp.graph import Nodes
 from heurion.problems.kddsp.network import Network
 from heurion.problems.kddsp.shortlist import Shortlist

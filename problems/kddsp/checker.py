@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from heurion.contracts import Estimate
 from heurion.errors import InvalidSolution
-from heurion.problems.kddsp._simulation import Simulation
+from heurion.problems.kddsp._simulation import Simulation, hops
 from heurion.problems.kddsp.graph import Nodes, Weights
 from heurion.problems.kddsp.network import Network
 
@@ -58,18 +58,3 @@ def simulate(network: Network, nodes: Nodes) -> Weights:
 def _margin(totals: Weights) -> float:
     """Half the width of the 95% interval. The factor is Student's, to within 0.01."""
     return float((1.96 + 2.5 / len(totals)) * totals.std(ddof=1) / len(totals) ** 0.5)
-
-
-def hops(network: Network, nodes: Nodes) -> Nodes:
-    """Returns, for each node, the number of arcs from the nearest of these, or -1 beyond d."""
-    offsets, targets = network.graph.successors.offsets, network.graph.successors.targets
-    found = np.full(len(network.graph), -1, np.int32)
-    found[nodes], frontier, level = 0, nodes, 0
-    while len(frontier) and level < network.d:
-        level += 1
-        firsts, degrees = offsets[frontier], offsets[frontier + 1] - offsets[frontier]
-        arcs = np.arange(degrees.sum()) + np.repeat(firsts - degrees.cumsum() + degrees, degrees)
-        heads = np.sort(targets[arcs][found[targets[arcs]] < 0])
-        frontier = heads[np.diff(heads, prepend=-1) != 0]
-        found[frontier] = level
-    return found

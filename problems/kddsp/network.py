@@ -34,9 +34,9 @@ class Amounts:
         return cls(ticks / divisor, divisor / Fraction(10) ** decimals)
 
     def shown(self, ticks: float) -> float:
-        """Returns a number of ticks in the user's terms, as an int if all amounts are whole."""
+        """Returns a number of ticks in the user's terms, as an int if it is whole."""
         amount = Fraction(ticks) * self.unit
-        return int(amount) if self.unit.denominator == amount.denominator == 1 else float(amount)
+        return int(amount) if amount.denominator == 1 else float(amount)
 
 
 @attrs.frozen(eq=False)

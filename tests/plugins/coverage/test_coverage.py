@@ -58,7 +58,7 @@ def test_a_core_that_is_too_small_is_revised_until_the_proof_holds(make, monkeyp
     for name, value in limits.items():
         monkeypatch.setattr(selection, name, value)
     monkeypatch.setattr(evaluator, "QUICK_WORK", 0)
-    monkeypatch.setattr(solver, "descend", lambda *_: None)
+    monkeypatch.setattr(solver, "descend", lambda *_, **__: None)
     cores = 0
     for seed in range(25):
         network = make(seed, nodes=22 if make is random_network else 14, k=3)
