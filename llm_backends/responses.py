@@ -65,7 +65,8 @@ class Response:
     def blames_length(self) -> bool:
         """Whether a lower limit on the reply might be accepted."""
         names_limit = "max_tokens" in self.text or "max_completion_tokens" in self.text
-        return self.is_too_long or (names_limit and not self.is_transient)
+        exceeds_rate = "Request too large" in self.text  # OpenAI counts the limit against the rate
+        return self.is_too_long or exceeds_rate or (names_limit and not self.is_transient)
 
     @property
     def is_transient(self) -> bool:
