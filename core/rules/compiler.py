@@ -120,16 +120,13 @@ class _Compiler(Expressions):
         defaults = {p.arg: self.value(value, names) for p, value in _parameters(node) if value}
         return Helper(node, defaults, self.scope)
 
-    def inline(
-        self, helper: Helper, arguments: list[Value], keywords: Names, names: Names
-    ) -> Value:
+    def inline(self, helper: Helper, arguments: list[Value], keywords: Names) -> Value:
         if helper.node in self.calls:
             raise Refusal("a function may not call itself")
         parameters = [parameter.arg for parameter, _ in _parameters(helper.node)]
         given = helper.defaults | dict(zip(parameters, arguments, strict=False)) | keywords
         if given.keys() != set(parameters) or len(arguments) + len(keywords) > len(parameters):
             raise Refusal(f"this function takes ({', '.join(parameters)})")
-        self.scope.names = names
         outer = {k: v for k, v in helper.scope.names.items() if k not in (_SKIPPED, _STOPPED)}
         self.code.spend(len(outer) // 8)
         return self.body_of(helper.node, outer | given)
@@ -212,6 +209,7 @@ class _Compiler(Expressions):
                 return _Flow(names, (self.outputs if is_rule else self.value)(value, names))
             case ast.If(test, body, orelse):
                 yes, no = self.block(body, names), self.block(orelse, names)
+                self.scope.names = names
                 return self.merge(number(self.value(test, names)), yes, no)
             case ast.For(target, visited, body, []):
                 return self.loop(target, items(self.code, self.value(visited, names)), body, names)

@@ -88,9 +88,7 @@ class Expressions(ABC):
         """Returns the function that this node defines."""
 
     @abstractmethod
-    def inline(
-        self, helper: Helper, arguments: list[Value], keywords: Names, names: Names
-    ) -> Value:
+    def inline(self, helper: Helper, arguments: list[Value], keywords: Names) -> Value:
         """Compiles a call of one of the rule's own functions, and returns its result."""
 
     @contextmanager
@@ -298,7 +296,7 @@ class Expressions(ABC):
         match node.func, node.args:
             case ast.Name(name), _ if isinstance(helper := names.get(name), Helper):
                 given = {key: self.value(value, names) for key, value in keywords.items()}
-                return self.inline(helper, self._each(node.args, names), given, names)
+                return self.inline(helper, self._each(node.args, names), given)
             case ast.Name("float"), [ast.Constant("inf" | "-inf" as literal)]:
                 return self.code.constant(float(literal))
             case ast.Name(name), arguments:

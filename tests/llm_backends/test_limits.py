@@ -102,7 +102,8 @@ def _hosted(monkeypatch):
 
 @pytest.mark.usefixtures("_hosted")
 @pytest.mark.parametrize(
-    "words", ["maximum context length is 16384 tokens", "max_tokens is too large", "Request too large"]
+    "words",
+    ["maximum context length is 16384 tokens", "max_tokens is too large", "Request too large"],
 )
 def test_the_default_reply_limit_shrinks_to_what_a_small_model_takes(words):
     def answer(_):

@@ -151,6 +151,22 @@ def ordered(a, b):
     assert rule(x=10, y=1).tolist() == [53, 20]
 
 
+def test_a_helper_sees_the_names_that_it_would_see_in_python():
+    rule = SLOT.compile(
+        """
+def rule(x):
+    w = 2
+    times = lambda a: a * w
+    total = sum(times(x) for w in (5, 7))
+    if times(1) == 2:
+        w = 100
+        total += 1
+    return total + times(x)
+"""
+    )
+    assert rule(x=1, y=0)[0] == 105
+
+
 def test_an_omitted_output_passes_its_input_through():
     assert SLOT.compile("def f(): return 1")(y=5).tolist() == [1, 5]
 
