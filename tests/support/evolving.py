@@ -16,7 +16,7 @@ class Bench:
     """`answer` is the model: a function from a `Request` to a text or a `Reply`."""
 
     folder: object
-    answer: Callable = lambda request: curve.tinker(request.prompt, request.key)
+    answer: Callable = lambda request: curve.tinker(request.prompt, str(request.place))
     requests: list = attrs.field(factory=list)
 
     @property

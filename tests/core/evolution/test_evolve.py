@@ -239,7 +239,7 @@ def test_a_file_that_an_option_names_travels_to_the_workers_and_counts_by_conten
 
 def test_control_characters_in_replies_reach_no_file_that_people_read(bench):
     def answer(request):
-        text = curve.tinker(request.prompt, request.key)
+        text = curve.tinker(request.prompt, str(request.place))
         return text.replace("* x", "* x  # \x1b[2J\u202e").replace("Idea", "\x1b]0;Idea\x07")
 
     bench.answer = answer
@@ -251,7 +251,9 @@ def test_control_characters_in_replies_reach_no_file_that_people_read(bench):
 def test_a_record_replays_after_a_docstring_is_reworded_and_a_slot_gains_an_input(
     bench, monkeypatch
 ):
-    bench.answer = lambda r: "return z * x" if r.place == (1, 1) else curve.tinker(r.prompt, r.key)
+    bench.answer = lambda r: (
+        "return z * x" if r.place == (1, 1) else curve.tinker(r.prompt, str(r.place))
+    )
     first = bench.run()
     assert first.candidates[1].status == "invalid"
     text = Path(curve.__file__).read_text().replace("Guess points", "Find points")

@@ -72,7 +72,12 @@ def test_bad_suggestions_reach_crossover_and_memory_and_memory_guides_mutation(b
 def test_prompts_give_the_problem_the_slot_the_language_the_note_and_the_fitness(bench):
     bench.run({"evolve.note": "Think steep.", "evolve.evaluations": 2})
     request = bench.requests[0]
-    for text in ("Guess points on a line.", "- x: the place", "No loops", "Think steep."):
+    for text in (
+        "Guess points on a line.",
+        "- x: the place",
+        "one short Python function",
+        "Think steep.",
+    ):
         assert text in request.system
     assert "(fitness +0.00):\n```python\ndef slope(x):" in request.prompt
 
@@ -87,7 +92,7 @@ def test_an_invalid_rule_goes_back_with_its_error(bench):
 
 @pytest.mark.parametrize("useless", ["I cannot help with that.", slope(1.0)])
 def test_barren_generations_do_not_end_the_run_until_patience_does(bench, useless):
-    bench.answer = lambda r: useless if r.place[0] < 9 else tinker(r.prompt, r.key)
+    bench.answer = lambda r: useless if r.place[0] < 9 else tinker(r.prompt, str(r.place))
     evolution = bench.run({"evolve.evaluations": 8})
     assert evolution.generations[1].evaluations == 0
     assert evolution.evaluations == 8
