@@ -16,6 +16,7 @@ import numpy as np
 from heurion.errors import InputError
 from heurion.io.cells import MISSING
 from heurion.io.columns import Column
+from heurion.io.headers import split_unit
 from heurion.io.numbers import TIME_UNITS, Numbers, is_number
 from heurion.problems.shop.arrays import MAX_HORIZON, Floats, Times, times
 from heurion.problems.shop.formats.dates import DAY, SERIAL, is_date, is_day_first, read_date
@@ -29,6 +30,8 @@ MAX_YEARS = 50
 MAX_MINUTES = MAX_YEARS * 365 * DAY
 UNITS = {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days", 604_800: "weeks"}
 """By their length in seconds."""
+ELAPSED = ("lead", "wait")
+"""The lengths of time that go on outside the shifts."""
 WORKING_DAYS = re.compile(r"(working|work|business) ?days?")
 
 Length = tuple[Decimal, int | None]
@@ -58,6 +61,7 @@ class Clock:
     ) -> None:
         """`needs_dates` is the error to give without a date in `now`, if the shop has shifts."""
         self._schema, self._faults = notes.schema, notes.faults
+        self._has_shifts = needs_dates is not None
         self._beside = [column for _, column in columns]
         moments = [column for role, column in columns if role not in LENGTHS]
         texts = chain.from_iterable(column.texts for column in moments)
@@ -135,6 +139,10 @@ class Clock:
 
         def parse(text: str) -> Length | None:
             value, own = _read_length(text, numbers, seconds)
+            if role not in LENGTHS and _CLOCK.fullmatch(text):
+                raise ValueError("is a time of day; give it a date, and set problem.now")
+            if value and self._has_shifts and role not in ELAPSED and (own or 0) > 3600:
+                raise ValueError("could be in whole days or in working days; give it in hours")
             if value is not None and value < 0 and role not in ("due", "start", "end"):
                 raise ValueError("is negative")
             return None if value is None else (value / lot, own)
@@ -149,22 +157,25 @@ class Clock:
         if "/" in unit or not lot:
             cause = f"the unit of {column.title!r} is not one of time, such as (h) or (min/pc)"
             self._faults.add(column.table.error(cause))
-        return _SECONDS[unit[0]] if re.fullmatch(TIME_UNITS, unit) else None, lot or 1
+        return _SECONDS[unit[0]] if re.fullmatch(f"{TIME_UNITS}|m", unit) else None, lot or 1
 
     def _settle_unit(self, counted: Sequence[Timed]) -> int | None:
         """Returns the shortest unit named. Bare numbers have it too, if titles name no other."""
         units = {each[1] for found in self._lengths.values() for each in found if each and each[1]}
         titled = {self._title_unit(column)[0] for role, column in counted if role != "lead"}
-        if self.origin or len(units) > 1 or not units <= titled:
-            for role, column in counted:
-                if any(length and length[0] and not length[1] for length in self._lengths[column]):
-                    example = f"{column.title} ({'days' if role == 'lead' else 'min'})"
-                    self._faults.add(
-                        column.table.error(
-                            f"the column {column.title!r} does not name its unit. Add that to its"
-                            f" title, or give it as in {mapping(role, example)}"
-                        )
-                    )
+        is_mixed = self.origin or len(units) > 1 or not units <= titled
+        for role, column in counted:
+            has_strange_unit = PER_PIECE.sub("", self._schema.unit(column.title))
+            is_bare = any(
+                length and length[0] and not length[1] for length in self._lengths[column]
+            )
+            if is_bare and (is_mixed or (units and has_strange_unit)):
+                titled_so = f"{split_unit(column.title)[0]} ({'days' if role == 'lead' else 'min'})"
+                cause = (
+                    f"the column {column.title!r} names no known unit of time. Add one to its"
+                    f" title, or give it as in {mapping(role, titled_so)}"
+                )
+                self._faults.add(column.table.error(cause))
         return 60 if self.origin else min(units, default=None)
 
     def _converted(self, column: Column) -> list[Decimal | None]:

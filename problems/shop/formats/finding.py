@@ -58,7 +58,7 @@ class Contents:
             notes.remarks.append(f"read though hidden: line {few(sorted(hidden))}{where}")
         if not page.tables and not page.errors and next(sheet.rows(), None):
             kind = SHEET_NAMES.role(page.name)
-            if kind and kind != "plan" and (table := loose_table(sheet)):
+            if kind and kind != "plan" and (table := loose_table(sheet, least=1)):
                 self.tables.append((kind, table))
             else:
                 self.headless.append(sheet)
@@ -83,7 +83,7 @@ class Contents:
     def _lengthen(self) -> None:
         """Replaces the tables of a wide layout by the long one that they stand for."""
         loose = filter(None, map(loose_table, self.headless))
-        wide = [*self._of("operations"), *self._of("orders"), *loose]
+        wide = [*self._of("operations"), *self._of("orders"), *self._of("machines"), *loose]
         if found := layouts.lengthen(wide, self._notes.schema):
             long, replaced, layout = found
             self._notes.remarks.append(f"read as {layout}")

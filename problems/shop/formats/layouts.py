@@ -1,20 +1,24 @@
 """Turns the wide layouts in which shops are published into the one long table of operations."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from heurion.io.cells import MISSING
 from heurion.io.columns import Column, Table
-from heurion.io.headers import split_unit, words
+from heurion.io.headers import key, split_unit, words
 from heurion.io.numbers import TIME_UNITS, is_number
+from heurion.problems.shop.formats.notes import few
 from heurion.problems.shop.formats.schema import KINDS, Schema
 from heurion.problems.shop.formats.sheets import TOTAL
 
 Step = tuple[int, str, str, str]
 """The row that it came from, and the operation's name, machine and duration."""
 
+_SHORT = {"m": "machine", "t": "duration", "p": "duration", "d": "duration"}
+_JOB = re.compile(r"(j|job|order)[ _]?\d+", re.IGNORECASE)
 _ARROW = re.compile(r"\s*(?:-+>|=>|>|\u2192|;|\||(?<=[)\]])\s*[-,]?|,\s)\s*")
 _VISIT = re.compile(r"(.+?)\s*(?:[(\[]\s*(\d[^()\[\]]*)[)\]]|[:=]\s*(\d.*))")
 
@@ -30,26 +34,36 @@ def lengthen(tables: Sequence[Table], schema: Schema) -> tuple[Table, list[Table
             if found := _two_matrices(table, other, schema):
                 return found, [table, other], "a sheet of machines and a sheet of times"
     for table in tables:
-        for layout, name in (
-            (_pairs, "pairs of machine and time"),
-            (_routes, "a route in each row"),
-            (_matrix, "times by job and machine"),
-        ):
-            if found := layout(table, schema):
-                return found, [table], name
+        if found := _pairs(table, schema):
+            return found, [table], "pairs of machine and time"
+        if found := _routes(table, schema):
+            return found, [table], "a route in each row"
+        if found := _matrix(_by_job(table, schema), schema):
+            return found, [table], f"times on the machines {few(found.columns[-2].texts)}"
     return None
 
 
 def _pairs(table: Table, schema: Schema) -> Table | None:
-    """Job, Machine 1, Time 1, Machine 2, Time 2."""
-    numbered: dict[str | None, list[Column]] = {}
+    """Job, Machine 1, Time 1, Machine 2, Time 2; or Job, M1, T1, M2, T2."""
+    numbered: dict[str | None, list[Column]] = defaultdict(list)
     for column in _by_number(table.columns):
-        role = schema.role(re.sub(r"[\s_.#-]*\d+", "", column.title))
-        numbered.setdefault("machine" if role == "centre" else role, []).append(column)
-    machines, times = numbered.get("machine", []), numbered.get("duration", [])
+        bare = re.sub(r"(?i)(op(eration)?|step|task)?[\s_.#-]*\d+", "", column.title)
+        numbered[_SHORT.get(key(bare)) or schema.role(bare)].append(column)
+    machines, times = numbered["machine"] or numbered["centre"], numbered["duration"]
     if len(machines) != len(times) or len(machines) < 2:
         return None
     return _long(table, _side_by_side(machines, times), [*machines, *times], times, schema)
+
+
+def _by_job(table: Table, schema: Schema) -> Table:
+    """Turns a matrix with a row for each machine and the columns J1, J2, ... on its side."""
+    first, *others = table.columns
+    if schema.role(first.title) != "machine" or not all(_JOB.fullmatch(c.title) for c in others):
+        return table
+    turned = Table(table.sheet, table.line, ["job", *first.read()])
+    for column in others:
+        turned.append(table.line, [column.title, *column.read()])
+    return turned
 
 
 def _routes(table: Table, schema: Schema) -> Table | None:
@@ -80,6 +94,10 @@ def _matrix(table: Table, schema: Schema) -> Table | None:
         return None
     # Other titles could as well be a machine's number and a time, in another language.
     are_numbered = len({re.sub(r"\d+", "", column.title) for column in times}) == 1
+    # Where each number titles several columns, they are more likely the steps of a route.
+    counts = Counter(re.sub(r"\D", "", column.title) for column in _beside_jobs(table, schema))
+    if counts["1"] > 1 and counts["1"] == counts["2"]:
+        return None
     operation = roles.get("step") or roles.get("operation")
     is_by_job = "job" in roles and len(roles["job"].texts) == len(table)
     if not are_numbered and (operation or not is_by_job):
@@ -167,6 +185,8 @@ def list_setups(grid: Table, schema: Schema) -> Table:
     keys = [roles[role] for role in ("machine", "centre", "from") if role in roles]
     others = [column for column in grid.columns if column not in keys and any(column.texts)]
     times = [c for c in others if c.title in keys[-1].texts or re.search(r"\d", "".join(c.texts))]
+    if not times:
+        return grid
     notes = [column for column in others if column not in times]
     units = map(schema.unit, (keys[-1].title, grid.sheet.name, *(column.title for column in times)))
     unit = next((unit for unit in units if re.fullmatch(TIME_UNITS, unit)), None)

@@ -100,7 +100,10 @@ def assign(
     spare = [c for c in table.columns if c not in found.values() and any(c.texts)]
     missing = [group[0] for group in about.required if found.keys().isdisjoint(group)]
     for role in missing:
-        faults.add(table.error(_missing(role, [c.title for c in claims[None] if c.title])))
+        cause = _missing(role, [column.title for column in claims[None] if column.title])
+        if table.sheet.name and kind not in ("operations", "routings", "orders", "plan"):
+            cause += f"; or pass over this sheet: {ignored.option(table.sheet.name)}"
+        faults.add(table.error(cause))
     return None if missing else ShopTable(kind, table, found, spare)
 
 

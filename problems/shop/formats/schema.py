@@ -10,6 +10,7 @@ from heurion.errors import InputError, unknown
 from heurion.io.headers import Titles, key, split_unit, words
 from heurion.io.numbers import TIME_UNITS, is_number
 from heurion.io.tables import split_line
+from heurion.problems.shop.formats.dates import is_date
 
 TITLES = Titles(
     {
@@ -74,7 +75,7 @@ LENGTHS = ("duration", "run", "setup", "lead", "wait")
 MOMENTS = ("release", "due", "available", "start", "end", "from", "to")
 """The roles whose cells are points in time, in the tables other than shifts and setups."""
 PER_PIECE = re.compile(
-    r"\s*(?:/|per[ _])\s*([0-9]{0,6})\s*(?:pcs?|pieces?|units?|parts?|ea|each)\b"
+    r"[\s_]*(?:/|per)[\s_]*([0-9]{0,6})[\s_]*(?:pcs?|pieces?|units?|parts?|ea|each)\b"
 )
 
 
@@ -115,7 +116,9 @@ KINDS = {
         {"machine": "centre"},
     ),
     "setups": Kind((("from",), ("to",), ("setup",)), ("machine", "centre"), {"setup": "duration"}),
-    "shifts": Kind((("calendar",), ("days",), ("from",), ("to",)), (), _SPAN),
+    "shifts": Kind(
+        (("calendar",), ("days",), ("from",), ("to",)), (), {**_SPAN, "calendar": "machine"}
+    ),
     "exceptions": Kind(
         (("from",),), ("to", "machine", "centre", "operator", "calendar", "status", "reason"), _SPAN
     ),
@@ -190,7 +193,10 @@ class Schema:
             return None
         named = SHEET_NAMES.role(sheet)
         if "from" in roles and not roles & {"job", "part", "operation"}:
-            return _kind_with_span(roles, named)
+            if any(map(is_date, header)):  # as on a report's cover: From, 2027-03-22
+                return None
+            is_dated = any("date" in words(title) for title in header)
+            return _kind_with_span(roles | {"to"} if is_dated else roles, named)
         if any(map(is_number, header)):
             return None
         if len(roles) < 2 and not (

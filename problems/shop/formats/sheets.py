@@ -68,15 +68,19 @@ def find_pages(
     return [_Splitter(sheet, schema, name).page()]
 
 
-def loose_table(sheet: Sheet) -> Table | None:
-    """Returns the rows of a sheet with no known header, below its first row of several cells."""
-    rows = sheet.rows()
-    for line, header in rows:
-        if sum(map(bool, header)) > 1:
-            table = Table(sheet, line, header)
-            for line, cells in rows:
-                table.append(line, cells[: len(header)])
-            return table
+def loose_table(sheet: Sheet, least: int = 2) -> Table | None:
+    """Returns the rows of a sheet with no known header, below its first row of several cells.
+
+    If it has no such row, a first row of `least` cells will do.
+    ."""
+    for width in range(2, least - 1, -1):
+        rows = sheet.rows()
+        for line, header in rows:
+            if sum(map(bool, header)) >= width:
+                table = Table(sheet, line, header)
+                for line, cells in rows:
+                    table.append(line, cells[: len(header)])
+                return table
     return None
 
 

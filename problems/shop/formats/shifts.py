@@ -108,7 +108,19 @@ class Calendars:
             for name, numbers in zip(table[role].read(), followed, strict=True):
                 for resource in self._called(role, name):
                     self._follows[resource].update(names.texts[at] for at in numbers or ())
-        if self._weekly and not tables:
+        is_by_machine = False
+        for table in reading.of("shifts"):
+            if reading.schema.role((column := table["calendar"]).title) == "machine":
+                is_by_machine, called = True, partial(self._called, "machine")
+                resolve = partial(
+                    self._machines.places.resolve, called=called, everything=range(self._count)
+                )
+                for name, resources in zip(
+                    column.texts, reading.faults.parse(column, resolve), strict=True
+                ):
+                    for resource in resources or ():
+                        self._follows[resource].add(name.casefold())
+        if self._weekly and not tables and not is_by_machine:
             if len(self._weekly) > 1:
                 cause = "say which machine has which of these calendars, in a table of machines"
                 reading.faults.add(reading.of("shifts")[0].table.error(cause))

@@ -18,10 +18,12 @@ from heurion.problems.shop.formats.statuses import read_statuses
 from heurion.problems.shop.validation import oversize
 
 _NUMBER = r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?"
-_NUMBERED = re.compile(
-    rf"(\D*?)({_NUMBER})|((?:op|step)?\W*)([0-9]{{1,30}})(?![0-9])[^\w].*", re.IGNORECASE
+_NUMBERED = (
+    re.compile(rf"()({_NUMBER})"),
+    re.compile(r"((?:op|step)?\W*)([0-9]{1,30})\W+\D.*", re.IGNORECASE),
+    re.compile(r"(.{0,99}\D)([0-9]{1,30})"),
 )
-"""10, Op10 or `10 cut`, but not `Drill 8mm`."""
+"""A prefix and a number: 10; `10 cut`; Op10 or J1_2. `Drill 8mm` has none."""
 
 
 @attrs.frozen(eq=False)
@@ -126,7 +128,7 @@ def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> tuple[Plac
     given = [faults.filled(table[role]) for role in ("step", "operation") if role in table]
     for column in given:
         faults.parse(column, require_intact)
-    numbered = [(ranks, column) for column in given if (ranks := _ranks(column)) is not None]
+    numbered = [(ranks, column) for column in given if (ranks := _ranks(column, group)) is not None]
     if given and not numbered and 2 * sum(map(is_number, given[0].texts)) >= len(given[0].texts):
         faults.in_cells(given[0], ~given[0].where(is_number), "is not a number, as the others are")
         return given[0].codes, given[0]
@@ -192,18 +194,21 @@ def _is_numeric(column: Column) -> bool:
     return all(re.fullmatch(_NUMBER, text) for text in column.texts)
 
 
-def _ranks(column: Column) -> Places | None:
-    """Ranks the rows by the numbers in their cells, if each has one behind the same prefix."""
-    numbers, prefixes = [], set()
+def _ranks(column: Column, group: Places) -> Places | None:
+    """Ranks the rows by the numbers in their cells, if those of a job stand behind one prefix."""
+    numbers, prefixes = [], []
     for text in column.texts:
-        if not (found := _NUMBERED.fullmatch(text or "0")):
+        if not (
+            found := next(filter(None, (each.fullmatch(text or "0") for each in _NUMBERED)), None)
+        ):
             return None
-        prefix, number = found[1] or found[3] or "", found[2] or found[4]
-        numbers.append(Decimal((number.lstrip("-") if prefix else number).replace(",", ".")))
-        prefixes |= {prefix.casefold().strip()} if text else set()
+        prefixes.append(found[1].casefold().strip())
+        numbers.append(Decimal(found[2].replace(",", ".")))
+    prefix = np.unique(prefixes, return_inverse=True)[1][column.codes]
+    if len(set(prefixes)) > 1 and _count_distinct(group, prefix) > _count_distinct(group):
+        return None
     rank = {number: rank for rank, number in enumerate(sorted(set(numbers)))}
-    ranks = np.array([rank[number] for number in numbers], np.intp)[column.codes]
-    return ranks if len(prefixes) <= 1 else None
+    return np.array([rank[number] for number in numbers], np.intp)[column.codes]
 
 
 def _count_distinct(*keys: Places) -> int:

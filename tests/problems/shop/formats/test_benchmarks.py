@@ -3,7 +3,7 @@ import gzip
 import pytest
 from support.planning import read, refusal, rows, setups, source
 
-from heurion import InputError, Match, Source
+from heurion import InputError, Match, Source, solve
 from heurion.problems.shop import FlexibleJobShop, JobShop, SetupJobShop
 
 JSP = "2 2\n0 3 1 2\n1 4 0 0\n"
@@ -135,5 +135,5 @@ def test_published_files(data, tmp_path):
     for name, (problem, operations) in sizes.items():
         packed = tmp_path / f"{name}.gz"
         packed.write_bytes(gzip.compress((data / "formats/shop" / name).read_bytes()))
-        assert detected(Source.open(packed)) == {problem.name: Match.CERTAIN}
+        assert solve(packed, iterations=1).problem == problem.name
         assert problem.read(Source.open(packed)).operations == operations

@@ -79,10 +79,10 @@ def test_the_problem_follows_from_the_tables():
 
 
 @pytest.mark.parametrize(
-    "names", [("2", "10"), ("Op9", "op10"), ("5 cut", "10 bend"), ("1.5", "2")]
+    "names", [("2", "10"), ("Op9", "op10"), ("5 cut", "10 bend"), ("1.5", "2"), ("O1,2", "O1,10")]
 )
 def test_operations_go_by_their_numbers(names):
-    shop = read(f"{HEADER}\nA,{names[1]},M,1\nA,{names[0]},M,1\n")
+    shop = read(f'{HEADER}\nA,"{names[1]}",M,1\nA,"{names[0]}",M,1\n')
     assert tuple(map(str, shop.labels.operations)) == names
 
 
@@ -257,6 +257,8 @@ def test_any_title_can_be_mapped(tmp_path):
     [
         ("Run time (min/pc),Pcs", "2,100", 200),
         ("run (s/10 pcs),qty,Setup (min)", "5,7,1", 63.5),
+        ("run_min_per_pc,quantity", "2,3", 6),
+        ("time (m),setup (hrs.)", "2,1", 62),
         ("run,quantity", "0.25,1.5", 0.375),
         ("duration,setup_minutes", "4,1", 5),
         ("duration (h),setup", "1:30,0:20", 110),
@@ -280,6 +282,8 @@ ROUTES = [("A", 1, "Saw", 4), ("A", 2, "Mill", 3), ("B", 1, "Mill", 2)]
     "content",
     [
         "Job,Machine 1,Time 1,Machine 2,Time 2\nA,Saw,4,Mill,3\nB,Mill,2,,\n",
+        "Job,Op1 Machine,Op1 Time,Op2 Machine,Op2 Time\nA,Saw,4,Mill,3\nB,Mill,2,,\n",
+        "T2,M2,T1,M1,Job\n3,Mill,4,Saw,A\n,,2,Mill,B\n",
         "Job,Route\nA,Saw[4] -> Mill[3]\nB,Mill[2]\n",
         'Order,Steps\nA,"Saw (4), Mill (3)"\nB,Mill: 2\n',
         "product_id,operation_sequence,Subdivision,minutes\nA,2,Mill,3\nA,1,Saw,4\nB,1,Mill,2\n",
@@ -289,7 +293,7 @@ ROUTES = [("A", 1, "Saw", 4), ("A", 2, "Mill", 3), ("B", 1, "Mill", 2)]
             Sequence=[[None, "O1", "O2"], ["A", "Saw", "Mill"], ["B", "Mill"]],
         ),
     ],
-    ids=["pairs", "arrows", "list", "titles", "rows", "two sheets"],
+    ids=["pairs", "steps", "short", "arrows", "list", "titles", "rows", "two sheets"],
 )
 def test_each_layout_gives_the_long_table(content):
     assert rows(read(content)) == ROUTES
@@ -299,6 +303,9 @@ def test_a_matrix_is_a_flow_shop_or_a_choice_of_machines():
     assert rows(read("Job,Saw,Mill\nA,4,3\nB,-,2\n")) == [*ROUTES[:2], ("B", 2, "Mill", 2)]
     assert rows(read("job,op,M1,M2\nA,1,4,3\n")) == [("A", 1, "M1", 4), ("A", 1, "M2", 3)]
     assert "'machine' is missing" in refusal("job,op,Anlage,Zeit\nA,1,4,3\n")
+    assert rows(read("Machine,J1,J2\nSaw,4,\nMill,3,2\n"))[-1] == ("J2", 2, "Mill", 2)
+    assert rows(read("Job,Saw,Mill\nA,4,3\nTotal,4,3\n")) == ROUTES[:2]
+    assert "is missing" in refusal("Job,Anlage 1,Zeit 1,Anlage 2,Zeit 2\nA,1,4,2,3\n")
     flow = "number of jobs, and so on :\n 3 2 1 9 9\nprocessing times :\n4 5 2\n3 2 6\n"
     assert read(flow).duration.tolist() == [4, 3, 5, 2, 2, 6]
 
@@ -332,6 +339,8 @@ def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
         ("\n".join([*LINES[:3], HEADER, *LINES[3:]]), "line 3: this row stands above its header"),
         (with_column("Qty", "5"), "is 'duration' for one piece or for the whole 'Qty'?"),
         (OPERATIONS.replace("duration", "run (pcs/h)"), "is not one of time"),
+        (with_column("setup (h)", "1").replace("duration", "time (shifts)"), "no known unit"),
+        (OPERATIONS + "machine,from,to\nSaw,06:00,14:00", "'06:00' is a time of day"),
         (HEADER, "line 1: there are no operations"),
         (OPERATIONS.replace("duration", "durations!x"), "line 1: the column 'duration' is missing"),
         (with_column("Job", "x"), "line 1: 'job' and 'Job' both give the job"),
@@ -342,7 +351,7 @@ def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
         (with_column("", "", "5"), "line 1: column 5 holds '5' below no title"),
         (OPERATIONS.replace("2.5", "-2.5"), "line 2: duration '-2.5' is negative"),
         (OPERATIONS.replace("2.5", "nan"), "line 2: the cell under 'duration' is empty"),
-        (OPERATIONS.replace("2.5", "2:30"), "'duration' does not name its unit"),
+        (OPERATIONS.replace("2.5", "2:30"), "'duration' names no known unit"),
         (OPERATIONS.replace("2.5", "1e99"), "line 2: duration '1e99' is too large"),
         (OPERATIONS.replace("2.5", "0.333333333333333"), "has too many decimals"),
         (durations("1,200", "3"), "line 2: duration '1,200' could have decimals or thousands"),

@@ -103,6 +103,12 @@ def test_a_night_shift_passes_midnight_and_the_clock_is_taken_as_it_reads(tmp_pa
     assert spans(solved(tmp_path, text)) == {"A1": ("27T22:00", "03T23:00")}
 
 
+def test_shifts_may_go_by_machine_and_holidays_by_date(tmp_path):
+    text = "job,machine,time (h)\nA,M,9\n\nmachine,days,from,to\nM,daily,8,16\n"
+    text += "\nDate,Holiday\n2027-03-23,Carnival\n"
+    assert spans(solved(tmp_path, text)) == {"A1": ("22T08:00", "24T09:00")}
+
+
 def test_outside_work_may_count_working_days(tmp_path):
     text = "job,machine,lead time (working days)\nA,,2\n"
     assert spans(solved(tmp_path, text, "2027-03-26 12:00"))["A1"][1] == "30T12:00"
@@ -152,6 +158,7 @@ def test_one_run_reports_all_that_is_wrong():
         (week().replace(",Pump,", ",Pomp,"), NOW, "'Pomp' is not among the orders"),
         (week().replace("2027-03-25,", "2027-03-25,Shaft"), NOW, "form a cycle"),
         (week().replace("S,20,", "S,10,"), NOW, "'Harden' shares its number with another step"),
+        (week().replace("Setup (h)", "Setup (days)"), NOW, "whole days or in working days"),
         (week().replace(",100,", ",,"), NOW, "line 4: this order has no quantity"),
         (week(progress="order,op,status\nSpare,15,done"), NOW, "does not name one step"),
         (week(progress="order,op,status\nSpare,10,on hold"), NOW, "'on hold' is not understood"),
