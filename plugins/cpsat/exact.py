@@ -50,7 +50,8 @@ class ExactSearch:
                 solver.parameters.catch_sigint_signal = False
                 solver.parameters.max_deterministic_time = work_limit - self.work
                 for name, value in parameters.items():
-                    setattr(solver.parameters, name, value)
+                    if hasattr(solver.parameters, name):  # tuning parameters come and go
+                        setattr(solver.parameters, name, value)
                 self._minimize(level, solver, only_better)
             if not self._is_proved(level):
                 return

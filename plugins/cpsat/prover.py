@@ -31,7 +31,13 @@ ONE_SECOND_SIZE, DOUBLING_SIZE = 100, 25
 LIKELY_SHARE, UNLIKELY_SHARE, LUCK = 0.7, 0.2, 8
 """The budget's shares for a proof that should fit, and for one that must be `LUCK` times easier."""
 
-PARAMETERS = {"use_sat_inprocessing": False, "cp_model_probing_level": 0, "num_workers": 1}
+PARAMETERS = {
+    "num_workers": 1,
+    "cp_model_probing_level": 0,
+    "new_linear_propagation": False,
+    "transitive_precedences_work_limit": 0,
+    "use_sat_inprocessing": False,
+}
 """These were the fastest at proving job shops of 100 to 150 operations."""
 SHORT_JOB = 2.5
 """With fewer operations per job, a proof is mostly about loads, which needs linear programming."""
