@@ -1,6 +1,7 @@
 """A shop's variables and constraints in CP-SAT."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,13 @@ from heurion.problems.shop.precedence import Precedence
 
 
 class ShopModel:
-    """States all schedules of a shop that end by the horizon."""
+    """States all schedules of a shop that end by the horizon.
 
-    def __init__(self, shop: Shop, horizon: int) -> None:
+    Building a large model takes seconds, so it calls `check_time` often, which may raise.
+    """
+
+    def __init__(self, shop: Shop, horizon: int, check_time: Callable[[], None]) -> None:
+        self.check_time = check_time
         self.shop, self.horizon, self.model = shop, horizon, CpModel()
         self.start: list[Expression] = []
         self.end: list[Expression] = []
@@ -28,6 +33,7 @@ class ShopModel:
         self._worker_intervals: dict[int, list[Any]] = defaultdict(list)
 
         for op, ways in enumerate(list_ways(shop, horizon)):
+            check_time()
             self._add_operation(op, ways)
         arcs = shop.precedence
         for earlier, later, lag in np.column_stack([arcs.earlier, arcs.later, arcs.lag]).tolist():

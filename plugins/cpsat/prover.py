@@ -100,8 +100,8 @@ class Prover:
         turns = {is_about_loads: seconds}
         if has_choices and not self._spent:  # either way can be a hundred times as fast
             turns[not is_about_loads] = seconds / 2
+        self._exact = self._exact or ExactSearch(search)
         try:
-            self._exact = self._exact or ExactSearch(search)
             for uses_lp, turn in turns.items():
                 limit = (math.inf, turn) if self._is_timed else (turn * WORK_PER_SECOND, math.inf)
                 self._exact.run(

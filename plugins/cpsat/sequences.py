@@ -35,12 +35,14 @@ class Sequences:
     def __init__(self, stated: "ShopModel") -> None:
         self.shop, self.model, self.horizon = stated.shop, stated.model, stated.horizon
         self.start, self.end, self.on_machine = stated.start, stated.end, stated.on_machine
+        self._check_time = stated.check_time
         self.successions: list[Succession] = []
         """Only for the machines that have a tour."""
         self._open_times: dict[tuple[int, bool, int], Expression] = {}
         shop, is_sequenced = self.shop, needs_sequence(self.shop)
         counts_neighbors = shop.objective.uses("setup_time") or shop.objective.uses("changes")
         for machine, present in self.on_machine.items():
+            self._check_time()
             if not is_sequenced[machine]:
                 tied = [op for op, each in present.items() if each is True]
                 self._add_pairs(machine, tied if len(tied) <= MAX_TIED else [])
@@ -113,6 +115,7 @@ class Sequences:
             tour.append((0, 0, unused))
             model.add_bool_and([~each for each in present.values()]).only_enforce_if(unused)
         for earlier, later in permutations(node, 2):
+            self._check_time()
             holds = model.new_bool_var("")
             tour.append((node[earlier], node[later], holds))
             if later == NONE:

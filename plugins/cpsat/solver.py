@@ -46,10 +46,8 @@ class CpSat(Metaheuristic):
         greedy = lay_out(shop, np.lexsort((head, shop.due[shop.job])), fill_gaps=True)
         if not faults(shop, greedy):
             search.offer(evaluate(shop, greedy), greedy)
-        if search.done:
-            return
+        exact = ExactSearch(search)
         try:
-            exact = ExactSearch(search)
             exact.run(
                 (search.iteration_limit or math.inf) * WORK_PER_ITERATION,
                 math.inf,

@@ -8,6 +8,7 @@ import numpy as np
 from heurion.problems.shop._timing import Timing
 from heurion.problems.shop.arrays import NEVER, NONE, Indices, Times, indices, times
 from heurion.problems.shop.calendars import open_windows
+from heurion.problems.shop.feasibility import ways as staffed
 from heurion.problems.shop.model import Shop
 
 Expression = Any
@@ -37,7 +38,7 @@ def list_ways(shop: Shop, horizon: int) -> list[dict[Way, list[list[int]]]]:
 
     Starts in closed time are left out, since waiting for the opening is never worse.
     """
-    option, worker = _staffed_options(shop)
+    option, worker = staffed(shop, indices(np.arange(shop.options)))
     pair, first, last = _open_ranges(shop, option, worker, horizon)
     # Operations that may not pause are timed like the others, and keep the ways with no pause.
     timing = Timing(attrs.evolve(shop, unbroken=np.zeros(shop.operations, bool)))
@@ -72,7 +73,7 @@ def serial_horizon(shop: Shop) -> int:
     It lets the slowest operation, with the longest setup and lag, run as often as there are
     operations.
     """
-    option, worker = _staffed_options(shop)
+    option, worker = staffed(shop, indices(np.arange(shop.options)))
     timing = Timing(attrs.evolve(shop, pin=np.full(shop.operations, NONE)))
     opening = np.concatenate([shop.opening.machine_time, shop.opening.worker_time])
     wait = int(shop.precedence.lag.max(initial=0))
@@ -98,17 +99,6 @@ def _after_setup(shop: Shop, machine: int, begin: int, setup: int) -> int:
     assert calendar.period
     per_period = cycle["worked_per_period"] // (cycle["period"] // calendar.period)
     return begin + int(-(-setup // per_period) * calendar.period)
-
-
-def _staffed_options(shop: Shop) -> tuple[Indices, Indices]:
-    """Returns each pair of an option and a worker for it, or `NONE`."""
-    pairs = [
-        (option, worker)
-        for option, crew in enumerate(shop.crew.tolist())
-        for worker in shop.crews[crew] or (NONE,)
-    ]
-    option, worker = np.array(pairs).T
-    return indices(option), indices(worker)
 
 
 def _open_ranges(

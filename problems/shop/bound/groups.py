@@ -6,8 +6,9 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from heurion.problems.shop.arrays import NEVER, NONE, Indices, Mask, Times, indices, offsets, runs
+from heurion.problems.shop.arrays import NEVER, NONE, Indices, Mask, Times, indices
 from heurion.problems.shop.calendars import Calendar, open_windows
+from heurion.problems.shop.feasibility import ways
 from heurion.problems.shop.model import Shop
 
 MAX_GROUPS = 40
@@ -78,14 +79,12 @@ class Resources:
     @classmethod
     def workers(cls, shop: Shop) -> "Resources | None":
         """Returns the shop's workers, or None if it has none or they are too many to scan."""
-        crews = [crew or (NONE,) for crew in shop.crews]
-        first_member = offsets([len(crew) for crew in crews])
-        choices = np.diff(first_member)[shop.crew]
-        if not shop.workers or choices.sum() > MAX_WORK:
+        if not shop.workers or np.diff(shop.crew_members[0])[shop.crew].sum() > MAX_WORK:
             return None
+        option, worker = ways(shop, indices(np.arange(shop.options)))
         return cls(
-            offsets(choices)[shop.first_option],
-            np.concatenate(crews, dtype=np.int32)[runs(first_member, shop.crew)],
+            indices(np.searchsorted(option, shop.first_option)),
+            worker,
             np.minimum.reduceat(shop.duration - shop.unattended, shop.first_option[:-1]),
             shop.opening.worker_time,
             shop.worker_calendar,

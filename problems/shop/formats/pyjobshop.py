@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from heurion.errors import InputError, require
+from heurion.errors import InputError, require, unknown
 from heurion.io.files import Source
 from heurion.io.stored import parse_json, plain
 from heurion.io.tables import is_workbook
@@ -27,6 +27,7 @@ Fields = dict[str, Any]
 
 NO_LIMIT = 2**42
 """PyJobShop's default for a latest time."""
+TYPES = ("machine", "renewable", "consumable")
 MEASURES = {
     "weight_makespan": "makespan",
     "weight_tardy_jobs": "late_jobs",
@@ -212,6 +213,8 @@ class _Translation:
         units = {}
         for number, name in enumerate(_names(self.model["resources"], "resource")):
             resource, by_task = self.resources[number], demands[number].values()
+            if resource["type"] not in TYPES:
+                raise InputError(unknown("type of resource", str(resource["type"]), TYPES))
             if resource["type"] == "machine":
                 units[number] = [name]
             elif sum(map(max, by_task)) > resource["capacity"]:
