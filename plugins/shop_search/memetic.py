@@ -6,7 +6,9 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from heurion import Metaheuristic, Rule, Search, Slot, option
+from heurion import Metaheuristic, Search, Slot, option
+from heurion.plugins.shop_search.general.first_plan import find_first_plan
+from heurion.plugins.shop_search.general.stages import polish, search_priorities, shift_orders
 from heurion.plugins.shop_search.large import refine
 from heurion.plugins.shop_search.population import Population, relink
 from heurion.plugins.shop_search.race import race
@@ -14,7 +16,7 @@ from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
 from heurion.plugins.shop_search.stall import Stall
 from heurion.plugins.shop_search.starts.initial import InitialSchedules
 from heurion.plugins.shop_search.walker import Start, make_walker, offer, walk
-from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
+from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.objectives import evaluate
 from heurion.problems.shop.problem import KINDS
@@ -32,6 +34,11 @@ PATIENCES_PER_MEMBER = 45
 """The budget per member, in units of the patience. A walk takes about two of them."""
 AMPLE_MOVES = 1500
 """With so many moves per operation, a population pays on a shop of any size."""
+LEAST_MOVES = 100
+"""With fewer moves per operation, a shop with extras gets no population."""
+SUM_SIZE_FACTOR, SUM_WALKS_FACTOR = 1.4, 7
+"""Sums over jobs need more members, and many more and shorter walks."""
+MAKESPAN_RULES = ("evolved", "fdd-wkr", "fifo", "mopnr", "mwkr", "spt")
 DISPATCHING_SHARE = 0.1
 """The share of the budget within which a large shop tries further dispatching rules."""
 CLOSING_SECONDS = 1e-6
@@ -63,6 +70,13 @@ class Memetic(Metaheuristic):
     crossover_by_job: float = option(
         0.6, "The share of children that mix their parents by job, not by time.", low=0, high=1
     )
+    shift_share: float = option(
+        0.4,
+        "Where the objective sums over jobs, the share of children that are one parent with an"
+        " order shifted in time.",
+        low=0,
+        high=1,
+    )
     specialist_share: float = option(
         0.6,
         "The share of the budget for load annealing or job insertion, if one beats tabu search in"
@@ -93,17 +107,18 @@ class Memetic(Metaheuristic):
     def _improve(self, search: Search) -> None:
         shop: Shop = search.instance
         is_large = shop.operations > self.windows_above
-        _dispatch(search, search.rules["dispatch"])
-        if is_large:  # the first schedule counts for most, and no one rule is best on all shops
-            for rule in map(DISPATCH.builtin, DISPATCH.builtins):
-                untried = rule.program != search.rules["dispatch"].program
-                if untried and not search.done and search.progress < DISPATCHING_SHARE:
-                    _dispatch(search, rule)
+        if shop.extras:
+            find_first_plan(search, self.proofs)
+            search_priorities(search)
+        else:
+            _dispatch_plain(search, tries_all_rules=is_large)
         moves = race(search, self.specialist_share) * (1 - search.progress)
         if search.done:
             return
         if is_large and not shop.extras and moves < AMPLE_MOVES * shop.operations:
             refine(search)
+        elif shop.extras and moves < LEAST_MOVES * shop.operations:
+            search.parallel(partial(polish, search))
         else:
             size, patience = self._sizes(shop, moves)
             population = Population(shop, size, self.diversity)
@@ -114,8 +129,11 @@ class Memetic(Metaheuristic):
     def _sizes(self, shop: Shop, moves: float) -> tuple[int, int]:
         """Returns the number of members and the patience for a budget of so many moves."""
         budget = moves / USUAL_MOVES / max(shop.operations, SMALL_SHOP)
-        size = self.population or int(np.clip(USUAL_SIZE * budget**SIZE_EXPONENT, 3, 100))
-        return size, self.patience or int(max(moves / (PATIENCES_PER_MEMBER * size), 50))
+        size, walks = USUAL_SIZE * budget**SIZE_EXPONENT, PATIENCES_PER_MEMBER
+        if not shop.objective.is_longest_path:
+            size, walks = SUM_SIZE_FACTOR * size, SUM_WALKS_FACTOR * walks
+        size = self.population or int(np.clip(size, 3, 100))
+        return size, self.patience or int(max(moves / (walks * size), 50))
 
     def _breed(
         self,
@@ -134,13 +152,20 @@ class Memetic(Metaheuristic):
             walk(search, walker, patience)
             population.admit(walker.best_levels, walker.best(), search.progress)
             stall.record(walker.best_levels)
-            if population.full:
-                start = relink(shop, *population.parents(rng), self.crossover_by_job, rng)
-            else:
+            if not population.full:
                 start = initial.draw(rng)
+            elif not shop.objective.is_longest_path and rng.random() < self.shift_share:
+                start = shift_orders(shop, population.parents(rng)[0], rng)
+            else:
+                start = relink(shop, *population.parents(rng), self.crossover_by_job, rng)
 
 
-def _dispatch(search: Search, rule: Rule) -> None:
-    dispatcher = Dispatcher(search.instance, rule, search.rules["machine"])
-    dispatcher.run(lambda: search.progress)
-    offer(search, dispatcher.schedule())
+def _dispatch_plain(search: Search, tries_all_rules: bool) -> None:
+    """Offers the pipeline's rule's schedule. On a large shop the first schedule counts for most,
+    and no one rule is best on all shops, so the other rules for the makespan get a turn too."""
+    own = search.rules["dispatch"]
+    others = map(DISPATCH.builtin, MAKESPAN_RULES if tries_all_rules else ())
+    for rule in own, *(rule for rule in others if rule.program != own.program):
+        if rule is own or (not search.done and search.progress < DISPATCHING_SHARE):
+            routing = search.rules["machine"]
+            offer(search, dispatch(search.instance, rule, routing, lambda: search.progress))

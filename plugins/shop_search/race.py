@@ -5,6 +5,7 @@ batch to move, or many machines to trade work. Two other searches make such move
 propose schedules, which the walker scores by the shop's own objective.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -93,7 +94,7 @@ class Contender(ABC):
     def _try(self, start: Start, rng: np.random.Generator) -> None:
         """Scores a start, with its gaps closed."""
         self._walk(start, rng, 0)
-        if not self._search.done:
+        if not self._search.done and self.found[-1][0][0] < math.inf:
             self._walk(Start.of(close_gaps(self._shop, self.found[-1][1])), rng, 0)
 
 

@@ -1,11 +1,13 @@
 """What a local search must offer to the solvers, and the loop that drives it within the budget."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from heurion import Rule, Search
+from heurion.plugins.shop_search.general.walker import GeneralWalker
 from heurion.plugins.shop_search.kernel._trajectory import Trajectory
 from heurion.problems.shop.arrays import Indices
 from heurion.problems.shop.model import Schedule, Shop
@@ -66,6 +68,8 @@ class Walker(Protocol):
 
 def make_walker(shop: Shop, rules: Mapping[str, Rule], rng: np.random.Generator) -> Walker:
     """Returns the tabu search that suits the shop and its objective."""
+    if shop.extras:
+        return GeneralWalker(shop, rng)
     return Trajectory(shop, rules, int(rng.integers(2**63)), load_weight=1)
 
 
@@ -104,5 +108,5 @@ def offer(search: Search, schedule: Schedule) -> None:
 
 
 def _offer_best(search: Search, walker: Walker) -> None:
-    if search.improves(walker.best_levels):
+    if walker.best_levels[0] < math.inf and search.improves(walker.best_levels):
         offer(search, walker.best())

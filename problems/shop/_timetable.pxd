@@ -10,7 +10,7 @@ from heurion.problems.shop._precedence cimport Arcs
 from heurion.problems.shop._timing cimport Span, Timing, tick_t
 
 
-cdef packed struct Booking:
+cdef struct Booking:
     tick_t begin
     tick_t end
     tick_t room  # on a machine, the open time since the booking before
@@ -24,6 +24,7 @@ cdef struct Placement:
     int32_t machine_slot  # the index in `bookings` that it would take
     int32_t worker_slot
     Span span
+    int64_t turn  # orders operations within an instant
     double score
 
 
@@ -55,8 +56,8 @@ cdef class Timetable:
 
     cdef int32_t[::1] option, worker  # by operation; the option is NONE while it is not placed
     cdef tick_t[::1] start, end, worker_end
-    cdef int64_t[::1] turn  # when it was placed, which orders operations within an instant
-    cdef int64_t turns
+    cdef int64_t[::1] turn
+    cdef int64_t turns  # the turn of the next placement that is found
     cdef double side_costs  # of all setups and changes
     cdef int32_t unmet_setups  # taking an operation out can leave too little time for a setup
     cdef readonly int64_t work  # roughly in nanoseconds, but counted, so that runs repeat

@@ -1,7 +1,6 @@
 """Bookings of machines and workers. Its contract is in the .pxd."""
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t
 from libc.string cimport memmove
@@ -14,7 +13,6 @@ from heurion.problems.shop.arrays import indices, offsets
 from heurion.problems.shop.model import Schedule
 
 cdef tick_t END_OF_TIME = INT64_MAX // 2
-cdef int64_t WORK_PER_SIGNAL_CHECK = 50_000_000
 
 _BOOKING = np.dtype(
     [(name, np.int64) for name in ("begin", "end", "room")]
@@ -67,35 +65,32 @@ cdef class Timetable:
         cdef tick_t[::1] free = np.zeros(self.first.shape[0], np.int64)
         cdef int32_t index, op, choice, machine, resource
         cdef tick_t ready
-        cdef int64_t checked = self.work
         cdef Placement best
-        self.reset(&option[0] if option.shape[0] else NULL, &worker[0] if worker.shape[0] else NULL)
-        for index in range(order.shape[0]):
-            op = order[index]
-            if self.pin[op] == NONE:
-                ready, best.score = self.ready(op), INFINITY
-                if worker[op] != NONE:
-                    ready = max(ready, free[self.machines + worker[op]])
-                for choice in range(self.first_option[op], self.first_option[op + 1]):
-                    if option[op] == NONE or option[op] == choice:
-                        machine = self.option_machine[choice]
-                        self.try_option(
-                            op,
-                            choice,
-                            worker[op],
-                            ready if machine == NONE else max(ready, free[machine]),
-                            &best,
-                        )
-                self.put(op, best)
-            machine = self.option_machine[self.option[op]]
-            if not fill_gaps and machine != NONE:
-                free[machine] = max(free[machine], self.end[op])
-            if not fill_gaps and self.worker[op] != NONE:
-                resource = self.machines + self.worker[op]
-                free[resource] = max(free[resource], self.worker_end[op])
-            if self.work > checked + WORK_PER_SIGNAL_CHECK:
-                checked = self.work
-                PyErr_CheckSignals()
+        with nogil:
+            self.reset(&option[0] if option.shape[0] else NULL, &worker[0] if worker.shape[0] else NULL)
+            for index in range(order.shape[0]):
+                op = order[index]
+                if self.pin[op] == NONE:
+                    ready, best.score = self.ready(op), INFINITY
+                    if worker[op] != NONE:
+                        ready = max(ready, free[self.machines + worker[op]])
+                    for choice in range(self.first_option[op], self.first_option[op + 1]):
+                        if option[op] == NONE or option[op] == choice:
+                            machine = self.option_machine[choice]
+                            self.try_option(
+                                op,
+                                choice,
+                                worker[op],
+                                ready if machine == NONE else max(ready, free[machine]),
+                                &best,
+                            )
+                    self.put(op, best)
+                machine = self.option_machine[self.option[op]]
+                if not fill_gaps and machine != NONE:
+                    free[machine] = max(free[machine], self.end[op])
+                if not fill_gaps and self.worker[op] != NONE:
+                    resource = self.machines + self.worker[op]
+                    free[resource] = max(free[resource], self.worker_end[op])
         return not self.overrun()
 
     def load(self, schedule):
@@ -109,7 +104,7 @@ cdef class Timetable:
             clear(self)
             for index in range(order.shape[0]):
                 op = order[index]
-                placement.option, placement.worker = option[op], worker[op]
+                placement.option, placement.worker, placement.turn = option[op], worker[op], self.turns
                 placement.span = self.timing.span(option[op], worker[op], start[op])
                 placement.span.start, placement.span.end = start[op], end[op]
                 machine = self.option_machine[option[op]]
@@ -126,7 +121,6 @@ cdef class Timetable:
         """
         cdef int32_t index, op, moved = 0
         cdef double costs_before
-        cdef int64_t turn
         cdef Placement old, new
         with nogil:
             self.preference = Preference(0, 0, 1e30)
@@ -137,14 +131,12 @@ cdef class Timetable:
                 costs_before, old = self.side_costs, self.take(op)
                 new = self.find(op, self.ready(op), NONE, NONE)
                 if new.span.end < old.span.end:
-                    turn = self.turn[op]
                     self.put(op, new)
                     if not self.unmet_setups and self.side_costs <= costs_before * (1 + 1e-12):
                         moved += 1
                         continue
                     self.take(op)
-                    self.turn[op] = turn
-                put_back(self, op, old)
+                self.put(op, old)
                 self.side_costs = costs_before
         return moved
 
@@ -204,7 +196,7 @@ cdef class Timetable:
         self.work += 4
         if ready + duration + fixed >= best.score:
             return
-        placement.option = option
+        placement.option, placement.turn = option, self.turns
         if machine == NONE:
             self.staff(&placement, worker, ready, END_OF_TIME)
             cost = self.costs.of_choice(op, NONE, placement.worker)
@@ -302,14 +294,28 @@ cdef class Timetable:
         return slot
 
     cdef void put(self, int32_t op, Placement placement) noexcept nogil:
+        cdef int32_t machine = self.option_machine[placement.option], worker = placement.worker
+        cdef Span span = placement.span
+        self.option[op], self.worker[op], self.turn[op] = placement.option, worker, placement.turn
+        self.start[op], self.end[op], self.worker_end[op] = span.start, span.end, span.worker_end
         self.turns += 1
-        self.turn[op] = self.turns
-        put_back(self, op, placement)
+        self.side_costs += self.costs.of_choice(op, machine, worker)
+        if machine != NONE:
+            self.count_link(machine, placement.machine_slot, -1)
+            shift(self, machine, placement.machine_slot, 1)
+            self.bookings[placement.machine_slot] = Booking(
+                span.start, span.end, 0, op, self.family[op]
+            )
+            self.count_link(machine, placement.machine_slot, 1)
+            self.count_link(machine, placement.machine_slot + 1, 1)
+        if worker != NONE:
+            shift(self, self.machines + worker, placement.worker_slot, 1)
+            self.bookings[placement.worker_slot] = Booking(span.start, span.worker_end, 0, op, 0)
 
     cdef Placement take(self, int32_t op) noexcept nogil:
         cdef Placement old
         cdef int32_t machine = self.option_machine[self.option[op]], worker = self.worker[op]
-        old.option, old.worker = self.option[op], worker
+        old.option, old.worker, old.turn = self.option[op], worker, self.turn[op]
         old.span = Span(self.start[op], self.end[op], self.worker_end[op])
         self.option[op] = NONE
         self.side_costs -= self.costs.of_choice(op, machine, worker)
@@ -386,26 +392,6 @@ cdef inline void shift(Timetable table, int32_t resource, int32_t slot, int32_t 
     memmove(&table.bookings[slot + by], &table.bookings[slot], count * sizeof(Booking))
     table.stop[resource] += by
     table.work += 20 + count // 2
-
-
-cdef void put_back(Timetable table, int32_t op, Placement placement) noexcept nogil:
-    """Books a placement, and leaves the operation its turn."""
-    cdef int32_t machine = table.option_machine[placement.option], worker = placement.worker
-    cdef Span span = placement.span
-    table.option[op], table.worker[op] = placement.option, worker
-    table.start[op], table.end[op], table.worker_end[op] = span.start, span.end, span.worker_end
-    table.side_costs += table.costs.of_choice(op, machine, worker)
-    if machine != NONE:
-        table.count_link(machine, placement.machine_slot, -1)
-        shift(table, machine, placement.machine_slot, 1)
-        table.bookings[placement.machine_slot] = Booking(
-            span.start, span.end, 0, op, table.family[op]
-        )
-        table.count_link(machine, placement.machine_slot, 1)
-        table.count_link(machine, placement.machine_slot + 1, 1)
-    if worker != NONE:
-        shift(table, table.machines + worker, placement.worker_slot, 1)
-        table.bookings[placement.worker_slot] = Booking(span.start, span.worker_end, 0, op, 0)
 
 
 cdef bint may_gain(Timetable table, int32_t op) noexcept nogil:

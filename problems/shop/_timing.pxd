@@ -25,13 +25,13 @@ cdef struct Span:
     tick_t worker_end  # when the worker may leave
 
 
-cdef packed struct Window:
+cdef struct Window:
     tick_t begin
     tick_t end
     tick_t worked  # the open time before it
 
 
-cdef packed struct Cycle:  # see `calendars.Cycle`
+cdef struct Cycle:  # see `calendars.Cycle`
     int32_t first  # its windows are those from `first` to `last`
     int32_t last
     int32_t recent  # the window that was found last; the next query is usually near it

@@ -22,7 +22,8 @@ _CYCLE = np.dtype(
     + [
         (name, np.int64)
         for name in ("begin", "period", "limit", "worked_by_begin", "worked_per_period")
-    ]
+    ],
+    align=True,
 )
 _BEFORE_ALL = (-(2**62), -(2**62), 0)
 """Stands before and after each cycle's windows, so that a search may look one beyond them."""

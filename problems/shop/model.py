@@ -15,6 +15,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.problems.shop._earliest import earliest_spans
 from heurion.problems.shop.arrays import (
     NEVER,
     NONE,
@@ -254,6 +255,11 @@ class Shop:
     def work_after(self) -> Times:
         """The longest chain of shortest durations and lags that follows each operation."""
         return self.precedence.tails(self.shortest)
+
+    @cached_property
+    def ideal_ends(self) -> Times:
+        """When each job could end if it had the shop to itself."""
+        return np.maximum.reduceat(earliest_spans(self)[1], self.first_operation[:-1])
 
     @cached_property
     def quickest(self) -> Indices:

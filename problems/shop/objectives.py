@@ -24,6 +24,7 @@ MEASURES = {
     "changes": "the machines, workers and sequences that differ from the earlier plan's",
 }
 """The kernels number the measures in this order."""
+DUE_DATE_MEASURES = ("weighted_tardiness", "late_jobs", "max_lateness")
 COUNTS = ("late_jobs", "changes")
 """The measures that are not times."""
 MAX_LEVELS = 7
@@ -53,6 +54,11 @@ class Objective:
     def uses(self, measure: str) -> bool:
         """Whether any level has this measure."""
         return any(measure in level for level in self.levels)
+
+    @property
+    def is_longest_path(self) -> bool:
+        """Whether the first level is a maximum over jobs, and not a sum."""
+        return list(self.levels[0]) in (["makespan"], ["max_lateness"])
 
     def values(self, measures: Mapping[str, float], decimals: int = 0) -> tuple[float, ...]:
         """Returns each level's value in ticks. A count weighs as much as one unit of the user's."""

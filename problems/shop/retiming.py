@@ -7,7 +7,7 @@ from heurion.problems.shop._costs import Costs
 from heurion.problems.shop._timetable import Timetable
 from heurion.problems.shop.arrays import NONE, indices
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.objectives import blend
+from heurion.problems.shop.objectives import blend, evaluate
 
 WORK_PER_OPTION = 1000
 LEAST_WORK = 100_000_000
@@ -48,6 +48,9 @@ def close_gaps(shop: Shop, schedule: Schedule) -> Schedule:
     limit = timetable.work + LEAST_WORK + WORK_PER_OPTION * shop.options
     by_start = schedule.order[np.argsort(schedule.start[schedule.order], kind="stable")]
     while timetable.close_gaps(shop.precedence.repair(by_start), limit):
-        schedule = timetable.schedule()
-        by_start = schedule.order
+        closed = timetable.schedule()
+        # After a freeze, the timetable does not see what a change means for the frozen operations.
+        if shop.frozen and evaluate(shop, closed) > evaluate(shop, schedule):
+            break
+        schedule, by_start = closed, closed.order
     return schedule

@@ -11,7 +11,14 @@ from heurion.problems.shop.model import Shop
 
 def due_dates(shop: Shop) -> Times:
     """Returns for each operation the earliest due date among the jobs that wait for it."""
-    return -_greatest_onward(shop, -shop.due[shop.job])
+    return earliest_onward(shop, shop.due[shop.job])
+
+
+def orders(shop: Shop) -> Times:
+    """Returns each operation's job or, if that has no due date, a job with one that it feeds."""
+    with_due_date = np.where(shop.due < NEVER, np.arange(shop.jobs), NONE)[shop.job]
+    fed = _greatest_onward(shop, with_due_date)
+    return np.where((with_due_date == NONE) & (fed != NONE), fed, shop.job)
 
 
 def weights(shop: Shop) -> NDArray[np.float64]:
@@ -28,8 +35,20 @@ def latest_starts(shop: Shop) -> Times:
     """Returns how late each operation can start in an empty shop, and still keep all due dates
     and pins. In a shop without due dates, every job counts as due at 0."""
     due = shop.due[shop.job] if shop.has_due_dates else np.zeros(shop.operations, np.int64)
-    by_pin = np.where(shop.pin == NONE, NEVER, shop.pin + shop.shortest)
-    return Timing(shop).latest_starts(shop, np.minimum(due, by_pin))
+    return Timing(shop).latest_starts(shop, within_pins(shop, due))
+
+
+def within_pins(shop: Shop, deadline: Times) -> Times:
+    """Returns the operations' deadlines, with those of the pinned ones brought forward."""
+    return np.where(shop.pin == NONE, deadline, np.minimum(deadline, shop.pin + shop.shortest))
+
+
+def earliest_onward(shop: Shop, deadline: Times) -> Times:
+    """Returns for each operation the earliest deadline among it and all that follow it.
+
+    `deadline` must be the same for all operations of a job.
+    """
+    return -_greatest_onward(shop, -deadline)
 
 
 def _greatest_onward(shop: Shop, values: Times) -> Times:

@@ -73,7 +73,9 @@ class InitialSchedules:
     def draw(self, rng: np.random.Generator) -> Start:
         """Returns a new start."""
         shop = self._shop
-        if rng.random() < 0.5:
+        if not shop.objective.is_longest_path:
+            dispatcher, bias = self._by_rule, rng.normal(0, 0.5, shop.jobs)[shop.job]
+        elif rng.random() < 0.5:
             dispatcher, bias = self._by_rule, rng.normal(0, 0.25, shop.jobs)[shop.job]
         else:  # the depth lets a job's first operations pass the last ones of those just ahead
             dispatcher = self._by_job

@@ -18,7 +18,7 @@ class Johnson:
         steps = np.ones(shop.operations)
         self.depth = (shop.before(steps) + 0.5) / np.diff(shop.first_operation)[shop.job]
         """How far along its route each operation is, from 0 to 1."""
-        machine = shop.machine[shop.quickest]
+        machine = shop.machine[shop.quickest] + 1  # outside work counts as one more machine
         mean_depth = np.bincount(machine, self.depth)[machine] / np.bincount(machine)[machine]
         self.flow = float(np.var(mean_depth)) / max(float(np.var(self.depth)), 1e-9)
         """The share of the depths' variance that machines explain: 1 in a flow shop."""

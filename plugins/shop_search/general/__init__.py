@@ -1,0 +1,1 @@
+"""Tabu search for shops with due dates, calendars, assemblies, workers or pins."""
