@@ -135,5 +135,5 @@ def test_published_files(data, tmp_path):
     for name, (problem, operations) in sizes.items():
         packed = tmp_path / f"{name}.gz"
         packed.write_bytes(gzip.compress((data / "formats/shop" / name).read_bytes()))
-        assert solve(packed, iterations=1).problem == problem.name
+        assert solve(packed, pick=problem.pick, iterations=1).problem == problem.name
         assert problem.read(Source.open(packed)).operations == operations
