@@ -29,6 +29,11 @@ MAX_TEXT_BYTES = 400 * 2**20
 MAX_INDEX_BYTES = 16 * 2**20
 """Of the list of sheets and of the styles. Excel's limit of 65,490 styles fits."""
 MAX_INDEX_ELEMENTS = 500_000
+MAX_SHEETS = 1000
+MAX_MERGED = 500_000
+MAX_EMPTY_CELLS = 2_000_000
+"""Within the rectangle around a sheet's cells, beyond `EMPTY_PER_FILLED` for each of those."""
+EMPTY_PER_FILLED = 50
 
 Corrections = dict[int, dict[int, str]]
 """By line and column, `UNCOMPUTED` or what a cell's format adds to its value."""
@@ -65,18 +70,21 @@ class _Workbook:
         self._index = self._parse("xl/workbook.xml")
         self._suffixes = _suffixes_by_style(self._parse("xl/styles.xml"))
         strings = self._read("xl/sharedStrings.xml")
-        self._limit(strings.count(b"si>") // 2, MAX_CELLS // 4, "different texts")
+        self._limit(_count(strings, b"si"), MAX_CELLS // 4, "different texts")
         self._lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>", strings)]
         self._values = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
 
     def sheets(self) -> Iterator[Sheet]:
         links = {link.get("Id"): link for link in self._parse("xl/_rels/workbook.xml.rels")}
-        for entry in self._index.iterfind(".//{*}sheet"):
+        entries, size = self._index.findall(".//{*}sheet"), 0
+        self._limit(len(entries), MAX_SHEETS, "sheets")
+        for entry in entries:
             [link] = (links[value] for name, value in entry.items() if name.endswith("}id"))
             xml = self._read("xl/" + link.attrib["Target"].lstrip("/").removeprefix("xl/"))
             if link.attrib["Type"].endswith("/worksheet"):
                 if not xml:
                     raise ValueError("one of its sheets is missing")
+                self._limit(size := size + len(xml), MAX_BYTES, "bytes")  # sheets may share a part
                 self._refuse_oversized(xml)
                 name = entry.attrib["name"]
                 rows = partial(self._rows, cache(partial(self._load, name, xml)))
@@ -98,16 +106,23 @@ class _Workbook:
             raise InputError(f"the workbook exceeds the limit of {limit:,} {what}", self._file)
 
     def _refuse_oversized(self, xml: bytes) -> None:
-        height, cells = xml.count(b"row>"), xml.count(b"<c") + xml.count(b":c")
-        self._limit(height // 2, MAX_ROWS, "rows a sheet")
-        self._limit(cells, MAX_CELLS + 1000, "cells a sheet")  # some other tags begin alike
+        rows, cells = _count(xml, b"row"), _count(xml, b"c")
+        self._limit(rows, MAX_ROWS, "rows a sheet")
+        self._limit(cells, MAX_CELLS, "cells a sheet")
+        self._limit(_count(xml, b"mergeCell"), MAX_MERGED, "merged ranges a sheet")
         places = _FILLED.findall(xml)
-        height = max([height // 2, *map(int, {line for _, line in places})])
+        height = max(map(int, {line for _, line in places}), default=0)
         width = 1 + max(map(_column, {letters for letters, _ in places}), default=0)
         if re.search(rb"<(?:\w+:)?c(?:>|\s(?![^<>]*\br\s*=))", xml):  # it follows the cell before
+            height += rows
             width += max(row.count(b"c>") + row.count(b"/>") for row in xml.split(b"row>"))
         self._limit(height, MAX_ROWS, "rows a sheet")
         self._limit(height * width, MAX_CELLS, "cells a sheet")
+        if height * width > MAX_EMPTY_CELLS + EMPTY_PER_FILLED * cells:
+            cause = (
+                f"a sheet has a stray cell far from the others, by row {height} or column {width}"
+            )
+            raise InputError(cause, self._file)
         if cells * max(self._lengths) > MAX_TEXT_BYTES:
             used = (int(number[1]) for number in re.finditer(rb"v>\s*([0-9]{1,9})\s*<", xml))
             size = sum(self._lengths[at] for at in used if at < len(self._lengths))
@@ -178,6 +193,11 @@ def _suffixes_by_style(styles: ElementTree.Element) -> dict[int, str]:
             suffixes[entry.get("numFmtId")] = _MIDNIGHT
     formats = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/{*}xf"))
     return {style: suffixes[code] for style, code in enumerate(formats) if code in suffixes}
+
+
+def _count(xml: bytes, tag: bytes) -> int:
+    """Returns the number of elements with this tag, or more, without parsing."""
+    return xml.count(b"<" + tag) + xml.count(b":" + tag)
 
 
 def _column(letters: bytes) -> int:

@@ -104,8 +104,10 @@ def test_what_a_workbook_keeps_beside_its_values_is_not_lost():
     [
         ("xl/worksheets/sheet1.xml", b'r="B1"', b"r = 'XFD99999'"),
         ("xl/styles.xml", b"</cellXfs>", b"<xf/>" * 600_000 + b"</cellXfs>"),
+        ("xl/worksheets/sheet1.xml", b"</row>", b"</row>" + b"<row/>" * 2**20),
+        ("xl/workbook.xml", b"</sheets>", b'<sheet name="x" r:id="rId1"/>' * 1000 + b"</sheets>"),
     ],
-    ids=["far cell", "styles"],
+    ids=["far cell", "styles", "rows", "sheets"],
 )
 def test_a_small_workbook_that_would_fill_the_memory_is_refused(part, old, new):
     content = io.BytesIO()
