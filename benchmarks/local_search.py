@@ -14,7 +14,7 @@ import numpy as np
 
 import heurion
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "examples" / "permutation"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "examples" / "new-problems"))
 from flowshop import FlowShop
 from tsp import HintedTsp, Tsp
 
@@ -48,13 +48,12 @@ class NumpyTsp(Tsp):
 REGISTRY = heurion.Registry([FlowShop, Tsp, HintedTsp, NumpyFlowShop, NumpyTsp])
 
 
-def by_local_search(problem, path):
-    return heurion.solve(
-        path, problem=problem.name, time=SECONDS, threads=1, registry=REGISTRY
-    ).objective
+def by_local_search(problem, path, seed):
+    budget = {"time": SECONDS, "threads": 1, "seed": seed}
+    return heurion.solve(path, problem=problem.name, registry=REGISTRY, **budget).objective
 
 
-def by_pymoo(problem, path):
+def by_pymoo(problem, path, seed):
     """pymoo's recipe for permutations: order crossover and inversion, without duplicates."""
     from pymoo.algorithms.soo.nonconvex.ga import GA
     from pymoo.core.problem import ElementwiseProblem
@@ -78,7 +77,7 @@ def by_pymoo(problem, path):
         eliminate_duplicates=True,
     )
     wrapped = Wrapped(n_var=len(instance), xl=0, xu=len(instance) - 1, vtype=int)
-    return minimize(wrapped, algorithm, TimeBasedTermination(SECONDS), seed=1).F[0]
+    return minimize(wrapped, algorithm, TimeBasedTermination(SECONDS), seed=seed).F[0]
 
 
 METHODS = {
@@ -94,8 +93,13 @@ if __name__ == "__main__":
         best = {row["instance"]: float(row["best"]) for row in csv.DictReader(file)}
     for method in sys.argv[2:] or METHODS:
         solve, problems = METHODS[method]
+        seeds = (1, 2, 3) if method == "numba" else (1,)
         for pattern, problem in problems.items():
             paths = sorted(folder.glob(pattern))
-            gaps = {path.stem: 100 * (solve(problem, path) / best[path.stem] - 1) for path in paths}
+            gaps = {
+                path.stem: 100
+                * (fmean(solve(problem, path, seed) for seed in seeds) / best[path.stem] - 1)
+                for path in paths
+            }
             each = ", ".join(f"{name} {gap:.2f}" for name, gap in gaps.items())
             print(f"{method} {problem.name}: {fmean(gaps.values()):.2f}% ({each})", flush=True)

@@ -121,7 +121,7 @@ class CostProblem(Problem[Any, list[int]]):
     def columns(self, instance: Any) -> Features:
         """Returns figures for each item, scaled from 0 to 1, from arrays with an entry for each."""
         with np.errstate(all="ignore"):
-            found = islice(_columns(instance, "data", self.size(instance)), MAX_COLUMNS)
+            found = islice(_columns(instance, self.size(instance)), MAX_COLUMNS)
             scaled = {name: (column - column.min()) / np.ptp(column) for name, column in found}
         return {name: column for name, column in scaled.items() if np.isfinite(column).all()}
 
@@ -133,17 +133,23 @@ def within(numbers: list[int], limit: int, what: str) -> NDArray[np.intp]:
     return np.array(numbers, np.intp)
 
 
-def _columns(value: Any, name: str, items: int) -> Iterator[tuple[str, NDArray[np.float64]]]:
-    """Yields each vector, and each table's row means and the trend along its rows."""
+def numeric_arrays(value: Any, name: str = "data") -> Iterator[tuple[str, NDArray[Any]]]:
+    """Yields the arrays of numbers in an instance, each with its field's name or its place."""
     if isinstance(value, tuple):
         names = getattr(value, "_fields", [f"{name}[{at}]" for at in range(len(value))])
         for part, part_name in zip(value, names, strict=True):
-            yield from _columns(part, part_name, items)
+            yield from numeric_arrays(part, part_name)
     elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size:
-        if value.shape == (items,):
-            yield name, value.astype(float)
-        elif value.ndim == 2 and items in value.shape:
-            table = value if len(value) == items else value.T
+        yield name, value
+
+
+def _columns(instance: Any, items: int) -> Iterator[tuple[str, NDArray[np.float64]]]:
+    """Yields each vector, and each table's row means and the trend along its rows."""
+    for name, array in numeric_arrays(instance):
+        if array.shape == (items,):
+            yield name, array.astype(float)
+        elif array.ndim == 2 and items in array.shape:
+            table = array if len(array) == items else array.T
             yield f"mean of {name}", table.mean(axis=1)
             if table.shape[1] not in (1, items):
                 slope = np.linspace(-1, 1, table.shape[1])

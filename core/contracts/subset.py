@@ -37,7 +37,7 @@ class SubsetProblem(CostProblem):
         return chosen
 
     def to_list(self, array: NDArray[np.bool_]) -> list[int]:
-        return np.flatnonzero(array).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(array).tolist()
 
     def from_keys(self, instance: Any, keys: NDArray[np.float64]) -> NDArray[np.bool_]:
         if self.count(instance) is None:

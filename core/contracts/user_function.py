@@ -3,7 +3,6 @@
 import math
 import re
 import traceback
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ class UserFunction:
 
     def __init__(self, problem: object, name: str, instance: Any) -> None:
         self.name = f"{type(problem).__name__}.{name}"
-        function: Callable[..., Any] = getattr(problem, name)
+        function = getattr(problem, name)
         unbound = getattr(function, "__func__", function)  # where `@staticmethod` was left out
         self.is_jitted = is_jitted(unbound)
         self.function = with_bounds_checks(unbound) if self.is_jitted else function
@@ -53,10 +52,11 @@ class UserFunction:
         if self.is_jitted:
             # Python names the line and the index, which compiled code cannot.
             try:
-                self.function.py_func(self.instance, solution, *move)  # type: ignore[attr-defined]
+                self.function.py_func(self.instance, solution, *move)
             except Exception as in_python:
-                error = in_python
-        if type(error).__module__.startswith("numba"):
+                if _is_from_numba(error) or isinstance(in_python, type(error)):
+                    error = in_python
+        if _is_from_numba(error):
             text = re.sub(r"\x1b\[\d+m|Failed in nopython mode.*|During: .*", "", str(error))
             lines = [line for line in text.splitlines() if line.strip()]
             return self.error("cannot be compiled by Numba:\n" + "\n".join(lines[:12]))
@@ -65,3 +65,7 @@ class UserFunction:
         advice = "; change a copy of it" if "read-only" in str(error) else ""
         cause = f"failed: {type(error).__name__}: {error}{advice}"
         return self.error(cause, frames[-1].lineno if frames else None)
+
+
+def _is_from_numba(error: Exception) -> bool:
+    return type(error).__module__.startswith("numba")

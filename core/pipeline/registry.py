@@ -4,9 +4,10 @@ import hashlib
 import inspect
 import os
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import entry_points
+from types import ModuleType
 from typing import Any
 
 import attrs
@@ -59,7 +60,8 @@ class Registry:
 
     def _add_file(self, source: Source) -> None:
         try:
-            self._admit(_offered(import_source(source)), source.name, digest_of_file(source))
+            module = import_source(source)
+            self._admit(_offered(module, _defined_in(module)), source.name, digest_of_file(source))
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == source.name]
@@ -103,13 +105,28 @@ def _release(package: Any) -> str | None:
     return hashlib.sha256(f"{package.name} {package.version}".encode()).hexdigest()
 
 
-def _offered(plugin: object) -> list[tuple[str, type[Any]]]:
+def _defined_in(module: ModuleType) -> list[tuple[str, type[Any]]]:
+    """Returns the named plugin classes that a module defines itself, with their kinds."""
+    own = [cls for cls in vars(module).values() if isinstance(cls, type) and "name" in vars(cls)]
+    return [
+        (kind, cls)
+        for kind, (_, contract) in KINDS.items()
+        for cls in own
+        if issubclass(cls, contract) and cls.__module__ == module.__name__
+    ]
+
+
+def _offered(
+    plugin: object, without_hooks: Sequence[tuple[str, type[Any]]] = ()
+) -> list[tuple[str, type[Any]]]:
     """Returns the classes of a plugin's hooks, with their kinds. One fault refuses them all."""
     manager = pluggy.PluginManager("heurion")
     manager.add_hookspecs(Hooks)
     manager.register(plugin)
     hooks = [hook for hook, _ in KINDS.values()]
     implemented = [caller.name for caller in manager.get_hookcallers(plugin) or []]
+    if not implemented and without_hooks:
+        return [(kind, _vetted(cls, KINDS[kind][1])) for kind, cls in without_hooks]
     if not implemented:
         raise TypeError("it has no function marked @heurion.hookimpl")
     for name in implemented:

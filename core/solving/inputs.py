@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from inspect import getattr_static
@@ -92,10 +93,23 @@ def admitting_guess(settings: Settings, given: Source | Any) -> Iterator[None]:
         raise given.error(f"{error.cause} ({hint})", error.line) from None
 
 
+def _read(problem: Problem[Any, Any], source: Source) -> Any:
+    """Calls `read`. A plugin's short reader may leave a malformed file to fail in any way."""
+    try:
+        return problem.read(source)
+    except (ValueError, LookupError, StopIteration, OverflowError) as error:
+        if isinstance(error, InputError) or type(problem).__module__.startswith("heurion."):
+            raise
+        line = traceback.extract_tb(error.__traceback__)[1]
+        reader = f"{type(problem).__name__}.read ({Path(line.filename).name}, line {line.lineno})"
+        cause = "the file ends early" if isinstance(error, StopIteration) else f"{error!s:.300}"
+        raise source.error(f"{reader} failed on this: {type(error).__name__}: {cause}") from error
+
+
 def read_instance(problem: Problem[Any, Any], given: Source | Any) -> tuple[Any, dict[str, Any]]:
     """Returns the instance, and what a result file says about it."""
     if isinstance(given, Source):
-        instance, source = problem.read(given), given
+        instance, source = _read(problem, given), given
     else:
         instance = problem.adopt(given)
         source = Source(type(given).__name__, pickle.dumps(instance, protocol=5))

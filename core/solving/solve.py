@@ -68,6 +68,8 @@ def solve(
         instance, about = read_instance(resolved.problem, given)
     first = None
     if start is not None:
+        with clock.paused():  # checking the start would otherwise compile on the clock
+            resolved.problem.prepare(instance)
         instance, first = _resume(resolved.problem, instance, start)
         about["summary"] = resolved.problem.summarize(instance)
     return execute(

@@ -48,7 +48,7 @@ def _with_default(name: str, default: object) -> Any:
 
 @attrs.frozen
 class DiverseBrkga(Brkga):
-    """BRKGA with defaults that keep its population diverse: the one to try on a new problem."""
+    """BRKGA with defaults that keep its population diverse, which suits most new problems."""
 
     name = "brkga-diverse"
 

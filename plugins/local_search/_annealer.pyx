@@ -64,7 +64,7 @@ cdef class Annealer:
         self.penalty, self.penalty_rise, self.penalty_fall = MAX_PENALTY, 1, 1
         self.tried, self.gain = np.zeros((2, len(moves.names)))
         self.rises = np.zeros((2, 1 << (63 - BIN_SHIFT)))
-        self.best_cost = self.best_violation = INFINITY
+        self.forget_best()
         self.saved = moves.current.copy()
         self.saved_bytes = self.saved.view(np.uint8)
         self.current_bytes = moves.current.view(np.uint8)
@@ -89,16 +89,20 @@ cdef class Annealer:
             self.violation.value = max(self.violation.of_trial(), 0)
         self.note_best()
 
+    def forget_best(self):
+        """Lets the next solution count as the best, whatever it costs."""
+        self.best_cost = self.best_violation = INFINITY
+
     def audit(self):
         """Evaluates the current solution anew, and raises `WrongDelta` if deltas have misled."""
         cdef Measure measure
         cdef double full
-        for name, measure in (("cost", self.cost), ("violation", self.violation)):
+        for measure in (self.cost, self.violation):
             if measure is not None and measure.has_deltas:
                 full = measure.of_trial() if measure is self.cost else max(measure.of_trial(), 0)
                 if differ(measure.value, full, measure.largest):
                     raise WrongDelta(
-                        name,
+                        measure.name,
                         f"is {measure.sign * full:.15g} where its deltas add up to"
                         f" {measure.sign * measure.value:.15g}; one is wrong for some rare moves",
                     )
@@ -164,7 +168,7 @@ cdef class Annealer:
         self.write()
         cdef double full = measure.of_trial()
         if differ(measure.value + delta, full, measure.value):
-            name, move = self.moves.describe_delta("cost" if measure is self.cost else "violation")
+            name, move = self.moves.describe_delta(measure.name)
             raise WrongDelta(
                 name,
                 f"gives {measure.sign * delta:.15g} for {move}, but that move brings a change"

@@ -11,6 +11,7 @@ class SubsetMoves(Moves):
     ) -> None: ...
 
 class AssignmentMoves(Moves):
+    groups: int
     def __init__(
         self, start: NDArray[Any], groups: int, near: NDArray[Any] | None, rng: Generator
     ) -> None: ...

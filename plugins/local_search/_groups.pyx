@@ -159,7 +159,7 @@ cdef enum Kind:
 cdef class AssignmentMoves(ChangeMoves):
     """Moves one or two items to other groups."""
 
-    cdef int32_t groups
+    cdef public int32_t groups  # no item moves to a group from this number on
 
     def __init__(self, start, groups, near, rng):
         kinds = ("move", MOVE), ("swap", SWAP), ("push", PUSH)

@@ -26,6 +26,7 @@ cdef class Function:
 @cython.final
 cdef class Measure:
     # The cost or the violation, with the deltas that the user has given for it.
+    cdef str name  # of the user's function
     cdef Function full  # of the trial solution
     cdef Function reversal, shift, swap, change  # of the current solution; each may be None
     cdef double sign  # -1 turns a value that is maximized into a cost

@@ -26,8 +26,9 @@ class DecoderFunction(Function):
 class Measure:
     def __init__(
         self,
+        name: str,
         full: Function,
-        sign: int = 1,
+        sign: int,
         *,
         reversal: Function | None = None,
         shift: Function | None = None,

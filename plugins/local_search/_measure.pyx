@@ -52,8 +52,8 @@ cdef class DecoderFunction(Function):
 cdef class Measure:
     """A function of the whole solution, and its deltas by kind of move."""
 
-    def __init__(self, full, sign=1, *, reversal=None, shift=None, swap=None, change=None):
-        self.full, self.sign = full, sign
+    def __init__(self, name, full, sign, *, reversal=None, shift=None, swap=None, change=None):
+        self.name, self.full, self.sign = name, full, sign
         self.reversal, self.shift, self.swap, self.change = reversal, shift, swap, change
         self.has_deltas = any((reversal, shift, swap, change))
 

@@ -6,3 +6,4 @@ class Moves:
     current: NDArray[Any]
     trial: NDArray[Any]
     names: list[str]
+    def activate(self, items: NDArray[Any]) -> None: ...

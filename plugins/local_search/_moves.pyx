@@ -25,12 +25,16 @@ cdef class Moves:
         if near is None:
             near = rng.integers(self.size, size=(self.size, LEARNED_NEIGHBOURS), dtype=np.int32)
         self.near = np.array(near, np.int32, order="C")
-        self.recent = rng.integers(self.size, size=RECENT)
+        self.activate(rng.integers(self.size, size=RECENT))
         self.touched_at, self.touches = np.zeros(self.size, np.uint64), RECENT
 
     def load(self, solution):
         """Makes this the current solution."""
         self.current[:] = self.trial[:] = solution
+
+    def activate(self, items):
+        """Makes these the active items, as if recent moves had touched only them."""
+        self.recent = np.resize(items, RECENT)
 
     def describe_delta(self, measure):
         """Returns the name of the user's delta for the proposed move, and words for that move."""

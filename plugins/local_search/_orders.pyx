@@ -53,6 +53,8 @@ cdef class OrderMoves(Moves):
         """Makes this the current solution."""
         Moves.load(self, solution)
         self.position = np.argsort(solution).astype(np.int32)
+        for cut in range(self.size):  # a good start shows which items go together
+            self.join_across(cut)
 
     def describe_delta(self, measure):
         """Returns the name of the user's delta for the proposed move, and words for that move."""
@@ -84,10 +86,12 @@ cdef class OrderMoves(Moves):
 
     cdef inline void draw_by_distance(self, int32_t shortest) noexcept nogil:
         """Draws a move between two positions that are at least `shortest` apart."""
-        cdef int32_t limit = min(DISTANCE_RATIO * shortest, self.size)
-        cdef int32_t distance = shortest + random_below(&self.rng, limit - shortest)
+        cdef int32_t places = self.size - shortest
+        cdef int32_t spread = min((DISTANCE_RATIO - 1) * shortest, places)
+        cdef int32_t distance = shortest + random_below(&self.rng, spread)
         cdef int32_t length = self.draw_length()
-        self.first = random_below(&self.rng, self.size - distance)
+        # A move that passes the end is refused, which leaves all pairs of positions equally likely.
+        self.first = random_below(&self.rng, places)
         self.end = self.first + distance + 1
         self.middle = self.first + length if random_bits(&self.rng) & 1 else self.end - length
 
@@ -169,7 +173,8 @@ cdef class OrderMoves(Moves):
             self.join_across(self.end - 1)
         elif self.kind != REVERSAL:
             self.join_across(self.first + self.end - self.middle)
-        return self.end - 1 - self.first
+        # If the order is a tour, a move from one end to the other is a short one.
+        return min(self.end - 1 - self.first, self.size + 1 - self.end + self.first)
 
     cdef inline void join_across(self, int32_t cut) noexcept nogil:
         """Notes the new pair of items on either side of a cut."""

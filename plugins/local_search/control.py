@@ -16,7 +16,7 @@ EXPLORATION = 0.06
 """The share of the time that all variants of move get equally, whatever they have gained."""
 ITEMS_PER_DELTA = 16
 """A full evaluation is taken to cost as much as one delta for every so many items."""
-MOVE_MEMORY, RISE_MEMORY = 0.9, 0.7
+MOVE_MEMORY, RISE_MEMORY = 0.85, 0.7
 """The weight that earlier counts keep from one epoch to the next."""
 
 HOT_ACCEPTANCE = 0.08
@@ -27,7 +27,7 @@ LEVEL_WEIGHT = 25
 """How much moves of equal cost lower it, since they keep the search going without any heat."""
 HOT_PHASE = 0.1
 """The share of a round in which the temperature follows that acceptance. Then it is cooled."""
-COOLING = 0.2
+COOLING = 0.18
 """The temperature at the end of a round, over that of its hot phase."""
 QUENCH_PHASE, QUENCH_COOLING = 0.97, 0.3
 """From this share of a round on, the best solution is polished at a fraction of the temperature."""
@@ -43,12 +43,14 @@ PENALTY_SPEED = 2
 class Control:
     """Adapts one annealer between epochs."""
 
-    def __init__(self, annealer: Annealer, size: int) -> None:
+    def __init__(self, annealer: Annealer, size: int, is_decoded: bool) -> None:
         self.annealer, self.size = annealer, size
+        self.level_weight = 0 if is_decoded else LEVEL_WEIGHT
+        """Keys that keep the cost mostly stand for the same solution, so they go nowhere."""
         self.tried, self.gain = np.asarray(annealer.tried), np.asarray(annealer.gain)
         self.rises = np.asarray(annealer.rises)
         has_delta = [annealer.has_delta(variant) for variant in range(len(self.tried))]
-        self.prices = np.where(has_delta, 1.0, max(1.0, size / ITEMS_PER_DELTA))
+        self.prices: Vector = np.where(has_delta, 1.0, max(1.0, size / ITEMS_PER_DELTA))
         """What a move of each variant costs. It is no measured time, so that runs repeat."""
         self.hot_temperature = 0.0
         self.steers_penalty = False
@@ -73,19 +75,19 @@ class Control:
         self.rises *= RISE_MEMORY
 
     def _move_shares(self) -> Vector:
-        """Gives each variant time in proportion to what it has gained per unit of time."""
+        """Returns each variant's share of the moves, from what it has gained for its time."""
         spent, rates = self.tried * self.prices, np.ones(len(self.tried))
         if self.gain.any():
             # A variant that has hardly been tried is taken to be an average one.
             doubt = spent.mean() / 20
             rates = (self.gain + doubt * self.gain.sum() / spent.sum()) / (spent + doubt)
-        time = (1 - EXPLORATION) * rates / rates.sum() + EXPLORATION / len(rates)
-        return np.divide(time, self.prices)
+        time: Vector = (1 - EXPLORATION) * rates / rates.sum() + EXPLORATION / len(rates)
+        return time / self.prices
 
     def _hot_acceptance(self, sweeps: float) -> float:
         level_share = self.annealer.level_moves / max(self.tried.sum(), 1)
         patience = (sweeps / (sweeps + LONG_ROUND)) ** HEAT_EXPONENT
-        return float(HOT_ACCEPTANCE * patience / (1 + LEVEL_WEIGHT * level_share))
+        return float(HOT_ACCEPTANCE * patience / (1 + self.level_weight * level_share))
 
     def _steer_penalty(self, sweeps: float) -> None:
         annealer = self.annealer

@@ -4,6 +4,9 @@ The function's arguments are stored once, in Numba's own layout, and a small wra
 each call. So one compilation serves all instances of the same types. Importing this imports Numba.
 """
 
+# Numba's extension interface is typed only in part, and not as intrinsics are called.
+# mypy: disable-error-code="no-untyped-call, call-arg, call-overload, var-annotated"
+
 from functools import cache, partial
 from typing import Any
 
@@ -52,7 +55,7 @@ def _is_plain(value: Any) -> bool:
 def _wrapper(function: Any, kind: Any, arity: int) -> Any:
     """Compiles a C function that calls `function`, and returns NaN if that raises an error."""
 
-    @intrinsic  # type: ignore[untyped-decorator]
+    @intrinsic
     def load(_: Any, address: Any) -> Any:
         def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
             pointer = context.get_value_type(kind).as_pointer()
@@ -70,12 +73,12 @@ def _wrapper(function: Any, kind: Any, arity: int) -> Any:
     return numba.cfunc(SIGNATURE)(call)
 
 
-@numba.njit  # type: ignore[untyped-decorator]
+@numba.njit
 def _store(address: int, arguments: Any) -> None:
     _store_borrowed(address, arguments)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _store_borrowed(_: Any, address: Any, kind: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         value = _borrowed(context, builder, kind, values[1])

@@ -1,14 +1,19 @@
 """The solver `local-search`."""
 
+import itertools
 import math
 
+import numpy as np
+
 from heurion.contracts import Metaheuristic, Search
+from heurion.contracts.decoder import decode_and_offer
 from heurion.contracts.user_function import UserFunction
 from heurion.errors import HeurionError
 from heurion.plugins.local_search._annealer import WrongDelta
 from heurion.plugins.local_search.chain import MOVES_PER_ITERATION, Chain, best_of
 from heurion.plugins.local_search.decoder import PlainDecoder
-from heurion.plugins.local_search.spaces import KeySpace, SolutionSpace, Space
+from heurion.plugins.local_search.shrinking import ShrinkingChain
+from heurion.plugins.local_search.spaces import Best, KeySpace, SolutionSpace, Space
 
 NOTED_VARIANTS = 5
 
@@ -26,6 +31,9 @@ class LocalSearch(Metaheuristic):
     def solve(self, search: Search) -> None:
         decoder = search.decoder
         assert decoder is not None
+        if not decoder.size(search):
+            decode_and_offer(search, decoder, np.empty(0), None)
+            return
         is_plain = isinstance(decoder, PlainDecoder)
         chains = _chains(SolutionSpace(search) if is_plain else KeySpace(search, decoder))
         try:
@@ -47,27 +55,24 @@ class LocalSearch(Metaheuristic):
 
 def _chains(space: Space) -> list[Chain]:
     """Returns a chain for each thread that can be used, all at the best of the space's starts."""
-    search, starts = space.search, space.starts()
-    start = next(starts)
-    annealers = [space.annealer(start, search.rng)]
-    first = annealers[0]
-    first.start_from(start)
-    while (
-        not (search.done and first.best_violation == 0)
-        and (other := next(starts, None)) is not None
-    ):
-        first.start_from(other)
-    space.offer(first)
-    iterations = search.iteration_limit
+    search, iterations, best = space.search, space.search.iteration_limit, _best_start(space)
     count = min(search.threads, iterations or search.threads) if space.is_compiled else 1
-    annealers += [space.annealer(start, search.rng) for _ in range(count - 1)]
-    for annealer in annealers:
-        annealer.start_from(first.best)
     shares = [(iterations + at) // count if iterations else math.inf for at in range(count)]
-    return [
-        Chain(space, annealer, share * MOVES_PER_ITERATION)
-        for annealer, share in zip(annealers, shares, strict=True)
-    ]
+    kind = ShrinkingChain if space.counts_groups else Chain
+    return [kind(space, best, share * MOVES_PER_ITERATION) for share in shares]
+
+
+def _best_start(space: Space) -> Best:
+    """Evaluates and offers the starts one by one, since a later one may take long to build."""
+    starts = space.starts()
+    first = next(starts)
+    annealer = space.annealer(first, space.search.rng)  # which compiles what later starts need
+    for start in itertools.chain([first], starts):
+        annealer.start_from(start)
+        space.offer(best := Best.of(annealer))
+        if space.search.done and best.violation == 0:
+            break
+    return best
 
 
 def _notes(chains: list[Chain]) -> dict[str, object]:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ from heurion.contracts import (
     AssignmentProblem,
     CompiledDecoder,
     Decoder,
-    PermutationProblem,
     Search,
     SubsetProblem,
 )
@@ -30,9 +29,24 @@ from heurion.plugins.local_search._measure import DecoderFunction, Function, Mea
 from heurion.plugins.local_search._moves import Moves
 from heurion.plugins.local_search._orders import KeyMoves, OrderMoves
 from heurion.plugins.local_search.decoder import cost_problem
+from heurion.plugins.local_search.starts import constructed_starts, simple_starts
 
 ORDER_DELTAS = {"reversal": 2, "shift": 3, "swap": 2}
 """The number of positions that each takes."""
+PROBES = 6
+
+
+class Best(NamedTuple):
+    """An annealer's best solution, in a form that other threads can read while it runs."""
+
+    violation: float
+    cost: float
+    solution: NDArray[Any]
+
+    @classmethod
+    def of(cls, annealer: Annealer) -> "Best":
+        """Returns a copy of the annealer's best."""
+        return cls(annealer.best_violation, annealer.best_cost, annealer.best)
 
 
 class Space(ABC):
@@ -42,6 +56,8 @@ class Space(ABC):
     """The number of items or keys."""
     is_compiled: bool
     """Whether it is evaluated without the GIL, so that several threads gain something."""
+    counts_groups = False
+    """Whether the cost is the number of groups in use, or depends on nothing else."""
 
     def __init__(self, search: Search) -> None:
         self.search = search
@@ -57,8 +73,8 @@ class Space(ABC):
     def annealer(self, start: NDArray[Any], rng: np.random.Generator) -> Annealer:
         """Returns one thread's kernel. It has not evaluated `start` yet."""
 
-    def offer(self, annealer: Annealer) -> None:  # noqa: B027
-        """Offers the kernel's best solution to the search, if evaluating it has not done so."""
+    def offer(self, best: Best) -> None:  # noqa: B027
+        """Offers a solution to the search, if evaluating it has not done so."""
 
 
 class KeySpace(Space):
@@ -86,7 +102,7 @@ class KeySpace(Space):
             fitness: Function = DecoderFunction(binding, moves.trial, self.prior, self.sign, offer)
         else:
             fitness = Function(partial(decode_and_offer, search, decoder, moves.trial, self.prior))
-        return Annealer(moves, Measure(fitness, self.sign), None)
+        return Annealer(moves, Measure("fitness", fitness, self.sign), None)
 
 
 class SolutionSpace(Space):
@@ -97,7 +113,29 @@ class SolutionSpace(Space):
         self.problem, self.instance = cost_problem(search), search.instance
         self.size = self.problem.size(self.instance)
         self.near = self._checked_neighbours()
+        self.counts_groups = self._counts_groups()
         self.is_compiled = True  # until `_function` meets one in plain Python
+
+    def _counts_groups(self) -> bool:
+        """Tests on random assignments that groups are alike, and that only their number costs."""
+        problem, rng, size = self.problem, self.search.rng, self.size
+        if not (isinstance(problem, AssignmentProblem) and problem.violation):
+            return False
+        groups = problem.groups(self.instance)
+        cost = UserFunction(problem, "cost", self.instance)
+        violation = UserFunction(problem, "violation", self.instance)
+
+        def using(count: int) -> Any:
+            return read_only(rng.permutation(np.r_[:count, rng.integers(count, size=size - count)]))
+
+        def passes(count: int) -> bool:
+            one, other, fewer = using(count), using(count), using(count - 1)
+            renamed = read_only(rng.permutation(groups)[one])
+            is_flat = cost(one) == cost(other) and self.sign * cost(fewer) < self.sign * cost(one)
+            return is_flat and math.isclose(violation(one), violation(renamed))
+
+        most = min(groups, size)
+        return most > 1 and all(map(passes, np.linspace(2, most, PROBES).astype(int)))
 
     def _checked_neighbours(self) -> NDArray[Any] | None:
         if (given := self.problem.neighbours(self.instance)) is None or self.size == 1:
@@ -114,19 +152,9 @@ class SolutionSpace(Space):
         return near
 
     def starts(self) -> Iterator[NDArray[Any]]:
-        search, from_keys = self.search, partial(self.problem.from_keys, self.instance)
-        if search.start is not None:
-            yield self.problem.to_array(self.instance, search.start)
-        if self.prior is not None:
-            yield from_keys(_ranks(self.prior))
-            return
-        for keys in (np.linspace(1, 0, self.size), np.zeros(self.size), np.ones(self.size)):
-            yield from_keys(keys)
-        for column in self.problem.columns(self.instance).values():
-            yield from_keys(_ranks(column))
-            yield from_keys(_ranks(-column))
-        if self.near is not None and isinstance(self.problem, PermutationProblem):
-            yield _nearest_neighbour_order(self.near)
+        yield from simple_starts(self.search, self.prior)
+        if self.prior is None:
+            yield from constructed_starts(self.search, self.near, self.counts_groups)
 
     def annealer(self, start: NDArray[Any], rng: np.random.Generator) -> Annealer:
         problem = self.problem
@@ -137,10 +165,10 @@ class SolutionSpace(Space):
             moves = AssignmentMoves(start, problem.groups(self.instance), self.near, rng)
         else:
             moves = OrderMoves(start, self.near, rng)
-        violation = self._measure("violation", moves, 1) if problem.violation else None
-        return Annealer(moves, self._measure("cost", moves, self.sign), violation)
+        violation = self.measure("violation", moves, 1) if problem.violation else None
+        return Annealer(moves, self.measure("cost", moves, self.sign), violation)
 
-    def _measure(self, name: str, moves: Moves, sign: int) -> Measure:
+    def measure(self, name: str, moves: Moves, sign: int) -> Measure:
         """Returns the cost or the violation, with those of its deltas that the problem has."""
         if isinstance(moves, OrderMoves):
             kinds = ORDER_DELTAS if name == "cost" else {}
@@ -152,7 +180,7 @@ class SolutionSpace(Space):
             for kind, (method, arity) in deltas.items()
             if getattr(self.problem, method)
         }
-        return Measure(self._function(name, moves.trial, 0), sign, **given)
+        return Measure(name, self._function(name, moves.trial, 0), sign, **given)
 
     def _function(self, name: str, solution: NDArray[Any], arity: int) -> Function:
         function = UserFunction(self.problem, name, self.instance)
@@ -164,25 +192,9 @@ class SolutionSpace(Space):
 
             return native_function(function, read_only(solution), arity)
 
-    def offer(self, annealer: Annealer) -> None:
-        search, cost = self.search, annealer.best_cost
-        if annealer.best_violation == 0 and cost < math.inf and search.improves(self.sign * cost):
-            solution = self.problem.to_list(annealer.best)
+    def offer(self, best: Best) -> None:
+        search = self.search
+        if best.violation == 0 and best.cost < math.inf and search.improves(self.sign * best.cost):
+            solution = self.problem.to_list(best.solution)
             with suppress(InvalidSolution):  # rounded deltas can hide a tiny violation
                 search.offer(self.problem.check(self.instance, solution), solution)
-
-
-def _ranks(values: Vector) -> Vector:
-    """Returns keys from 0 to 1 that are in the order of the values. Of equals, the first wins."""
-    return 1 - (np.argsort(np.argsort(-values, kind="stable")) + 0.5) / len(values)
-
-
-def _nearest_neighbour_order(near: NDArray[Any]) -> NDArray[np.intp]:
-    """Goes on from each item to its nearest free neighbour, or else to one of an earlier item."""
-    rows, waiting = near.tolist(), list(range(len(near)))[::-1]
-    order: dict[int, None] = {}
-    while waiting:
-        if (item := waiting.pop()) not in order:
-            order[item] = None
-            waiting += rows[item][::-1]
-    return np.array(list(order), np.intp)

@@ -92,11 +92,12 @@ def test_a_delta_that_goes_wrong_late_is_caught_too():
 def test_it_learns_the_neighbours_of_a_tour():
     angles = np.random.default_rng(0).permutation(60) * (2 * np.pi / 60)
     distance = np.abs(np.exp(1j * angles) - np.exp(1j * angles)[:, None])
-    tour = varied(Tardiness, cost=lambda d, order: d[order[:-1], order[1:]].sum())
-    result = solve(tour, distance, 100)
-    assert result.objective == pytest.approx(59 * 2 * np.sin(np.pi / 60))
-    named = varied(tour, neighbours=lambda _, d: d.argsort()[:, 1:4])
-    assert solve(named, distance, 1).objective == pytest.approx(result.objective)
+    tour = varied(Tardiness, cost=lambda _, order: distance[order, order[np.arange(-1, 59)]].sum())
+    result = solve(tour, np.ones(60), 100)
+    assert result.objective == pytest.approx(60 * 2 * np.sin(np.pi / 60))
+    named = varied(tour, neighbours=lambda *_: distance.argsort()[:, 1:4])
+    for problem, instance in ((named, np.ones(60)), (tour, distance)):  # each gives a good start
+        assert solve(problem, instance, 1).objective == pytest.approx(result.objective)
 
 
 @pytest.mark.parametrize("near", [[[1], [0]], [[1], [0], [3]], [[1], [0, 2], [1]], np.ones((3, 1))])
@@ -110,6 +111,42 @@ def test_a_fixed_count_holds(count):
     instance = table(12)
     result = solve(varied(Packing, violation=None, count=lambda *_: count), instance, 5)
     assert result.objective == np.sort(instance[:, 0])[12 - count :].sum()
+
+
+def test_a_cover_is_at_least_as_good_as_the_greedy_one():
+    rng = np.random.default_rng(0)
+    prices, holds = rng.integers(1, 100, 150), rng.random((150, 40)) < 0.1
+    greedy = []
+    while (uncovered := ~holds[greedy].any(axis=0)).any():
+        greedy.append(np.argmax(holds[:, uncovered].sum(axis=1) / prices))
+    cover = varied(
+        Packing,
+        maximize=False,
+        cost=lambda _, chosen: prices[chosen].sum(),
+        violation=lambda _, chosen: (~holds[chosen].any(axis=0)).sum(),
+    )
+    assert solve(cover, np.ones(150)).objective <= prices[greedy].sum()
+
+
+def bin_packing(capacities):
+    return varied(
+        Staffing,
+        groups=lambda *_: len(capacities),
+        cost=lambda _, bin_of: len(set(bin_of.tolist())),
+        violation=lambda sizes, bin_of: (
+            (np.bincount(bin_of, sizes, len(capacities)) - capacities).clip(0).sum()
+        ),
+    )
+
+
+@pytest.mark.parametrize("bins", [9, 10, 30])
+def test_it_needs_fewer_bins_than_first_fit_decreasing(bins):
+    sizes = np.repeat([51, 27, 26, 23], [6, 6, 6, 12])  # Johnson's worst case, which takes it 11
+    assert solve(bin_packing([100] * bins), sizes, 100).objective == 9
+
+
+def test_bins_that_differ_are_not_taken_for_alike():
+    assert solve(bin_packing([5, 5, 5, 20]), np.full(4, 5)).solution == [3, 3, 3, 3]
 
 
 def test_an_infinite_cost_forbids_a_solution():

@@ -41,6 +41,15 @@ def test_it_takes_the_same_course_as_in_python():
     assert (compiled.solution, compiled.notes) == (plain.solution, plain.notes)
 
 
+def test_a_compiled_delta_is_given_its_move():
+    @numba.njit
+    def shift_delta(jobs, order, i, j, k):
+        return 1e6 + 100 * i + 10 * j + k
+
+    with pytest.raises(InputError, match=r"shift_delta gives 1000(.)(.)(.) for i=\1, j=\2, k=\3"):
+        solve(varied(Compiled, shift_delta=shift_delta), Jobs(table(9), -1))
+
+
 def test_threads_share_the_iterations():
     one, three = (solve(Compiled, Jobs(table(9), -1), 100, threads=threads) for threads in (1, 3))
     assert (three.objective, three.iterations) == (one.objective, 100)

@@ -10,7 +10,6 @@ class Tsp(heurion.PermutationProblem):
     """Visit every city once and return to the first, on the shortest route."""
 
     name = "tsp"
-    item = "city"
 
     def read(self, source):
         """Reads a TSPLIB file of the type EUC_2D, and returns the rounded distances."""
@@ -54,8 +53,3 @@ class HintedTsp(Tsp):
         next_a, next_b, next_c = order[i], order[j], order[k % len(order)]
         added = d[a, next_b] + d[c, next_a] + d[b, next_c]
         return added - d[a, next_a] - d[b, next_b] - d[c, next_c]
-
-
-@heurion.hookimpl
-def register_problems():
-    return [Tsp, HintedTsp]

@@ -23,15 +23,9 @@ class FlowShop(heurion.PermutationProblem):
     @staticmethod
     @numba.njit
     def cost(times, order):
-        free_at = np.zeros(times.shape[1], np.int64)
+        end = np.zeros(times.shape[1], np.int64)  # of the last job on each machine
         for job in order:
-            end = 0
-            for machine in range(times.shape[1]):
-                end = max(end, free_at[machine]) + times[job, machine]
-                free_at[machine] = end
-        return free_at[-1]
-
-
-@heurion.hookimpl
-def register_problems():
-    return [FlowShop]
+            end[0] += times[job, 0]
+            for machine in range(1, times.shape[1]):
+                end[machine] = max(end[machine], end[machine - 1]) + times[job, machine]
+        return end[-1]
