@@ -17,7 +17,7 @@ from heurion.problems.kddsp.network import Network
 CONFIDENCE = 0.95
 FIRST_WORK, GROWTH = 50_000, 8
 """The nodes in the first sample, and how much larger each later one is."""
-BOUNDING_SHARE = 0.25
+BOUNDING_SHARE = 0.35
 """The part of the last sample's time that is kept for its bound."""
 WELL_SAMPLED = 200
 """With fewer sets than this for each pick, chance may have picked worse than degrees would."""

@@ -14,7 +14,8 @@ WORK_PER_SLICE = 10_000_000
 """About 20 ms."""
 LEAST_GAIN = 2e-4
 """The swaps give way to a core once a slice gains less than this share of the value."""
-HEAT = 0.15
+HEAT = 3
+"""At the start of the budget, for swaps that go on to its end. Others accept no loss."""
 PRUNING_WORK = 100_000_000
 """The most that is spent on finding nodes that add nothing, after the search has ended."""
 
@@ -27,7 +28,7 @@ def descend(search: Search, incumbent: Incumbent, to_the_end: bool) -> None:
     )
     while swaps and not search.done:
         before = incumbent.value
-        swaps.improve(WORK_PER_SLICE, HEAT * (1 - search.progress))
+        swaps.improve(WORK_PER_SLICE, HEAT * (1 - search.progress) if to_the_end else 0)
         value, nodes = swaps.result()
         incumbent.accept(value, np.concatenate([network.forced, nodes]), "swaps")
         if to_the_end:

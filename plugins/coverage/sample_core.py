@@ -66,7 +66,7 @@ class SampleCore:
         swaps = MatrixSwaps(
             cover, Duals.of(worth, cover.limits, knapsack.rate), int(rng.integers(2**63))
         )
-        rating, columns = swaps.solve(np.ones(len(cover.nodes)), 2 * cover.size, 0)
+        rating, columns = swaps.solve(np.ones(len(cover.nodes)), cover.size // 2, 0)
         self.consider(rating, cover.solution(columns), "greedy")
 
     def bound(self, rng: np.random.Generator) -> float:

@@ -118,13 +118,13 @@ class Sample:
     def best_thinning(self, solution: Nodes, nodes: int) -> Thinning:
         """Returns the thinning with the least work for a given noise in the sets that matter.
 
-        Those are the sets that this good solution meets at most once.
+        Those are the sets that this good solution meets just once.
         """
         picked = np.bincount(solution, minlength=nodes).astype(float)
         sizes, hits = self.sets.degrees, self.sets.sums(picked)
         sets = np.bincount(sizes, self.weights)
         # One more set of each size stands for those that matter, but were too rare to turn up.
-        mattering = np.bincount(sizes, self.weights * (hits <= 1)) + sets / max(sets.sum(), 1)
+        mattering = np.bincount(sizes, self.weights * (hits == 1)) + sets / max(sets.sum(), 1)
         lengths = np.flatnonzero(sets)
         sets, mattering = sets[lengths], mattering[lengths]
 
