@@ -10,7 +10,7 @@ from heurion.problems.kddsp._reach cimport Reach
 
 import numpy as np
 
-cdef double COOLEST = 0.04, HOTTEST = 0.22  # what suits varies by graph, so each decode draws one
+cdef double COOLEST = 0.08, HOTTEST = 0.32  # what suits varies by graph, so each decode draws one
 UNPICKED_KEY = 0.4
 cdef double unpicked_key = UNPICKED_KEY
 
