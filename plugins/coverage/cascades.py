@@ -67,7 +67,7 @@ def _solve_samples(search: Search) -> SampleCore:
         # Only the last sample gives a bound, since the least of several would be less certain.
         bound = sample.confident_bound(core.bound(search.rng), CONFIDENCE) if is_last else None
         # A sample in which every set is met is no proof, and must not end the search.
-        search.revise(min(core.rating, sample.weights.sum() - 1) * sample.scale, core.solution)
+        search.revise(min(core.rating, sample.count - 1) * sample.scale, core.solution)
         search.tighten(bound)
         search.notes["samples"] = sample.count
         search.spend()

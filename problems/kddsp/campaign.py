@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MOST_VALUE_TICKS, MOST_COST_TICKS = 1e12, 1e15
 """Sums of costs stay exact as floats. Values leave room for the rounding errors of a bound."""
+MOST_LISTED = 12
 BUDGET_TOLERANCE = 1 + Fraction(1, 10**11)
 """Three costs of 2/3 fit a budget of 2, although each was rounded up."""
 
@@ -135,7 +136,8 @@ def _with_attributes(network: Network, options: "KdDSP", arcs: ArcList) -> Netwo
         network = _with_budget(network, options.budget)
         notes.insert(0, f"budget {options.budget:,.12g}")
     if unused:
-        notes.append(f"unused: {', '.join(unused)}")
+        rest = f", and {len(unused) - MOST_LISTED:,} more" if len(unused) > MOST_LISTED else ""
+        notes.append(f"unused: {', '.join(unused[:MOST_LISTED])}{rest}")
     return attrs.evolve(network, notes=tuple(notes))
 
 

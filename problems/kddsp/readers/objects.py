@@ -51,7 +51,7 @@ def from_networkx(graph: Any, layout: Layout) -> ArcList:
         list(numbers),
         ends.reshape(-1, 2),
         mutual=not graph.is_directed(),
-        unused=[repr(str(key)[:30]) for key in keys[:12]],
+        unused=[repr(str(key)[:30]) for key in keys],
         probabilities=chances,
         attributes=node_columns(graph),
     )

@@ -71,15 +71,13 @@ def read_table(source: Source, layout: Layout, preamble: Preamble) -> ArcList:
         changes, times = (column(at).amounts(delimiter, "number") for at in (2, 3))
         pairs, counts["removed edge"] = _remaining(arcs.pairs, changes, times, preamble.undirected)
         arcs = attrs.evolve(arcs, pairs=pairs)
-    unused = [repr(name[:30]) for at, name in enumerate(names[:width]) if at not in used][:12]
+    unused = [repr(name[:30]) for at, name in enumerate(names[:width]) if at not in used]
     unused += [f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items() if n]
     unused += [f"sheet {name!r}" for name in top.other_sheets]
-    if hidden := len(
-        top.sheet.hidden.intersection(cells.lines.tolist()) if top.sheet.hidden else ()
-    ):
-        arcs = attrs.evolve(arcs, notes=[f"hidden rows are read too: {hidden:,}"])
+    hidden = sum(line >= cells.lines[0] for line in top.sheet.hidden)
+    notes = [f"hidden rows are read too: {hidden:,}"] if hidden else []
     ends = (names[top.ends.tail], names[top.ends.head]) if len(titles) > 1 else None
-    return attrs.evolve(arcs, titles=ends, unused=unused)
+    return attrs.evolve(arcs, titles=ends, unused=unused, notes=notes)
 
 
 def _remaining(

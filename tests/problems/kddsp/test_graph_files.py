@@ -101,6 +101,10 @@ def test_a_workbook_is_read_from_the_sheet_with_the_header():
         sheet.append(row)
     book.save(file)
     assert arcs(file.getvalue()) == NUMBERS
+    sheet.row_dimensions[3].hidden = True
+    book.save(file := io.BytesIO())
+    notes = KdDSP(k=1).read(Source("graph.xlsx", file.getvalue())).notes
+    assert notes == ("hidden rows are read too: 1", "unused: sheet 'Sheet'")
 
 
 @pytest.mark.parametrize(
