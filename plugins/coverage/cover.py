@@ -37,7 +37,7 @@ class Duals:
 
 @attrs.frozen(eq=False)
 class Cover:
-    """Pick columns within the limits, for the highest weight of the rows that lie in any of them."""
+    """Pick columns within the limits, for the most weight of rows that lie in any of them."""
 
     columns: Adjacency
     weights: Weights

@@ -16,7 +16,7 @@ from heurion.errors import InputError
 from heurion.problems.kddsp.readers.arcs import ArcList, Layout, require_size
 from heurion.problems.kddsp.readers.objects import from_networkx
 
-MAX_BYTES, MAX_TAGS, MAX_DEPTH = 64 * 2**20, 4_000_000, 50
+MAX_BYTES, MAX_ELEMENTS, MAX_DEPTH = 64 * 2**20, 2_000_000, 50
 """networkx holds a whole document, in about twenty times its size."""
 GRAPHML_ROOT = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
 
@@ -77,8 +77,7 @@ def read_json(data: bytes, layout: Layout) -> ArcList:
     """Reads the nodes and links of networkx and D3."""
     import networkx
 
-    if data.count(b"{") + data.count(b"[") > MAX_TAGS // 2:
-        raise InputError(f"JSON is limited to {MAX_TAGS // 2:,} objects; save an edge list instead")
+    _require_few(max(data.count(b"{") + data.count(b"["), data.count(b",") // 4))
     with _parsing("JSON of nodes and links", len(data)):
         fields = json.loads(data)
         links = fields["links" if "links" in fields else "edges"]
@@ -113,8 +112,7 @@ class _Outline:
     """A first pass over XML, which refuses what would exhaust memory or be misread by networkx."""
 
     def __init__(self, data: bytes) -> None:
-        if data.count(b"<") > MAX_TAGS:
-            raise InputError(f"XML is limited to {MAX_TAGS:,} tags; save an edge list instead")
+        _require_few(data.count(b"<") - data.count(b"</"))
         self.undirected: set[tuple[str, str]] = set()
         self._counts: Counter[str] = Counter()
         self._defaults = ["true"]  # whether edges are directed, within each open element
@@ -147,6 +145,11 @@ class _Outline:
 
     def _fail(self, cause: str) -> None:
         raise InputError(cause, line=self._parser.CurrentLineNumber)
+
+
+def _require_few(elements: int) -> None:
+    if elements > MAX_ELEMENTS:
+        raise InputError(f"this has more than {MAX_ELEMENTS:,} elements; save an edge list instead")
 
 
 @contextmanager

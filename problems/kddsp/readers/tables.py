@@ -116,7 +116,7 @@ def _tagged_comments(cells: Cells, top: Top, layout: Layout) -> NDArray[np.bool_
     first = cells.codes[:, int(top.ends.tail == 1)]
     tagged: NDArray[np.bool_] = is_tag[first]
     others = [cells.texts[code] for code in np.unique(cells.codes[~tagged])]
-    comments = tagged & (cells.widths == 1)
+    comments: NDArray[np.bool_] = tagged & (cells.widths == 1)
     if layout.header is not None or layout.columns or any(text[:1] == "#" for text in others):
         return comments
     if others and all(map(WHOLE_NUMBER.fullmatch, others)):
