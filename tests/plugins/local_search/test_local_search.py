@@ -89,15 +89,23 @@ def test_a_delta_that_goes_wrong_late_is_caught_too():
         solve(late, table(6), 80)
 
 
+POINTS = np.random.default_rng(0).permutation((np.arange(10) + 1j * np.arange(10)[:, None]).ravel())
+DISTANCE = np.abs(POINTS - POINTS[:, None])
+"""A shuffled grid, whose shortest tour is 100 long. A random one is over 500."""
+Tour = varied(Tardiness, cost=lambda _, order: DISTANCE[order, order[np.arange(-1, 99)]].sum())
+
+
 def test_it_learns_the_neighbours_of_a_tour():
-    angles = np.random.default_rng(0).permutation(60) * (2 * np.pi / 60)
-    distance = np.abs(np.exp(1j * angles) - np.exp(1j * angles)[:, None])
-    tour = varied(Tardiness, cost=lambda _, order: distance[order, order[np.arange(-1, 59)]].sum())
-    result = solve(tour, np.ones(60), 100)
-    assert result.objective == pytest.approx(60 * 2 * np.sin(np.pi / 60))
-    named = varied(tour, neighbours=lambda *_: distance.argsort()[:, 1:4])
-    for problem, instance in ((named, np.ones(60)), (tour, distance)):  # each gives a good start
-        assert solve(problem, instance, 1).objective == pytest.approx(result.objective)
+    result = solve(Tour, np.ones(100), 200)
+    assert result.objective < 112
+    assert "near" in next(iter(result.notes["moves"]))
+
+
+def test_neighbours_or_a_square_table_give_a_good_start():
+    named = varied(Tour, neighbours=lambda *_: DISTANCE.argsort()[:, 1:5])
+    assert solve(named, np.ones(100), 1).objective < 150
+    assert solve(Tour, DISTANCE, 1).objective < 150
+    assert solve(Tour, np.ones(100), 1).objective > 300
 
 
 @pytest.mark.parametrize("near", [[[1], [0]], [[1], [0], [3]], [[1], [0, 2], [1]], np.ones((3, 1))])
