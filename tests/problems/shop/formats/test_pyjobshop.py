@@ -71,10 +71,10 @@ def test_both_solvers_agree_and_ours_is_a_solution_of_theirs(seed):
     assert is_feasible_for_pyjobshop(model.data(), solution)
 
 
-def test_its_json_is_recognized_and_another_solver_takes_it(tmp_path):
+def test_its_json_is_recognized_and_the_default_search_takes_it(tmp_path):
     data, path = random_model(0).data(), tmp_path / "model.json"
     path.write_text(data.to_json())
-    result = heurion.solve(path, settings={"solver.name": "dispatch"})
+    result = heurion.solve(path, iterations=300, threads=1)
     assert heurion.check(data, result) == to_pyjobshop(result, data).objective
     assert is_feasible_for_pyjobshop(data, to_pyjobshop(result, data))
 
