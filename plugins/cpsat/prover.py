@@ -22,6 +22,9 @@ FIRST_SLICE, GROWTH = 0.7, 9
 """The seconds of the first attempt, and the factor to the next. Each begins afresh."""
 SLICE_PER_IDLE = 6
 """An attempt may take so many times as long as the search has gone without a gain."""
+BRIEF_SHARE, HEAD_START = 0.15, 0.05
+"""On a small shop, an attempt that takes no more than this share of the allowance need not wait for
+a stall, but only for the search to have had these seconds, in which it often meets its bound."""
 LAST_SLICE = 3.0
 """The seconds for a shop on which the search has converged."""
 
@@ -57,18 +60,21 @@ class Prover:
         if budget is None:
             budget = (search.iteration_limit or 0) * SECONDS_PER_ITERATION
         self._allowance = budget * _share(search.instance, budget)
+        self._is_small = search.instance.operations <= SMALL_SHOP
         self._slice, self._spent = FIRST_SLICE, 0.0
         self._best, self._gained_at = search.levels, self._searched()
 
     def attempt(self) -> None:
-        """Tries a proof if the search has stalled for long enough. Call it after every walk."""
+        """Tries a proof if the search has stalled for long enough. Call it between walks."""
         if self._allowance <= self._spent or not self._lock.acquire(blocking=False):
             return
         try:
             if self._best != self._search.levels:
                 self._best, self._gained_at = self._search.levels, self._searched()
             seconds = min(self._slice, self._allowance - self._spent)
-            if self._searched() - self._gained_at >= seconds / SLICE_PER_IDLE:
+            is_brief = self._is_small and seconds <= BRIEF_SHARE * self._allowance
+            is_stalled = self._searched() - self._gained_at >= seconds / SLICE_PER_IDLE
+            if is_stalled or (is_brief and self._searched() >= HEAD_START):
                 self._run(seconds)
         finally:
             self._lock.release()

@@ -112,7 +112,8 @@ class Memetic(Metaheuristic):
             search_priorities(search)
         else:
             _dispatch_plain(search, tries_all_rules=is_large)
-        moves = race(search, self.specialist_share) * (1 - search.progress)
+        stall = Stall(search, self.proofs)
+        moves = race(search, self.specialist_share, stall.try_proof) * (1 - search.progress)
         if search.done:
             return
         if is_large and not shop.extras and moves < AMPLE_MOVES * shop.operations:
@@ -122,9 +123,7 @@ class Memetic(Metaheuristic):
         else:
             size, patience = self._sizes(shop, moves)
             population = Population(shop, size, self.diversity)
-            search.parallel(
-                partial(self._breed, search, population, patience, Stall(search, self.proofs))
-            )
+            search.parallel(partial(self._breed, search, population, patience, stall))
 
     def _sizes(self, shop: Shop, moves: float) -> tuple[int, int]:
         """Returns the number of members and the patience for a budget of so many moves."""

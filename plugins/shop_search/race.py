@@ -176,8 +176,8 @@ class Insertion(Contender):
             self._idle.append(insertion)
 
 
-def race(search: Search, final_share: float) -> float:
-    """Runs the trials, and a search that gains faster than tabu search for `final_share` of the budget.
+def race(search: Search, final_share: float, before_final: Callable[[], None]) -> float:
+    """Runs the trials, and gives `final_share` of the budget to a search that outpaces tabu.
 
     Returns how many moves of tabu search the whole budget is worth, as the first trial counted.
     """
@@ -202,6 +202,7 @@ def race(search: Search, final_share: float) -> float:
         tabu = Tabu(search, Start.of(leader.best))
         tabu.run(scale * SECOND_TRIAL)
         if _gain(before[leader], leader.levels) >= _gain(leader.levels, search.levels):
+            before_final()
             leader.run(scale * final_share)
     return moves_per_budget
 

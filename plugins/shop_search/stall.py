@@ -27,6 +27,11 @@ class Stall:
         self._best: Levels = (math.inf,)
         self._gained_at = self._repeats = 0
 
+    def try_proof(self) -> None:
+        """Gives CP-SAT a turn, if one is due."""
+        if self._prover:
+            self._prover.attempt()
+
     def record(self, levels: Levels) -> None:
         """Takes note of the value at which a walk has ended."""
         search = self._search
@@ -40,5 +45,5 @@ class Stall:
             if self._prover:
                 self._prover.finish()
             search.stop()
-        elif self._prover:
-            self._prover.attempt()
+        else:
+            self.try_proof()
