@@ -13,6 +13,7 @@ ROUNDS = (0, 1 / 256, 1 / 16, 1)
 EPOCH_SHARE = 0.02
 """The length of an epoch, as a share of all moves so far."""
 EPOCHS_PER_AUDIT = 8
+"""How often the sum of the deltas is compared with a full evaluation."""
 MOVES_TO_GIVE_UP = 2000
 """If none of so many proposals is a move at all, the instance has only one solution."""
 

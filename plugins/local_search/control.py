@@ -22,7 +22,7 @@ MOVE_MEMORY, RISE_MEMORY = 0.85, 0.7
 HOT_ACCEPTANCE = 0.08
 """The share of uphill moves that is accepted at the start of a very long round."""
 LONG_ROUND, HEAT_EXPONENT = 2000, 0.6
-"""With fewer moves per item than the first, that share falls with this power of their number."""
+"""Below `LONG_ROUND` moves per item, that share falls with this power of their number."""
 LEVEL_WEIGHT = 25
 """How much moves of equal cost lower it, since they keep the search going without any heat."""
 HOT_PHASE = 0.1
@@ -37,7 +37,7 @@ FIRST_PENALTY = 4
 FEASIBLE_SHARE = 0.15
 """The penalty is steered so that the solution is feasible for this share of the steps."""
 PENALTY_SPEED = 2
-"""By how much its logarithm may change in one move per item, at first."""
+"""How fast its logarithm changes at first, over as many steps as there are items."""
 
 
 class Control:

@@ -18,10 +18,11 @@ from heurion.plugins.local_search.chain import Chain, best_of
 from heurion.plugins.local_search.spaces import Best, SolutionSpace
 
 EPOCHS_PER_ATTEMPT = 16
+"""The steps in which one attempt to repair a solution cools."""
 
 
 class ShrinkingChain(Chain):
-    """Its annealer takes the violation for the cost, and may use only the first groups."""
+    """A chain whose annealer minimizes the violation, and may use only the first groups."""
 
     space: SolutionSpace
 

@@ -19,7 +19,7 @@ from heurion.plugins.local_search.decoder import cost_problem
 MAX_PROGRESS = 0.5
 """A construction is given up when this share of the budget is spent."""
 EVALUATIONS_PER_ITERATION = 50
-"""So is one that would evaluate more than this, in a run by iterations."""
+"""In a run by iterations, it is given up after this many evaluations per iteration allowed."""
 
 
 def simple_starts(search: Search, prior: Vector | None) -> Iterator[NDArray[Any]]:

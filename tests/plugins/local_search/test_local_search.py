@@ -225,6 +225,22 @@ def test_it_runs_on_the_keys_of_a_compiled_decoder_on_all_threads():
     assert result.iterations <= 21
 
 
+def test_keys_that_a_decoder_rewrites_are_kept():
+    seen = []
+
+    class Rounding(knapsack.Prefix):
+        def decode(self, search, keys, prior):
+            seen.append(np.count_nonzero(keys != keys.round(1)))
+            keys[:] = keys.round(1)
+            return super().decode(search, keys, prior)
+
+    solve(
+        knapsack.Knapsack, knapsack.INSTANCE, 2, Rounding, settings={"solver.name": "local-search"}
+    )
+    assert seen[0] == 60
+    assert max(seen[-100:]) == 1  # the one key that a move has drawn anew
+
+
 def test_the_temperature_gives_the_acceptance_that_is_asked_for():
     rises = np.zeros(1 << 14)
     rises[np.array([1.0, 48.0]).view(int) >> BIN_SHIFT] = 1, 3
