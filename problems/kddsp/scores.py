@@ -46,8 +46,12 @@ from the nodes done."""
 
 
 def weighted_degrees(network: Network) -> Column:
-    """Returns out-degrees in which an arc counts half for itself and half by its head's value."""
-    return network.graph.successors.sums((1 + network.weights / network.typical_weight) / 2)
+    """Returns out-degrees in which an arc counts half for itself and half by its head's value.
+
+    What a node is worth above the mean is added, so that a valuable one with no arcs can be picked.
+    """
+    worth = network.weights / network.typical_weight
+    return network.graph.successors.sums((1 + worth) / 2) + np.maximum(worth - 1, 0)
 
 
 class NodeInputs(Mapping[str, Column]):

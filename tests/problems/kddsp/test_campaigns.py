@@ -119,6 +119,8 @@ def test_the_papers_method_heeds_costs_and_values(decoder, advisor):
     for budget, value in (1000, 0.3), (1300, 5.3):
         options = {"attributes": {"cost": COSTS, "value": VALUES}, "budget": budget}
         assert heurion.solve(ARCS, settings=settings, iterations=5, **options).objective == value
+    options = {"attributes": {"cost": COSTS | {"c": 100}, "value": VALUES}, "budget": 350}
+    assert heurion.solve(ARCS, settings=settings, iterations=5, **options).objective == 5
     with pytest.raises(InputError, match="takes no probabilities"):
         heurion.solve(ARCS, settings=settings, k=1, probability=0.5)
 
