@@ -134,8 +134,10 @@ def check_decoder(
         untouched = _copy(prior)
         # All are checked only afterwards, since a solution must outlast later calls.
         for claimed, solution in _decode_all(search, keys, prior):
-            worth = math.nan if solution is None else score(problem, instance, solution).levels[0]
-            if claimed is not None:
+            levels = (math.nan,) if solution is None else score(problem, instance, solution).levels
+            worth = levels[0]
+            # With several levels, a decoder may return any number that ranks solutions.
+            if claimed is not None and len(levels) == 1 and decoder.is_exact(search):
                 agree = np.isclose(claimed, worth, rtol=1e-9, atol=0, equal_nan=True)
                 _expect(agree, f"the decoder claims {claimed} for a solution worth {worth}")
             solutions += [] if solution is None else [solution]

@@ -11,6 +11,7 @@ import heurion
 from heurion import testing
 from heurion.pipeline.hooks import KINDS
 from heurion.pipeline.registry import installed
+from heurion.problems.shop import random_shop
 
 OURS = {
     kind: {name: cls for name, cls in installed()[kind].items() if cls.__module__[:8] == "heurion."}
@@ -23,7 +24,8 @@ def fitting(kind):
     return [
         (name, problem)
         for name, cls in OURS[kind].items()
-        for problem in cls.problems or OURS["problem"]
+        for problem, its_class in OURS["problem"].items()
+        if (cls.fits(its_class) if kind == "decoder" else problem in (cls.problems or [problem]))
     ]
 
 
@@ -44,7 +46,10 @@ def test_our_decoders(name, problem):
 
 @pytest.mark.parametrize(("name", "problem"), fitting("solver"))
 def test_our_solvers(name, problem):
-    testing.check_solver({"problem.name": problem, "solver.name": name})
+    instance = None
+    if name in ("cpsat", "ns4s"):  # the first is slow on a large shop, the second refuses factories
+        instance = random_shop(np.random.default_rng(0), 6, 6)
+    testing.check_solver({"problem.name": problem, "solver.name": name}, instance)
 
 
 @pytest.mark.parametrize("name", OURS["advisor"])
