@@ -14,7 +14,7 @@ from heurion.plugins.cpsat.loads import setups_on, work_on
 from heurion.plugins.cpsat.ways import Expression
 from heurion.problems.shop.arrays import NEVER, NONE
 from heurion.problems.shop.bound.past import Past
-from heurion.problems.shop.objectives import COUNTS
+from heurion.problems.shop.objectives import COUNTS, MACHINE_CHANGE
 
 
 class Measures:
@@ -112,7 +112,8 @@ class Measures:
         for ways, op in zip(stated.ways, past.operations, strict=True):
             for way, chosen in ways.items() if plan.position[op] != NONE else ():
                 moved = stated.shop.machine[way.option] != plan.machine[op]
-                terms.append((int(moved) + int(way.worker != plan.worker[op])) * chosen)
+                count = MACHINE_CHANGE * int(moved) + int(way.worker != plan.worker[op])
+                terms.append(count * chosen)
         for machine, earlier, later, holds in stated.successions:
             first = past.last[machine] if earlier == NONE else past.operations[earlier]
             second = past.operations[later]

@@ -8,6 +8,7 @@ import numpy as np
 
 from heurion import Metaheuristic, Search, Slot, option
 from heurion.plugins.shop_search.general.first_plan import find_first_plan
+from heurion.plugins.shop_search.general.repair import SMALL_REPLAN, repair
 from heurion.plugins.shop_search.general.stages import polish, search_priorities, shift_orders
 from heurion.plugins.shop_search.large import refine
 from heurion.plugins.shop_search.population import Population, relink
@@ -109,6 +110,11 @@ class Memetic(Metaheuristic):
         is_large = shop.operations > self.windows_above
         if shop.extras:
             find_first_plan(search, self.proofs)
+            if search.start is not None and shop.objective.uses("changes"):
+                search.parallel(partial(repair, search))
+                if shop.operations > SMALL_REPLAN:  # a population would stray far from the plan
+                    search.parallel(partial(polish, search))
+                    return
             search_priorities(search)
         else:
             _dispatch_plain(search, tries_all_rules=is_large)

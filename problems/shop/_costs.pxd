@@ -15,6 +15,7 @@ cdef enum:  # the measures, in the order of `objectives.MEASURES`
 cdef class Costs:
     cdef double weights[MEASURES]
     cdef readonly double penalty  # for each tick by which a pin is missed; it outweighs all else
+    cdef double machine_change  # how many changes another machine counts for
     cdef bint sums_jobs  # whether `of_job` is ever above 0 in a feasible schedule
     cdef const tick_t[::1] due, release  # by job
     cdef const double[::1] weight
@@ -54,5 +55,6 @@ cdef class Costs:
         if not self.weights[CHANGES] or self.planned_position[op] == NONE:
             return 0
         return self.weights[CHANGES] * (
-            (machine != self.planned_machine[op]) + (worker != self.planned_worker[op])
+            self.machine_change * (machine != self.planned_machine[op])
+            + (worker != self.planned_worker[op])
         )

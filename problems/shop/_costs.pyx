@@ -15,6 +15,7 @@ cdef class Costs:
         self.sums_jobs = any([self.weights[each] for each in (TARDINESS, LATE_JOBS, FLOW_TIME)])
         self.due, self.release, self.weight = shop.due, shop.opening.job_time, shop.weight
         self.penalty = 4 * sum(weights.values()) * (1 + shop.weight.sum())
+        self.machine_change = objectives.MACHINE_CHANGE
         if shop.reference is None:
             self.weights[CHANGES] = 0
         else:

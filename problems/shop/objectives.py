@@ -14,6 +14,8 @@ from heurion.problems.shop.arrays import NEVER, NONE, Times
 if TYPE_CHECKING:
     from heurion.problems.shop.model import Schedule, Shop
 
+MACHINE_CHANGE = 10
+"""What another machine counts for among the changes, since it needs other tools and programs."""
 MEASURES = {
     "makespan": "the end of the last operation",
     "weighted_tardiness": "the sum over late jobs of their weight times how late they are",
@@ -21,7 +23,8 @@ MEASURES = {
     "max_lateness": "the most by which a job ends after its due date; negative if all are early",
     "flow_time": "the sum over jobs of their weight times the time from release to end",
     "setup_time": "the sum of all setups",
-    "changes": "the machines, workers and sequences that differ from the earlier plan's",
+    "changes": "the workers and sequences that differ from the earlier plan's, and"
+    f" {MACHINE_CHANGE} for each other machine",
 }
 """The kernels number the measures in this order."""
 DUE_DATE_MEASURES = ("weighted_tardiness", "late_jobs", "max_lateness")
@@ -176,7 +179,7 @@ def _changes(shop: "Shop", schedule: "Schedule") -> int:
     overtaken = stayed & (previous != NONE) & stayed[previous]
     overtaken &= earlier.position[previous] > earlier.position
     other_worker = planned & (schedule.worker != earlier.worker)
-    return int((planned & ~stayed).sum() + other_worker.sum() + overtaken.sum())
+    return int(MACHINE_CHANGE * (planned & ~stayed).sum() + other_worker.sum() + overtaken.sum())
 
 
 def _parse_level(given: Any) -> dict[str, float]:

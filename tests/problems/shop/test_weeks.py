@@ -79,9 +79,7 @@ def test_a_week_of_delays_and_breakdowns(seed, tmp_path):
         facts = {"progress": list(progress.values()), "exceptions": breakdowns} if day else {}
         shop = build_shop(steps, now=now, **tables, **facts)
         out = tmp_path / f"{day}.{['xlsx', 'csv', 'json'][(seed + day) % 3]}"
-        result = heurion.solve(
-            shop, start=start, out=out, iterations=30, threads=1, settings=SETTINGS
-        )
+        result = heurion.solve(shop, start=start, out=out, iterations=300, threads=1)
         assert heurion.check(shop, out) == result.objective
         plan, start = rows_of(result), out
 
@@ -98,6 +96,3 @@ def test_a_week_of_delays_and_breakdowns(seed, tmp_path):
         for field, turn in (("job", "operation"), ("machine", "start")):
             queue = sorted(plan.values(), key=lambda row: (row[field], row[turn], row["end"]))
             assert all(a["end"] <= b["start"] for a, b in pairwise(queue) if a[field] == b[field])
-
-
-SETTINGS = {"solver.name": "dispatch"}
