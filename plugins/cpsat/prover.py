@@ -55,10 +55,11 @@ class Prover:
     def __init__(self, search: Search) -> None:
         self._search, self._lock = search, threading.Lock()
         self._exact: ExactSearch | None = None
-        self._is_timed = search.time_limit is not None
-        budget = search.time_limit
-        if budget is None:
-            budget = (search.iteration_limit or 0) * SECONDS_PER_ITERATION
+        self._is_timed = search.iteration_limit is None
+        budget = min(
+            math.inf if search.time_limit is None else search.time_limit,
+            (search.iteration_limit or math.inf) * SECONDS_PER_ITERATION,
+        )
         self._allowance = budget * _share(search.instance, budget)
         self._is_small = search.instance.operations <= SMALL_SHOP
         self._slice, self._spent = FIRST_SLICE, 0.0
@@ -98,8 +99,11 @@ class Prover:
         too_late = left < IMPORT_SECONDS and "ortools.sat.python.cp_model" not in sys.modules
         if seconds <= 0 or search.done or too_late:
             return
-        from heurion.plugins.cpsat.exact import ExactSearch
-
+        try:
+            from heurion.plugins.cpsat.exact import ExactSearch
+        except ImportError:  # a broken installation of an extra must not cost the result
+            self._allowance = 0
+            return
         shop: Shop = search.instance
         has_choices = shop.flexible or shop.has_setups or shop.workers > 0
         is_about_loads = has_choices and shop.operations < SHORT_JOB * shop.jobs
