@@ -5,7 +5,7 @@
 # sink follow. Sentinels carry the shop's boundaries, and spare every "no predecessor" branch.
 
 cimport cython
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t
 
 from heurion.problems.shop._timing cimport tick_t
 
@@ -46,8 +46,10 @@ cdef class Graph:
     cdef readonly tick_t makespan
 
     cdef node_t[::1] displaced  # scratch space for repairing the order
-    cdef uint8_t[::1] marked    # likewise
+    cdef int32_t[::1] marked    # likewise
 
+    # Links the machines' lists from `order` and `option`, and computes all heads and tails.
+    cdef void rebuild(self) noexcept nogil
     # Makes a move, which must not close a cycle, and updates the order, heads, tails and makespan.
     cdef void apply(self, Move move) noexcept nogil
     # Makes `second` the machine successor of `first`.

@@ -68,7 +68,7 @@ cdef class Graph:
         self.duration, self.gap = by_node(np.int64), by_node(np.int64)
         self.rank = by_node(np.int32) - 1
         self.order, self.displaced = nodes.copy(), nodes.copy()
-        self.marked = by_node(np.uint8)
+        self.marked = by_node(np.int32)
 
     def load(self, order, option):
         """Takes each machine's sequence from `order`, and starts everything as early as it can."""
@@ -78,20 +78,8 @@ cdef class Graph:
             raise ValueError("The order must list each operation after those before it in its job.")
         np.asarray(self.order)[:] = self.nodes[order]
         np.asarray(self.option)[self.nodes] = option
-        cdef int32_t index, machine, count = <int32_t>self.order.shape[0]
-        cdef node_t node, sink
         with nogil:
-            for machine in range(self.first_sink - self.first_source):
-                self.link(machine, self.first_source + machine, self.first_sink + machine)
-            for index in range(count):
-                node = self.order[index]
-                machine = self.option_machine[self.option[node]]
-                sink = self.first_sink + machine
-                self.rank[node], self.machine[node] = index, machine
-                self.duration[node] = self.option_duration[self.option[node]]
-                self.link(machine, self.previous[sink], node)
-                self.link(machine, node, sink)
-            self.update(0, count - 1)
+            self.rebuild()
 
     def schedule(self):
         """Returns the current schedule."""
@@ -108,6 +96,21 @@ cdef class Graph:
     def tails(self):
         """Returns the longest path from each operation's start to the end of the schedule."""
         return np.asarray(self.tail)[self.nodes]
+
+    cdef void rebuild(self) noexcept nogil:
+        cdef int32_t index, machine, count = <int32_t>self.order.shape[0]
+        cdef node_t node, sink
+        for machine in range(self.first_sink - self.first_source):
+            self.link(machine, self.first_source + machine, self.first_sink + machine)
+        for index in range(count):
+            node = self.order[index]
+            machine = self.option_machine[self.option[node]]
+            sink = self.first_sink + machine
+            self.rank[node], self.machine[node] = index, machine
+            self.duration[node] = self.option_duration[self.option[node]]
+            self.link(machine, self.previous[sink], node)
+            self.link(machine, node, sink)
+        self.update(0, count - 1)
 
     cdef void apply(self, Move move) noexcept nogil:
         cdef node_t node = move.node, after = move.after, before = self.next[move.after]

@@ -16,7 +16,7 @@ cdef class CriticalPath:
 
     cdef void trace(self, Graph graph, uint64_t* random) noexcept nogil:
         cdef node_t source, other, node = 0
-        cdef int32_t index, stays, ends, starts = 0, length = 0, blocks = 0, first = 0
+        cdef int32_t index, starts = 0, length = 0, blocks = 0, first = 0
         cdef tick_t by_job = 0, by_machine = 0
         cdef uint64_t coins = random_bits(random)
         for source in range(graph.first_source, graph.first_sink):
@@ -33,18 +33,18 @@ cdef class CriticalPath:
                 if starts == 1 or random_below(random, starts) == 0:
                     node, self.from_source = other, False
         while graph.rank[node] >= 0:
-            other = graph.next[node]
-            by_job = graph.tail[node + 1]
-            by_machine = graph.gap[other] + graph.tail[other]
-            coins = (coins >> 1) | (coins << 63)
-            stays = by_machine + <tick_t>(coins & 1) > by_job
-            # Each turn writes a block, which counts once it has ended with two operations or more.
-            # Arithmetic stands in for branches that could not be predicted.
-            self.nodes[length] = node
-            self.block_first[blocks], self.block_last[blocks] = first, length
-            ends = (not stays) | (other >= graph.first_source)
-            blocks += ends & (length > first)
-            length += 1
-            first += ends * (length - first)
-            node += 1 + stays * (other - node - 1)
+            first = length
+            while True:
+                self.nodes[length] = node
+                length += 1
+                other, by_job = graph.next[node], graph.tail[node + 1]
+                by_machine = graph.gap[other] + graph.tail[other]
+                coins = (coins >> 1) | (coins << 63)
+                if by_machine + <tick_t>(coins & 1) <= by_job or other >= graph.first_source:
+                    break
+                node = other
+            # Each run on a machine is written as a block, and counts if it has several operations.
+            self.block_first[blocks], self.block_last[blocks] = first, length - 1
+            blocks += length > first + 1
+            node = other if by_machine > by_job else node + 1
         self.length, self.blocks, self.to_sink = length, blocks, by_machine >= by_job

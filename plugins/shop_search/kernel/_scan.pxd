@@ -44,7 +44,8 @@ cdef class LongestPathScan:
 
     # Estimates N7: an end of the block moves inside it, or an inner operation moves to an end.
     cdef void scan_block(self, int32_t first, int32_t last) noexcept nogil
-    # Estimates moving `path[first]` after each later operation, and each of those before it.
+    # Estimates moving `path[first]` after each later operation, and each of those before it. Moves
+    # for which a single path already exceeds `cutoff` are skipped.
     cdef void scan_from(self, int32_t first, int32_t last) noexcept nogil
     # Estimates moving `path[last]` before each earlier operation, and each of those after it.
     cdef void scan_to(self, int32_t first, int32_t last) noexcept nogil

@@ -88,29 +88,29 @@ cdef class LongestPathScan:
     cdef void scan_block(self, int32_t first, int32_t last) noexcept nogil:
         cdef int32_t inner
         if self.graph.has_setups:
-            self.scan_from(first, last)
             for inner in range(first + 1, last - 1):
                 self.scan_from(inner, min(inner + INNER_REACH, last - 1))
-            self.scan_to(first + 1, last)
         elif first == 0 and self.critical.from_source:  # no operation could start it earlier
             self.scan_to(first, last)
+            return
         elif last == self.critical.length - 1 and self.critical.to_sink:
             self.scan_from(first, last)
-        else:
-            self.scan_from(first, last)
+            return
+        self.scan_from(first, last)
+        if first + 1 < last:
             self.scan_to(first + 1, last)
 
     cdef void scan_from(self, int32_t first, int32_t last) noexcept nogil:
-        cdef node_t u = self.path[first], second = self.path[first + 1], v, prior = u, right
+        cdef node_t u = self.path[first], v = self.path[first + 1], prior = v, right
         cdef node_t left = self.graph.previous[u]
-        cdef int32_t index, machine = self.graph.machine[u]
-        cdef Segment pivot = alone(self.graph, u), with_pivot = pivot, passed = pivot, other
-        cdef tick_t estimate, head = head_after(self.graph, machine, left, second)
+        cdef int32_t index = first + 1, machine = self.graph.machine[u]
+        cdef Segment pivot = alone(self.graph, u), passed = alone(self.graph, v), other
+        cdef Segment with_pivot = join(pivot, self.graph.gap[v], passed)
+        cdef tick_t estimate, head = head_after(self.graph, machine, left, v)
         self.work += 2 * WORK_PER_ESTIMATE * (last - first)
-        for index in range(first + 1, last + 1):
-            v = self.path[index]
-            right, other = self.graph.next[v], alone(self.graph, v)
-            passed = other if prior == u else join(passed, self.graph.gap[v], other)
+        # The path that leaves through u's job only grows as u goes further, which ends the loop.
+        while max(head + passed.length, passed.end) + pivot.tail <= self.cutoff:
+            right = self.graph.next[v]
             estimate = longest_path(
                 head,
                 join(passed, self.graph.setup(machine, v, u), pivot),
@@ -118,7 +118,14 @@ cdef class LongestPathScan:
             )
             if estimate <= self.cutoff:
                 self.consider_shift(first, index, estimate)
-            if prior != u:
+            if index == last:
+                break
+            index, v = index + 1, right
+            passed = join(passed, self.graph.gap[v], alone(self.graph, v))
+        for index in range(first + 2, last + 1):
+            v = self.path[index]
+            right, other = self.graph.next[v], alone(self.graph, v)
+            if other.end + with_pivot.length + self.graph.tail[right] <= self.cutoff:
                 estimate = longest_path(
                     head_after(self.graph, machine, left, v),
                     join(other, self.graph.setup(machine, v, u), with_pivot),
@@ -129,16 +136,15 @@ cdef class LongestPathScan:
             with_pivot, prior = join(with_pivot, self.graph.gap[v], other), v
 
     cdef void scan_to(self, int32_t first, int32_t last) noexcept nogil:
-        cdef node_t v = self.path[last], second = self.path[last - 1], u, later = v, left
+        cdef node_t v = self.path[last], u = self.path[last - 1], later = u, left
         cdef node_t right = self.graph.next[v]
-        cdef int32_t index, machine = self.graph.machine[v]
-        cdef Segment pivot = alone(self.graph, v), with_pivot = pivot, passed = pivot, other
-        cdef tick_t estimate, tail = tail_before(self.graph, machine, second, right)
+        cdef int32_t index = last - 1, machine = self.graph.machine[v]
+        cdef Segment pivot = alone(self.graph, v), passed = alone(self.graph, u), other
+        cdef Segment with_pivot = join(passed, self.graph.gap[v], pivot)
+        cdef tick_t estimate, tail = tail_before(self.graph, machine, u, right)
         self.work += 2 * WORK_PER_ESTIMATE * (last - first)
-        for index in range(last - 1, first - 1, -1):
-            u = self.path[index]
-            left, other = self.graph.previous[u], alone(self.graph, u)
-            passed = other if later == v else join(other, self.graph.gap[later], passed)
+        while pivot.end + max(passed.length + tail, passed.tail) <= self.cutoff:
+            left = self.graph.previous[u]
             estimate = longest_path(
                 head_after(self.graph, machine, left, v),
                 join(pivot, self.graph.setup(machine, v, u), passed),
@@ -146,7 +152,14 @@ cdef class LongestPathScan:
             )
             if estimate <= self.cutoff:
                 self.consider_shift(last, index, estimate)
-            if later != v:
+            if index == first:
+                break
+            passed = join(alone(self.graph, left), self.graph.gap[u], passed)
+            index, u = index - 1, left
+        for index in range(last - 2, first - 1, -1):
+            u = self.path[index]
+            left, other = self.graph.previous[u], alone(self.graph, u)
+            if self.graph.end[left] + with_pivot.length + other.tail <= self.cutoff:
                 estimate = longest_path(
                     head_after(self.graph, machine, left, later),
                     join(with_pivot, self.graph.setup(machine, v, u), other),

@@ -29,8 +29,10 @@ cdef enum:
     TIDY_EVERY = 256
     WORK_PER_SLICE = 4_000_000  # in nodes updated
 
+# What a move's score counts for the time that it adds to the machines: for a typical change of
+# duration, this part of a mean duration, and for a setup, this part of it.
 cdef double DURATION_WEIGHT = 0.2, SETUP_WEIGHT = 0.5
-cdef double WEIGHT_SPREAD = 2
+cdef double WEIGHT_SPREAD = 2  # each walk multiplies or divides both by up to so much
 
 
 @cython.final

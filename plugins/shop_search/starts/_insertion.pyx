@@ -15,12 +15,12 @@ from heurion.problems.shop.arrays import indices
 cdef enum:
     WORK_PER_SLICE = 1_500_000
     MOVES_PER_INSERTION = 4  # the tabu moves that take as long, with one option per operation
+    MOST_REMOVED = 6  # random jobs in a round
+    MOST_NEIGHBORS = 16  # consecutive jobs in a round, which can be a whole batch
 
-cdef int MOST_REMOVED = 6
-cdef int MOST_NEIGHBORS = 16
 cdef double HOTTEST = 0.1, COLDEST = 0.01  # in mean durations
-cdef double BUSY_WEIGHT = 3  # of the time that machines are busy, against the longest path
-cdef double DELAY_WEIGHT = 0.01
+cdef double BUSY_WEIGHT = 3  # of the time that a machine is busy, against the longest path
+cdef double DELAY_WEIGHT = 0.01  # of the time by which a job holds up its machines; it breaks ties
 
 
 cdef inline void copy(int32_t[::1] target, const int32_t[::1] source) noexcept nogil:
@@ -54,7 +54,8 @@ cdef class JobInsertion:
         family = shop.family[shop.first_operation[: shop.jobs]]
         sequence = indices(np.lexsort((-work, family, -np.bincount(family, work)[family])))
         self.sequence, self.kept_sequence, self.best_sequence = np.tile(sequence, (3, 1))
-        self.option, self.kept_option, self.best_option, self.chosen = np.tile(shop.quickest, (4, 1))
+        options = np.tile(shop.quickest, (4, 1))
+        self.option, self.kept_option, self.best_option, self.chosen = options
         self.busy_weight = BUSY_WEIGHT
         self.moves_per_insertion = MOVES_PER_INSERTION * shop.options // shop.operations
         self.kept_cost, self.shortest = INFINITY, INT64_MAX
@@ -135,7 +136,7 @@ cdef class JobInsertion:
 
     cdef void insert(self) noexcept nogil:
         cdef int32_t* sequence = &self.sequence[0]
-        cdef int32_t position, best = 0, ties = 0, job = sequence[self.placed]
+        cdef int32_t op, position, best = 0, ties = 0, job = sequence[self.placed]
         cdef int32_t first = self.first_operation[job], stop = self.first_operation[job + 1]
         cdef double cost, lowest = INFINITY
         self.find_tails()
@@ -147,8 +148,9 @@ cdef class JobInsertion:
                 ties = ties + 1 if cost == lowest else 1
                 if random_below(&self.random, ties) == 0:
                     lowest, best = cost, position
-                    memcpy(&self.option[first], &self.chosen[first], (stop - first) * sizeof(int32_t))
-        self.work += (self.placed + 1) * <int64_t>(self.first_option[stop] - self.first_option[first])
+                    for op in range(first, stop):
+                        self.option[op] = self.chosen[op]
+        self.work += (self.placed + 1LL) * (self.first_option[stop] - self.first_option[first])
         memmove(sequence + best + 1, sequence + best, (self.placed - best) * sizeof(int32_t))
         sequence[best] = job
         self.placed += 1

@@ -13,6 +13,8 @@ from heurion.problems.shop.model import Shop
 
 STRETCH = 3
 """The time that a job is expected to take, as a multiple of its work."""
+STAGED = 0.3
+"""Where `Johnson.flow` is greater, the machines fall into an early and a late group."""
 
 
 def random_start(shop: Shop, rng: np.random.Generator) -> Start:
@@ -72,14 +74,14 @@ class InitialSchedules:
 
     def draw(self, rng: np.random.Generator) -> Start:
         """Returns a new start."""
-        shop = self._shop
+        shop, johnson = self._shop, self._johnson
         if not shop.objective.is_longest_path:
             dispatcher, bias = self._by_rule, rng.normal(0, 0.5, shop.jobs)[shop.job]
         elif rng.random() < 0.5:
             dispatcher, bias = self._by_rule, rng.normal(0, 0.25, shop.jobs)[shop.job]
         else:  # the depth lets a job's first operations pass the last ones of those just ahead
-            dispatcher = self._by_job
-            bias = self._johnson.places(rng)[shop.job] + 0.25 * self._johnson.depth
+            places = johnson.balanced_places if johnson.flow > STAGED else johnson.places
+            dispatcher, bias = self._by_job, places(rng)[shop.job] + 0.25 * johnson.depth
         dispatcher.bias = bias
         if shop.flexible:  # quick options are favoured, since they leave room for the others
             noise = rng.exponential(shop.shortest.mean() / 2, len(shop.machine))
