@@ -1,5 +1,6 @@
 """The default solver for shops."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -16,7 +17,7 @@ from heurion.plugins.shop_search.race import race
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
 from heurion.plugins.shop_search.stall import Stall
 from heurion.plugins.shop_search.starts.initial import InitialSchedules
-from heurion.plugins.shop_search.walker import Start, make_walker, offer, walk
+from heurion.plugins.shop_search.walker import Pace, Start, make_walker, offer, walk
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.objectives import evaluate
@@ -33,6 +34,7 @@ SMALL_SHOP = 200
 """A shop with fewer operations gets the population of one with so many."""
 PATIENCES_PER_MEMBER = 45
 """The budget per member, in units of the patience. A walk takes about two of them."""
+LEAST_PATIENCE = 50
 AMPLE_MOVES = 1500
 """With so many moves per operation, a population pays on a shop of any size."""
 LEAST_MOVES = 100
@@ -80,8 +82,8 @@ class Memetic(Metaheuristic):
     )
     specialist_share: float = option(
         0.6,
-        "The share of the budget for load annealing or job insertion, if one beats tabu search in"
-        " short trials. With 0 there are no trials.",
+        "The share of the budget for a search that moves whole jobs or batches, if one beats tabu"
+        " search in short trials. With 0 there are no trials.",
         low=0,
         high=1,
     )
@@ -118,8 +120,9 @@ class Memetic(Metaheuristic):
             search_priorities(search)
         else:
             _dispatch_plain(search, tries_all_rules=is_large)
-        stall = Stall(search, self.proofs)
-        moves = race(search, self.specialist_share, stall.try_proof) * (1 - search.progress)
+        stall, pace = Stall(search, self.proofs), Pace(search)
+        race(search, pace, self.specialist_share, stall.try_proof)
+        moves = pace.moves(left := 1 - search.progress)
         if search.done:
             return
         if is_large and not shop.extras and moves < AMPLE_MOVES * shop.operations:
@@ -127,24 +130,29 @@ class Memetic(Metaheuristic):
         elif shop.extras and moves < LEAST_MOVES * shop.operations:
             search.parallel(partial(polish, search))
         else:
-            size, patience = self._sizes(shop, moves)
+            size, walks = self._sizes(shop, moves)
             population = Population(shop, size, self.diversity)
+            pace.resume()
+
+            def patience() -> int:
+                return self.patience or int(max(pace.moves(left) / walks, LEAST_PATIENCE))
+
             search.parallel(partial(self._breed, search, population, patience, stall))
 
     def _sizes(self, shop: Shop, moves: float) -> tuple[int, int]:
-        """Returns the number of members and the patience for a budget of so many moves."""
+        """Returns the number of members for so many moves, and that budget in patiences."""
         budget = moves / USUAL_MOVES / max(shop.operations, SMALL_SHOP)
         size, walks = USUAL_SIZE * budget**SIZE_EXPONENT, PATIENCES_PER_MEMBER
         if not shop.objective.is_longest_path:
             size, walks = SUM_SIZE_FACTOR * size, SUM_WALKS_FACTOR * walks
         size = self.population or int(np.clip(size, 3, 100))
-        return size, self.patience or int(max(moves / (walks * size), 50))
+        return size, walks * size
 
     def _breed(
         self,
         search: Search,
         population: Population,
-        patience: int,
+        patience: Callable[[], int],
         stall: Stall,
         rng: np.random.Generator,
     ) -> None:
@@ -154,7 +162,7 @@ class Memetic(Metaheuristic):
         start = Start.of(search.solution)
         while not search.done:
             walker.start(*start)
-            walk(search, walker, patience)
+            walk(search, walker, patience())
             population.admit(walker.best_levels, walker.best(), search.progress)
             stall.record(walker.best_levels)
             if not population.full:

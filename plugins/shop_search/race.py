@@ -1,8 +1,8 @@
 """Short trials that find out which search suits a shop, and then a long run of the winner.
 
 Tabu search moves one critical operation at a time. That is slow where a gain needs a whole job or
-batch to move, or many machines to trade work. Two other searches make such moves. They only
-propose schedules, which the walker scores by the shop's own objective.
+batch to move, or many machines to trade work. Three other searches make such moves. They
+only propose schedules, which the walker scores by the shop's own objective.
 """
 
 import math
@@ -23,7 +23,7 @@ from heurion.plugins.shop_search.starts.initial import (
     follow_busiest_machine,
     paced_order,
 )
-from heurion.plugins.shop_search.walker import Levels, Start, make_walker, slices, walk
+from heurion.plugins.shop_search.walker import Levels, Pace, Start, make_walker, slices, walk
 from heurion.problems.shop.arrays import NONE
 from heurion.problems.shop.model import Boundary, Schedule, Shop
 from heurion.problems.shop.retiming import close_gaps
@@ -176,20 +176,20 @@ class Insertion(Contender):
             self._idle.append(insertion)
 
 
-def race(search: Search, final_share: float, before_final: Callable[[], None]) -> float:
+def race(search: Search, pace: Pace, final_share: float, before_final: Callable[[], None]) -> None:
     """Runs the trials, and gives `final_share` of the budget to a search that outpaces tabu.
 
-    Returns how many moves of tabu search the whole budget is worth, as the first trial counted.
+    The first trial, of tabu search, is counted in `pace`.
     """
     shop, first = search.instance, search.solution
     tabu = Tabu(search, Start.of(first))
-    moves, began = search.iterations, search.progress
+    pace.resume()
     tabu.run(FIRST_TRIAL)
-    moves_per_budget = (search.iterations - moves) / max(search.progress - began, 1e-9)
+    pace.pause()
     if search.done or not final_share:
-        return moves_per_budget
+        return
 
-    scale = min(AMPLE_TRIAL * shop.operations * search.threads / max(moves_per_budget, 1), 1)
+    scale = min(AMPLE_TRIAL * shop.operations * search.threads / max(pace.moves(), 1), 1)
     rivals = _rivals(search)
     for each in *rivals, Tabu(search, Start(paced_order(shop), first.option)):
         each.run(scale * FIRST_TRIAL)
@@ -204,7 +204,6 @@ def race(search: Search, final_share: float, before_final: Callable[[], None]) -
         if _gain(before[leader], leader.levels) >= _gain(leader.levels, search.levels):
             before_final()
             leader.run(scale * final_share)
-    return moves_per_budget
 
 
 def _rivals(search: Search) -> list[Contender]:

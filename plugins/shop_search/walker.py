@@ -73,6 +73,38 @@ def make_walker(shop: Shop, rules: Mapping[str, Rule], rng: np.random.Generator)
     return Trajectory(shop, rules, int(rng.integers(2**63)), load_weight=1)
 
 
+class Pace:
+    """Counts the moves that the budget is worth, so that no machine's speed is built in.
+
+    It counts between `resume` and `pause`. With a budget of iterations the result is that budget.
+    """
+
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self._moves, self._spent, self._running = 0, 0.0, False
+
+    def resume(self) -> None:
+        """Begins a stretch of the search that consists of tabu moves."""
+        self._moves -= self._search.iterations
+        self._spent -= self._search.progress
+        self._running = True
+
+    def pause(self) -> None:
+        """Ends that stretch."""
+        self._moves, self._spent = self._counted()
+        self._running = False
+
+    def moves(self, share: float = 1) -> float:
+        """Returns how many moves all threads together make in a share of the budget."""
+        moves, spent = self._counted()
+        return share * moves / max(spent, 1e-9)
+
+    def _counted(self) -> tuple[int, float]:
+        if not self._running:
+            return self._moves, self._spent
+        return self._moves + self._search.iterations, self._spent + self._search.progress
+
+
 def slices(search: Search, share: float) -> Iterator[tuple[int, float]]:
     """Divides a share of the budget into slices, between which the budget is read.
 

@@ -6,6 +6,7 @@ estimate could win are tested for cycles, for tabu status and for their weights.
 
 cimport cython
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdlib cimport abs
 
 from heurion.plugins.shop_search.kernel._segment cimport Segment, join, longest_path, single
 from heurion.plugins.shop_search.kernel._selector cimport found, reset, wins
@@ -19,6 +20,11 @@ from heurion.problems.shop.arrays import indices, offsets
 cdef enum:
     INNER_REACH = 24  # how far an operation moves inside a block, where setups make that worthwhile
     WORK_PER_ESTIMATE = 8
+    # A choice that has taken so much work per operation considers no more moves. Where machines
+    # have long queues of jobs with slack, the work would otherwise be quadratic.
+    MOST_WORK = 200
+    USUAL_WORK = 20  # transfers are sampled so as to take about so much
+    SMALL_SHOP = 1000  # a shop with fewer operations gets the work of one with so many
     BRIDGES = 4  # how many operations are tried as a way around a setup, in each iteration
 
 
@@ -49,7 +55,8 @@ cdef class LongestPathScan:
     def __init__(self, Graph graph, TabuList tabu, Weights weights, seed):
         shop = graph.shop
         self.graph, self.tabu, self.weights, self.selector.random = graph, tabu, weights, seed
-        self.flexible = shop.flexible
+        self.flexible, self.stride = shop.flexible, 1
+        self.size = max(shop.operations, SMALL_SHOP)
         self.critical = CriticalPath(shop.operations)
         self.path = self.critical.nodes
         self.heads = np.zeros(shop.operations, np.int64)
@@ -73,6 +80,7 @@ cdef class LongestPathScan:
     cdef bint choose(self, int64_t iteration, tick_t best_makespan) noexcept nogil:
         cdef int32_t block
         self.iteration, self.aspiration, self.cutoff = iteration, best_makespan, NEVER
+        self.work_limit = self.work + MOST_WORK * self.size
         reset(&self.selector)
         if self.weights.active:
             self.draw = random_unit(&self.selector.random)
@@ -173,6 +181,9 @@ cdef class LongestPathScan:
         cdef node_t node = self.path[origin]
         cdef int32_t index
         cdef bint tabu = False
+        if self.work > self.work_limit and found(&self.selector):
+            return
+        self.work += abs(target - origin)
         if estimate >= self.aspiration:
             for index in range(origin + 1, target + 1):
                 tabu |= self.tabu.forbids(self.path[index], node, self.iteration)
@@ -223,12 +234,15 @@ cdef class LongestPathScan:
         return score
 
     cdef void scan_machines(self) noexcept nogil:
-        cdef int32_t index, option, machine
+        cdef int32_t option, machine, index = 0
+        cdef int64_t began = self.work
         cdef node_t node
         cdef tick_t bypass, around, least, too_long
         for machine in range(self.cursor.shape[0]):
             self.cursor[machine] = self.graph.first_source + machine
-        for index in range(self.critical.length):
+        if self.stride > 1:
+            index = random_below(&self.selector.random, min(self.stride, self.critical.length))
+        while index < self.critical.length and self.work < began + MOST_WORK * self.size:
             node = self.path[index]
             bypass = path_without(self.graph, node)
             around = self.graph.end[node - 1] + self.graph.tail[node + 1]
@@ -244,6 +258,9 @@ cdef class LongestPathScan:
                     continue
                 if max(least, bypass) <= self.cutoff - self.surcharge(node, option):
                     self.scan_machine(index, option, bypass)
+            index += self.stride
+        cdef int64_t stride = (self.work - began) * self.stride // (USUAL_WORK * self.size)
+        self.stride = <int32_t>min(max(stride, 1), self.critical.length)
 
     cdef void scan_machine(self, int32_t index, int32_t option, tick_t bypass) noexcept nogil:
         cdef int32_t machine = self.graph.option_machine[option]

@@ -147,7 +147,7 @@ cdef class Trajectory:
             self.save_best()
 
     cdef void move_partner(self, node_t left) noexcept nogil:
-        """Completes an exchange by filling the place after `left`, unless that may close a cycle."""
+        """Completes an exchange by filling the place after `left`, if that can close no cycle."""
         cdef node_t node = self.graph.next[self.scan.move.node], right = self.graph.next[left]
         if not (self.graph.may_reach(node + 1, left) or self.graph.may_reach(right, node - 1)):
             self.tabu.option_expiry[self.graph.option[node]] = self.iteration + 1 + self.last_tenure

@@ -1,5 +1,5 @@
-# Iterated greedy search (Ruiz and Stützle 2007) on schedules in which all machines take the jobs in
-# one order.
+# Iterated greedy search (Ruiz and Stützle 2007) on schedules in which all machines take the jobs
+# in one order.
 #
 # It removes a few jobs, and puts each back whole at its best position, on its best machines. One
 # pass of tails and one of heads score all positions (Taillard 1990). The first insertions, into an

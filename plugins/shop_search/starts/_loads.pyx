@@ -51,7 +51,8 @@ cdef class LoadAnnealer:
         if shop.has_setups:
             steps.append(self.find_near_families())
         self.hottest, self.coldest = HOTTEST * max(1, *steps), COLDEST * max(4, min(steps))
-        self.widest, self.narrowest = WIDEST * max(1, duration, *steps), max(NARROWEST * duration, 1)
+        self.widest = WIDEST * max(1, duration, *steps)
+        self.narrowest = max(NARROWEST * duration, 1)
 
         room = offsets(np.bincount(shop.machine, minlength=shop.machines) + 2)
         self.source, self.sink = room[: shop.machines], room[: shop.machines] + 1
@@ -167,8 +168,8 @@ cdef class LoadAnnealer:
             machine, index = self.option_machine[self.option[other]], self.place[other] + 1
         else:
             draw = random_unit(&self.random)  # squared, so that quick options come up more often
-            other = self.by_speed[first + <int32_t>(draw * draw * (self.first_option[op + 1] - first))]
-            machine = self.option_machine[other]
+            index = first + <int32_t>(draw * draw * (self.first_option[op + 1] - first))
+            machine = self.option_machine[self.by_speed[index]]
             index = self.sink[machine]
             index -= random_below(&self.random, index - self.source[machine])
         return Run(machine, index, index)
