@@ -37,10 +37,10 @@ PATIENCES_PER_MEMBER = 45
 LEAST_PATIENCE = 50
 AMPLE_MOVES = 1500
 """With so many moves per operation, a population pays on a shop of any size."""
-LEAST_MOVES = 100
+LEAST_MOVES = 30
 """With fewer moves per operation, a shop with extras gets no population."""
-SUM_SIZE_FACTOR, SUM_WALKS_FACTOR = 1.4, 7
-"""Sums over jobs need more members, and many more and shorter walks."""
+SUM_SIZE_FACTOR, SUM_DIVERSITY_FACTOR, SUM_WALKS_FACTOR = 1.5, 1.6, 8
+"""Sums over jobs need more members that are further apart, and many more and shorter walks."""
 MAKESPAN_RULES = ("evolved", "fdd-wkr", "fifo", "mopnr", "mwkr", "spt")
 DISPATCHING_SHARE = 0.1
 """The share of the budget within which a large shop tries further dispatching rules."""
@@ -131,7 +131,8 @@ class Memetic(Metaheuristic):
             search.parallel(partial(polish, search))
         else:
             size, walks = self._sizes(shop, moves)
-            population = Population(shop, size, self.diversity)
+            factor = 1 if shop.objective.is_longest_path else SUM_DIVERSITY_FACTOR
+            population = Population(shop, size, factor * self.diversity)
             pace.resume()
 
             def patience() -> int:

@@ -9,9 +9,10 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from heurion.plugins.shop_search.general._network cimport Move, Network
+from heurion.problems.shop._timing cimport tick_t
 
 cdef enum:
-    LANES = 20
+    LANES = 20  # GCC unrolls loops of up to 16 steps first, and then fails to vectorize them
 
 
 cdef struct Shifts:
@@ -23,8 +24,13 @@ cdef class Lanes:
     cdef Network network
     cdef Move moves[LANES]
     cdef int count  # of the moves
-    cdef double gains[LANES]  # by how much each lowers the cost
-    cdef double compactness  # the cost of each tick by which any operation ends later
+    cdef double changes[LANES]  # by how much each raises the cost
+    cdef double scores[LANES]  # that, with the guidance
+    # Many moves leave the cost as it is, yet bring a gain nearer. So each tick by which an
+    # operation starts after its aim adds `guidance` times its weight to a move's score.
+    cdef double guidance
+    cdef const tick_t[::1] aim
+    cdef const double[::1] aim_weight
 
     cdef Shifts[::1] shifts  # row 0 stays zero, for all nodes that no move shifts
     cdef int32_t[::1] row  # by node
@@ -33,13 +39,13 @@ cdef class Lanes:
     cdef uint32_t[::1] relinked  # by node, a bit for each lane in which it has new predecessors
     cdef int64_t work
 
-    # Fills `gains` for the first `count` moves.
+    # Fills `changes` and `scores` for the first `count` moves.
     cdef void score(self) noexcept nogil
     # Fills `shifts`.
     cdef void propagate(self) noexcept nogil
     # The shift of one node in one lane, with the arcs that it has there and the full timing rule.
     cdef float retime(self, int32_t op, int lane) noexcept nogil
-    # Turns the shifts of the jobs' ends into gains.
+    # Turns the shifts of the jobs' ends into changes and scores.
     cdef void total(self) noexcept nogil
 
     cdef inline float* shifts_of(self, int32_t node) noexcept nogil:

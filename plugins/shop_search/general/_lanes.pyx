@@ -29,10 +29,20 @@ cdef inline void raise_to(float* lanes, const float* shifts, float offset) noexc
         lanes[lane] = lanes[lane] if lanes[lane] > other else other
 
 
+cdef inline void add_lateness(
+    float* lanes, const float* shifts, float lateness, float weight
+) noexcept nogil:
+    """Adds to each lane the weighted change in max(lateness, 0) that its shift makes."""
+    cdef int lane
+    cdef float early = min(lateness, <float>0)
+    for lane in range(LANES):
+        lanes[lane] += weight * max(shifts[lane] + early, early - lateness)
+
+
 @cython.final
 cdef class Lanes:
-    def __init__(self, Network network):
-        self.network = network
+    def __init__(self, Network network, aim, aim_weight):
+        self.network, self.aim, self.aim_weight = network, aim, aim_weight
         self.shifts = np.zeros(network.operations + 1, [("lane", "f4", LANES)])
         self.shifted = np.zeros(network.operations + 1, np.int32)
         self.row = np.zeros(network.nobody + 1, np.int32)
@@ -102,6 +112,9 @@ cdef class Lanes:
                 moved = 0
                 for lane in range(LANES):
                     moved |= <uint32_t>(shift.lane[lane] != 0) << lane
+                if node.setup:  # it takes open time, so it can shift by more than its start does
+                    for lane in range(LANES):
+                        special |= <uint32_t>(self.shifts_of(node.previous[MACHINE])[lane] != 0) << lane
                 if not moved | special:
                     continue
                 moved &= ~special
@@ -149,14 +162,14 @@ cdef class Lanes:
     cdef void total(self) noexcept nogil:
         cdef int32_t job, index, op, last, lane
         cdef tick_t end
-        cdef float lateness, weight, late_now
+        cdef float lateness, weight
         cdef const Node* nodes = &self.network.nodes[0]
         cdef const double* weights = self.network.costs.weights
-        cdef Shifts shift, tardiness, late_jobs, flow_time, makespan, max_lateness, overrun, all_ends
+        cdef Shifts shift, tardiness, late_jobs, flow_time, makespan, max_lateness, overrun, behind
         cdef double cost
         for lane in range(LANES):
             tardiness.lane[lane] = late_jobs.lane[lane] = flow_time.lane[lane] = 0
-            overrun.lane[lane] = all_ends.lane[lane] = 0
+            overrun.lane[lane] = behind.lane[lane] = 0
             makespan.lane[lane] = max_lateness.lane[lane] = FAR_EARLIER
         for job in range(self.network.last_of_job.shape[0]):
             last = self.network.last_of_job[job]
@@ -175,11 +188,7 @@ cdef class Lanes:
                     end - self.network.costs.due[job] - self.network.max_lateness,
                 )
             if weights[TARDINESS]:
-                late_now = min(lateness, <float>0)
-                for lane in range(LANES):  # max(lateness + shift, 0) - max(lateness, 0)
-                    tardiness.lane[lane] += weight * max(
-                        shift.lane[lane] + late_now, late_now - lateness
-                    )
+                add_lateness(tardiness.lane, shift.lane, lateness, weight)
             if weights[LATE_JOBS]:
                 for lane in range(LANES):
                     late_jobs.lane[lane] += weight * ((lateness + shift.lane[lane] > 0) - (lateness > 0))
@@ -194,16 +203,18 @@ cdef class Lanes:
         for index in range(self.network.pinned.shape[0]):
             for lane in range(LANES):
                 overrun.lane[lane] += self.shifts_of(self.network.pinned[index])[lane]
-        if self.compactness:
+        if self.guidance:
             for index in range(1, self.rows):
-                for lane in range(LANES):
-                    all_ends.lane[lane] += self.shifts[index].lane[lane]
+                op = self.shifted[index]
+                add_lateness(
+                    behind.lane, self.shifts[index].lane, nodes[op].start - self.aim[op], self.aim_weight[op]
+                )
         for lane in range(self.count):
             cost = self.moves[lane].side_costs + self.network.costs.penalty * overrun.lane[lane]
             cost += weights[TARDINESS] * tardiness.lane[lane] + weights[LATE_JOBS] * late_jobs.lane[lane]
             cost += weights[FLOW_TIME] * flow_time.lane[lane] + weights[MAKESPAN] * makespan.lane[lane]
             cost += weights[MAX_LATENESS] * max_lateness.lane[lane]
-            self.gains[lane] = -cost - self.compactness * all_ends.lane[lane]
+            self.changes[lane], self.scores[lane] = cost, cost + self.guidance * behind.lane[lane]
 
 
 cdef inline int lowest_bit(uint32_t bits) noexcept nogil:

@@ -142,7 +142,7 @@ cdef class Moves:
                 neighbor = other.previous[1 - side]
                 ready = max(ready, other.job_ready)
                 ready = max(ready, nodes[neighbor].end[1 - side] - self.relief[neighbor])
-                gain = other.ready - ready
+                gain = other.end[MACHINE] - self.network.timing.span(other.option, other.worker, ready).end
                 self.remaining = max(self.remaining, other.start - gain - other.latest)
                 if self.tabu_after[side] == INT32_MAX and self.tabu.forbids(at, op, self.iteration):
                     self.tabu_after[side] = other.rank

@@ -6,10 +6,10 @@ scores those in one pass.
 """
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t
 
-from heurion.plugins.shop_search.general._focus cimport Focus
+from heurion.plugins.shop_search.general._focus cimport OVERRUN, Focus
 from heurion.plugins.shop_search.general._lanes cimport LANES, Lanes
 from heurion.plugins.shop_search.general._moves cimport BY_JOB, Moves, Step
 from heurion.plugins.shop_search.general._network cimport MACHINE, WORKER, Move, Network, Node
@@ -37,6 +37,8 @@ cdef enum:  # what an iteration has listed for an operation
     ELSEWHERE = 4
     KINDS = 8
 
+cdef double NO_CHANGE = 0.1  # less than a measure's unit, and more than later levels add
+
 
 @cython.final
 cdef class Walk:
@@ -48,7 +50,7 @@ cdef class Walk:
     cdef Selector selector
     cdef Move chosen
     cdef bint is_flexible, has_longest_path
-    cdef double tenure, inner_share
+    cdef double tenure, inner_share, leap_share, guidance
     cdef public double onward  # the probability that an iteration works on a later level
     cdef int64_t[::1] listed  # by operation, the iteration times KINDS plus the kinds listed then
     cdef int64_t work
@@ -61,14 +63,16 @@ cdef class Walk:
     cdef tick_t[::1] best_start, best_end
     cdef tick_t best_makespan, best_max_lateness
 
-    def __init__(self, shop, Costs costs, parameters, seed):
+    def __init__(self, shop, Costs costs, aim, aim_weight, parameters, seed):
         self.network, self.tabu = Network(shop, costs), TabuList(shop.operations)
-        self.focus, self.lanes = Focus(shop, self.network, seed), Lanes(self.network)
+        self.focus, self.lanes = Focus(shop, self.network, seed), Lanes(self.network, aim, aim_weight)
         self.moves, self.selector.random = Moves(shop, self.network, self.tabu, seed + 1), seed + 2
         self.is_flexible = shop.flexible or max(map(len, shop.crews)) > 1
         is_steady = len(shop.calendars) == 1 and not len(self.network.pinned)
         self.has_longest_path = shop.objective.is_longest_path and is_steady
         self.tenure, self.inner_share = parameters.tenure, parameters.inner_share
+        self.guidance = parameters.guidance * shop.jobs / shop.operations
+        self.leap_share = parameters.leap_share
         self.moves.work_weight = parameters.work_weight
         self.listed = np.zeros(shop.operations, np.int64)
         self.best_order, self.best_option, self.best_worker = np.zeros((3, shop.operations), np.int32)
@@ -96,6 +100,16 @@ cdef class Walk:
         """Returns the best schedule since `start`."""
         arrays = [self.best_order, self.best_option, self.best_start, self.best_end, self.best_worker]
         return Schedule(*map(np.array, arrays))
+
+    @property
+    def cost(self):
+        """The cost of the current schedule."""
+        return self.network.cost
+
+    @property
+    def last_score(self):
+        """The score that the lanes gave the last move."""
+        return self.selector.score
 
     cdef void step(self) noexcept nogil:
         self.moves.iteration += 1
@@ -154,8 +168,12 @@ cdef class Walk:
         reset(&self.selector)
         if self.lanes.count:
             self.lanes.score()
+        # On a plateau some move always does no harm, so the walk would never leave it.
+        cdef double least_change = 0
+        if by_path and measure != OVERRUN and random_unit(&self.selector.random) < self.leap_share:
+            least_change = NO_CHANGE * self.network.costs.weights[measure]
         for lane in range(self.lanes.count):
-            if wins(&self.selector, -self.lanes.gains[lane], False):
+            if wins(&self.selector, self.lanes.scores[lane], fabs(self.lanes.changes[lane]) < least_change):
                 self.chosen = self.lanes.moves[lane]
         return found(&self.selector)
 
@@ -166,13 +184,13 @@ cdef class Walk:
         cdef double per_tick = weights[LATE_JOBS] / self.focus.mean_duration
         self.moves.time_weight = per_tick + weights[TARDINESS] + weights[FLOW_TIME]
         self.moves.time_weight += weights[MAKESPAN] + weights[MAX_LATENESS]
-        # Most moves leave a maximum or a count as it is. Of those, the one that ends the other
-        # operations earliest is the most promising.
-        self.lanes.compactness = 0
+        self.lanes.guidance = 0
         if measure == LATE_JOBS:
-            self.lanes.compactness = per_tick / self.network.operations
+            self.lanes.guidance = self.guidance * per_tick
         elif measure == MAKESPAN or measure == MAX_LATENESS:
-            self.lanes.compactness = weights[measure] / self.network.operations
+            self.lanes.guidance = weights[measure] / self.network.operations
+        elif self.network.timing.has_calendars and (measure == TARDINESS or measure == FLOW_TIME):
+            self.lanes.guidance = self.guidance * weights[measure]
 
     cdef void list_path(self) noexcept nogil:
         """Lists N7 moves and other options along the critical path, from a random step on."""

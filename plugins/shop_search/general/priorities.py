@@ -11,13 +11,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.plugins.shop_search.general.targets import aims, deadlines
 from heurion.problems.shop import urgency
 from heurion.problems.shop._costs import Costs
 from heurion.problems.shop._timetable import Timetable
-from heurion.problems.shop._timing import Timing
-from heurion.problems.shop.arrays import NEVER, NONE, Times
+from heurion.problems.shop.arrays import NONE
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.objectives import DUE_DATE_MEASURES, blend, evaluate, job_ends
+from heurion.problems.shop.objectives import blend, evaluate, job_ends
 
 DEADLINE_SHARE = 0.5
 """An operation's priority lies this far from its latest start towards its order's deadline."""
@@ -36,9 +36,9 @@ class Priorities:
         self._shop, self._rng = shop, rng
         self._timetable = Timetable(shop, Costs(shop, blend(shop, typical)))
         self._open = np.full(shop.operations, NONE, np.int32)
-        self._deadline = _deadlines(shop, typical)
+        self._deadline = deadlines(shop, typical)
         own = self._deadline[shop.job]
-        latest = Timing(shop).latest_starts(shop, urgency.within_pins(shop, own))
+        latest = aims(shop, self._deadline)
         self._base = latest + DEADLINE_SHARE * (urgency.earliest_onward(shop, own) - latest)
         self._order = urgency.orders(shop)
         weight = shop.weight / max(float(np.median(shop.weight)), 1e-9)
@@ -84,17 +84,3 @@ class Priorities:
         order = self._shop.precedence.sort(self._base + offset[self._order])
         is_feasible = self._timetable.lay_out(order, self._open, self._open, True)
         return is_feasible, self._timetable.schedule()
-
-
-def _deadlines(shop: Shop, typical: Schedule) -> Times:
-    """Returns the end that each job should aim for, under the first level that cares."""
-    ideal, end = shop.ideal_ends, job_ends(shop, typical)
-    for level in shop.objective.levels:
-        if "flow_time" in level:
-            return ideal
-        if level.keys() & set(DUE_DATE_MEASURES):
-            early = min((end - shop.due).max(), 0) if "max_lateness" in level else 0
-            return np.maximum(np.minimum(shop.due + early, NEVER), ideal)
-        if "makespan" in level:
-            break
-    return np.maximum(int(np.quantile(end, 0.9)), ideal)

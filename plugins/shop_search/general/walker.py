@@ -6,6 +6,8 @@ import attrs
 import numpy as np
 
 from heurion.plugins.shop_search.general._walk import Walk
+from heurion.plugins.shop_search.general.targets import aims, deadlines
+from heurion.problems.shop import urgency
 from heurion.problems.shop._costs import Costs
 from heurion.problems.shop.arrays import NONE, Indices
 from heurion.problems.shop.model import Schedule, Shop
@@ -21,8 +23,12 @@ class WalkParameters:
     """For how many iterations, on average, a move may not be undone."""
     work_weight: float = 0.5
     """The ticks on a critical path that are worth one tick less of work in the whole shop."""
-    inner_share: float = 0.7
+    inner_share: float = 0.6
     """The share of a block's inner operations that are tried at its ends, for sums over jobs."""
+    guidance: float = 0.15
+    """How much it counts, beside a job's own lateness, that its operations are behind time."""
+    leap_share: float = 0.1
+    """The share of iterations in which a move that leaves the objective as it is, is tabu."""
     later_levels: float = 0.02
     """The share of iterations that work on a later level while an earlier one may still gain."""
     polish: float = 0.07
@@ -47,8 +53,9 @@ class GeneralWalker:
         if shop.workers and not (fits := shop.can_staff(option, worker)).all():
             worker = lay_out(shop, order, option, np.where(fits, worker, NONE)).worker
         if not hasattr(self, "_walk"):
-            costs = Costs(shop, blend(shop, lay_out(shop, order, option, worker)))
-            self._walk = Walk(shop, costs, self._parameters, self._seed)
+            typical = lay_out(shop, order, option, worker)
+            costs, aim = Costs(shop, blend(shop, typical)), aims(shop, deadlines(shop, typical))
+            self._walk = Walk(shop, costs, aim, urgency.weights(shop), self._parameters, self._seed)
         self._walk.start(order, option, worker)
         self._best = self._levels = None
 
