@@ -16,7 +16,7 @@ from heurion.io.headers import key
 from heurion.io.numbers import is_number
 from heurion.io.spreadsheets import csv_file, unguarded
 from heurion.problems.shop import records
-from heurion.problems.shop.arrays import NEVER, Indices
+from heurion.problems.shop.arrays import MAX_HORIZON, NEVER, Indices
 from heurion.problems.shop.background import Background
 from heurion.problems.shop.facts import Status
 from heurion.problems.shop.formats.dates import is_day_first, read_date
@@ -165,6 +165,8 @@ def _times(
             return (read_date(text, day_first, origin)[0] - origin) / timedelta(minutes=1)
         if (value := numbers.read(text)) is None:
             raise ValueError("is not a number")
+        if abs(value) > MAX_HORIZON:
+            raise ValueError("is too large")
         return float(value)
 
     return [column.cells(faults.parse(column, parse)) for column in columns]
