@@ -34,7 +34,7 @@ def load_by_centre(shop: Shop, schedule: Schedule, edges: Times) -> dict[Name, T
         open_by = _time_within(is_open, edges)
         busy_by = _time_within(stretches, open_by)
         centre = (tables and tables.centres[at]) or name
-        totals[centre] = totals.get(centre, 0) + np.diff([busy_by, open_by]).T
+        totals[centre] = times(np.diff([busy_by, open_by]).T + totals.get(centre, 0))
     return totals
 
 

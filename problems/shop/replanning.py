@@ -41,7 +41,7 @@ def resume(
     What is gone is dropped and what is new is appended.
     """
     background = Background.of(instance)
-    shop, progress = background.shop, background.progress
+    shop = background.shop
     operation, option, _ = records.identify(shop, plan.records)
     is_known = operation != NONE
     if not is_known.any():
@@ -55,33 +55,15 @@ def resume(
     background = attrs.evolve(background, earlier=earlier, dropped=dropped)
 
     now = freeze if background.now is None else background.now
-    facts = (
-        _with_progress(earlier, progress, now or 0)
-        if progress
-        else _as_followed(shop, earlier, now)
-    )
+    facts = _facts(background, earlier, now or 0, is_followed=now is not None)
     part, schedule = _retime(background, shop, facts, now or 0, position)
     if freeze is not None and background.now is None:
         part = _without_frozen_statuses(part)
     elif freeze is not None and freeze > (now or 0):
         part, schedule = _hold_until(freeze, shop, facts, part, schedule)
 
-    is_moved = is_known & (option == NONE) & (facts.status[operation] < Status.RUNNING)
-    is_short = (
-        (facts.status == Status.DONE) & (earlier.status < Status.RUNNING) & (progress is None)
-    )
-    is_short &= np.round(earlier.end - earlier.start, 9) < shop.labels.show(shop.shortest)
-    counts = {
-        "kept": is_known.sum() - is_moved.sum(),
-        "given another machine or worker": is_moved.sum(),
-        "added": (is_new & (facts.status < Status.DONE)).sum(),
-        "dropped": len(dropped),
-        "frozen": (earlier.start < (freeze or -np.inf)).sum(),
-        "done in less than the table's time, which stands": is_short.sum(),
-    }
-    remarks = counted("from the earlier plan", counts)
-    if not progress and background.now is not None and (earlier.start < background.now).any():
-        remarks.append("with no table of progress, that plan is taken as followed so far")
+    lacks_option = operation[is_known & (option == NONE)]
+    remarks = _compare(background, facts, lacks_option, freeze)
     if how == "repair" and background.tables and (now is not None or part.extras):
         part = _with_few_changes(part)
         if plan.fingerprint == background.tables.fingerprint and _still_holds(part, schedule):
@@ -107,13 +89,35 @@ def load(instance: Shop, plan: PlanRows, freeze: float | None) -> Schedule:
     operation = records.identify(shop, plan.records)[0]
     stated = _by_operation(shop, plan, operation)
     stated.status[stated.status == Status.PINNED] = Status.OPEN
-    progress, now = background.progress, freeze or background.now or 0
-    facts = (
-        _with_progress(stated, progress, now) if progress else _as_followed(shop, stated, freeze)
-    )
+    now = freeze or background.now or 0
+    facts = _facts(background, stated, now, is_followed=freeze is not None)
     part = background.remainder(facts, now, shop)
     is_open = np.isin(operation, [NONE, *Background.of(part).open_operations(part)])
     return records.load(part, list(compress(plan.records, is_open)))
+
+
+def _compare(
+    background: Background, facts: Facts, lacks_option: Indices, freeze: float | None
+) -> list[str]:
+    """Returns the summary's remarks on how the earlier plan fits the shop."""
+    shop, earlier, now = background.shop, background.earlier, background.now
+    assert earlier
+    is_planned, is_assumed = ~np.isnan(earlier.start), background.progress is None
+    moved = (facts.status[lacks_option] < Status.RUNNING).sum()
+    is_short = np.round(earlier.end - earlier.start, 9) < shop.labels.show(shop.shortest)
+    is_short &= (facts.status == Status.DONE) & (earlier.status < Status.RUNNING) & is_assumed
+    counts = {
+        "kept": is_planned.sum() - moved,
+        "given another machine or worker": moved,
+        "added": (~is_planned & (facts.status < Status.DONE)).sum(),
+        "dropped": len(background.dropped),
+        "frozen": (earlier.start < (freeze or -np.inf)).sum(),
+        "done in less than the table's time, which stands": is_short.sum(),
+    }
+    remarks = counted("from the earlier plan", counts)
+    if is_assumed and now is not None and (earlier.start < now).any():
+        remarks.append("with no table of progress, that plan is taken as followed so far")
+    return remarks
 
 
 def _positions(shop: Shop, earlier: Facts, listed: Indices) -> Indices:
@@ -147,15 +151,21 @@ def _by_operation(shop: Shop, plan: PlanRows, operation: Indices) -> Facts:
     return facts
 
 
-def _as_followed(shop: Shop, plan: Facts, until: float | None) -> Facts:
+def _facts(background: Background, plan: Facts, now: float, *, is_followed: bool) -> Facts:
+    """Returns what has happened by `now`: as the progress says, or else as the plan does."""
+    if background.progress:
+        return _with_progress(plan, background.progress, now)
+    return _as_followed(background.shop, plan, now if is_followed else -np.inf)
+
+
+def _as_followed(shop: Shop, plan: Facts, until: float) -> Facts:
     """Returns the facts if the plan has been followed up to some time."""
     facts = plan.take(indices(np.arange(shop.operations)))
-    if until is not None:
-        is_past = (plan.start < until) & (plan.status < Status.RUNNING)
-        # Unless something has begun behind it, an operation that the table has lengthened goes on.
-        may_go_on = ~(plan.end <= until) | ~_is_followed(shop, plan, is_past)
-        facts.status[is_past] = np.where(may_go_on, Status.RUNNING, Status.DONE)[is_past]
-        facts.is_estimate[is_past] = True
+    is_past = (plan.start < until) & (plan.status < Status.RUNNING)
+    # Unless something has begun behind it, an operation that the table has lengthened goes on.
+    may_go_on = ~(plan.end <= until) | ~_has_successor(shop, plan, is_past)
+    facts.status[is_past] = np.where(may_go_on, Status.RUNNING, Status.DONE)[is_past]
+    facts.is_estimate[is_past] = True
     return facts
 
 
@@ -182,7 +192,7 @@ def _with_progress(plan: Facts, progress: Facts, now: float) -> Facts:
     return attrs.evolve(facts, is_reduced=progress.is_reduced)
 
 
-def _is_followed(shop: Shop, plan: Facts, is_past: Mask) -> Mask:
+def _has_successor(shop: Shop, plan: Facts, is_past: Mask) -> Mask:
     """Marks the operations after which another has begun, in their job or on their machine."""
     arcs, latest = shop.precedence, np.full(shop.machines + 1, -np.inf)
     np.maximum.at(latest, plan.machine[is_past], plan.start[is_past])

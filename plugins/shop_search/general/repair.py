@@ -148,7 +148,8 @@ class Variant:
         return float(self._reach * self._rng.lognormal(0, 1.5))
 
     def _near(self, operation: int | np.integer) -> Mask:
-        return np.abs(self._time - self._time[operation]) < self._rng.exponential(self._reach)
+        distance: Floats = np.abs(self._time - self._time[operation])
+        return distance < self._rng.exponential(self._reach)
 
     def _build(self) -> tuple[bool, Schedule]:
         order = self._shop.precedence.sort(self._time + self._shift)

@@ -10,9 +10,7 @@ from heurion.contracts import Match
 from heurion.io.files import Source
 from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook
 from heurion.problems.shop.formats import frames
-from heurion.problems.shop.formats.assembly import assemble
 from heurion.problems.shop.formats.options import FileOptions
-from heurion.problems.shop.formats.reading import Reading
 from heurion.problems.shop.formats.schema import USUAL, Schema
 from heurion.problems.shop.formats.sheets import Page, find_pages
 from heurion.problems.shop.model import Shop
@@ -53,6 +51,10 @@ def holds_tables(source: Source) -> bool:
 
 def read(given: Source | Any, options: FileOptions, more: Sequence[Page] = ()) -> Shop:
     """Returns the shop in a file or in Python's data, with the tables that the options name."""
+    # Imported here, since a benchmark file needs neither.
+    from heurion.problems.shop.formats.assembly import assemble
+    from heurion.problems.shop.formats.reading import Reading
+
     schema = Schema(options.columns or {})
     pages = [*_pages(given, schema), *more]
     for path, name in options.side_tables().items():
