@@ -178,10 +178,11 @@ def _with_progress(plan: Facts, progress: Facts, now: float) -> Facts:
     has_end = is_untimed & (status == Status.DONE) & (plan.end <= now)
     has_start = has_end | (status == Status.PINNED) | (plan.status >= Status.RUNNING)
     has_start |= (status == Status.RUNNING) & (plan.start < now)
+    has_machine = has_start | (plan.start < now) | (status == Status.OPEN)
     is_elsewhere = (progress.machine != NONE) & (progress.machine != plan.machine)
     merged = (
         status,
-        np.where(progress.machine == NONE, plan.machine, progress.machine),
+        np.where((progress.machine == NONE) & has_machine, plan.machine, progress.machine),
         np.where((progress.worker == NONE) & ~is_elsewhere, plan.worker, progress.worker),
         np.where(np.isnan(progress.start) & has_start, plan.start, progress.start),
         np.where(np.isnan(progress.end) & has_end, plan.end, progress.end),

@@ -245,6 +245,15 @@ def test_the_end_that_the_floor_expects_stands_unless_a_downtime_comes_first(tmp
     assert spans(solved(tmp_path, text, "2027-03-22 10:00"))["Spare10"] == ("22T06:00", end)
 
 
+def test_a_step_that_runs_on_an_unknown_machine_is_planned_anew_and_said_to_be(tmp_path):
+    machines = WEEK["machines"] + "Lathe 2,TURN,Long,setup\n"
+    result = solved(
+        tmp_path, week(machines=machines, progress="order,op,status\nShaft,10,running\n")
+    )
+    assert "1 running on an unknown machine" in result.instance["summary"]
+    assert heurion.check(tmp_path / "week.csv", result) == result.objective
+
+
 def test_an_edited_plan_is_retimed_and_its_changes_are_listed(tmp_path):
     solved(tmp_path, week(), out=tmp_path / "plan.csv")
     plan = tmp_path / "plan.csv"
