@@ -9,6 +9,7 @@ from heurion import Search
 from heurion.plugins.shop_search.walker import FOREVER, Start, make_walker, offer, slices
 from heurion.plugins.shop_search.windows import Part, Sweep
 from heurion.problems.shop.model import Schedule
+from heurion.problems.shop.retiming import close_gaps
 
 ROUND = 1 / 8
 """The share of the budget that a round takes at most. Few long walks beat many short ones."""
@@ -34,6 +35,8 @@ def refine(search: Search) -> None:
         way = int(np.argmax(rates)) if max(rates) > 0 else int(search.rng.integers(2))
         before, began = search.levels[0], search.progress
         schedule = _round(search, Start.of(current), ways[way])
+        if not search.done:
+            schedule = close_gaps(search.instance, schedule)
         offer(search, schedule)
         current = schedule if schedule.end.max() <= search.levels[0] else search.solution
         rates[way] = (before - search.levels[0]) / max(search.progress - began, 1e-9)
