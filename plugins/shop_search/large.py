@@ -15,6 +15,8 @@ ROUND = 1 / 8
 """The share of the budget that a round takes at most. Few long walks beat many short ones."""
 PATIENCE = 0.25
 """A walk ends when it has gained nothing for this part of its time."""
+CHEAP_CLOSING = 0.005
+"""Gaps are closed after each round as long as that takes less than this share of the budget."""
 NARROWEST_WINDOW = 1000
 WINDOW_PER_MACHINE = 20, 60
 """The range from which a sweep draws the operations per machine in its windows."""
@@ -31,12 +33,14 @@ def refine(search: Search) -> None:
     must move further than a window reaches.
     """
     ways, rates, current = (_sweep, _walk), [math.inf, math.inf], search.solution
+    closing_share = 0.0
     while not search.done:
         way = int(np.argmax(rates)) if max(rates) > 0 else int(search.rng.integers(2))
         before, began = search.levels[0], search.progress
         schedule = _round(search, Start.of(current), ways[way])
-        if not search.done:
+        if closing_share < CHEAP_CLOSING and (closing_began := search.progress) < 1 - ROUND:
             schedule = close_gaps(search.instance, schedule)
+            closing_share = search.progress - closing_began
         offer(search, schedule)
         current = schedule if schedule.end.max() <= search.levels[0] else search.solution
         rates[way] = (before - search.levels[0]) / max(search.progress - began, 1e-9)
