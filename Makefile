@@ -3,18 +3,19 @@ SOURCES := pyproject.toml setup.py $(shell find core problems plugins llm_backen
 	-type f -not -name '*.pyc' -not -name '*.so')
 # The checks have an environment of their own, and a wheel whose kernels check their bounds.
 TESTS := build/test-env
+EXAMPLES := ./examples/knapsack ./examples/fastcover
 WHEEL = $$(echo build/checked/wheel/*.whl)
 
 # The environments skip byte-compiling at install, so modules must be cached when first used.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint example lowest clean
+.PHONY: demo test lint archives example lowest clean
 
 demo: .venv/installed
 	.venv/bin/heurion solve ta01 --time 3
 
 test: $(TESTS)/installed
-	$(TESTS)/bin/pytest $(ARGS)
+	$(TESTS)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(TESTS)/installed
 	$(TESTS)/bin/ruff check
@@ -22,12 +23,17 @@ lint: $(TESTS)/installed
 	$(TESTS)/bin/mypy
 	$(TESTS)/bin/lint-imports
 
-# A clean environment, in which the example plugin is built against the installed Heurion.
+archives: $(TESTS)/installed
+	rm -rf build/sdist
+	HEURION_CHECKED=1 $(TESTS)/bin/python -m build --sdist --no-isolation --outdir build/sdist > /dev/null
+	$(TESTS)/bin/python tests/archives.py build/sdist/*.tar.gz "$(WHEEL)"
+
+# A clean environment, in which the example plugins are built against the installed Heurion.
 example: build/checked/wheel
 	$(PYTHON) -m venv --clear build/example-env
 	build/example-env/bin/pip install -q --no-compile "$(WHEEL)[charts]" Cython pytest 'setuptools>=77'
-	build/example-env/bin/pip install -q --no-build-isolation ./examples/knapsack
-	build/example-env/bin/pytest examples/knapsack
+	build/example-env/bin/pip install -q --no-build-isolation $(EXAMPLES)
+	build/example-env/bin/pytest $(EXAMPLES)
 
 # A clean environment with the lowest version that we declare of each dependency.
 lowest: build/checked/wheel

@@ -85,7 +85,12 @@ __all__ = [
     "solve",
 ]
 
-_IMPORTED_ON_USE = {"run": "experiments", "report": "reports", "evolve": "evolution", "evolve_rule": "evolution"}
+_IMPORTED_ON_USE = {
+    "run": "experiments",
+    "report": "reports",
+    "evolve": "evolution",
+    "evolve_rule": "evolution",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from heurion.plugins.shop_search.starts.initial import random_start
 from heurion.plugins.shop_search.kernel._trajectory import Trajectory
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
+from heurion.plugins.shop_search.starts.initial import random_start
 
 
 def started(shop, seed=0, weights="none", tenure="tuned", **options):

@@ -70,7 +70,10 @@ class Stalls(heurion.Metaheuristic):
 
 
 def stall(jobs, machines):
-    shop, registry = random_shop(np.random.default_rng(1), jobs, machines), heurion.Registry([Stalls])
+    shop, registry = (
+        random_shop(np.random.default_rng(1), jobs, machines),
+        heurion.Registry([Stalls]),
+    )
     settings = {"solver.name": "stalls"}
     return heurion.solve(shop, settings=settings, iterations=10**6, threads=1, registry=registry)
 
