@@ -1,16 +1,26 @@
 """Invented shops, each solved beside the simple methods that suit it. Exits 1 on any loss.
 
-python benchmarks/shapes.py [NAME...] [--time SECONDS] [--seed N]
+python benchmarks/shapes.py [NAME...] [--objective MEASURE] [--time SECONDS] [--seed N]
 """
 
 import argparse
 
+import attrs
 import numpy as np
 import simple_methods as simple
 
 import heurion
 from heurion.problems.shop import Shop
 from heurion.problems.shop.model import Boundary
+
+FOR_OBJECTIVE = {
+    "makespan": [],
+    "weighted_tardiness": [simple.earliest_due_date, simple.apparent_tardiness_cost],
+    "max_lateness": [simple.earliest_due_date],
+    "flow_time": [simple.shortest_first],
+    "setup_time": [],
+}
+"""The simple methods that each objective adds to a shape's own."""
 
 
 def shop_of(duration, centre=0, *, family=None, setup=None, release=None):
@@ -110,22 +120,39 @@ def shapes(seed):
     yield "lines-of-families", shop, batching
 
 
+def with_due_dates(shop, method, seed):
+    """Gives the jobs weights, and due dates that are spread over the method's makespan."""
+    rng, makespan = np.random.default_rng(seed), next(method(shop)).job_end.max()
+    due = np.maximum(rng.uniform(0.2, 1, shop.jobs) * makespan, shop.opening.job_time)
+    return attrs.evolve(shop, due=due, weight=rng.integers(1, 5, shop.jobs))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
+    parser.add_argument("--objective", choices=FOR_OBJECTIVE, default="makespan")
     parser.add_argument("--time", type=float, default=2)
     parser.add_argument("--seed", type=int, default=1, help="of the shops")
     args, changes = parser.parse_args(), []
-    print("| Shape | Operations | Best simple method | Its makespan | Heurion | Change, % |")
+    print("| Shape | Operations | Best simple method | Its value | Heurion | Change, % |")
     for name, shop, methods in shapes(args.seed):
         if args.names and name not in args.names:
             continue
-        theirs, method = min((method(shop), method.__name__) for method in methods)
-        ours = heurion.solve(shop, time=args.time, threads=1, seed=1).objective
-        changes.append(100 * (ours / theirs - 1))
+        if args.objective == "setup_time" and not shop.has_setups:
+            continue
+        if args.objective != "makespan":
+            shop = with_due_dates(shop, methods[0], args.seed)
+        theirs, method = min(
+            (int(plan.measure(shop, args.objective)), method.__name__)
+            for method in methods + FOR_OBJECTIVE[args.objective]
+            for plan in method(shop)
+        )
+        settings = {"problem.objective": args.objective}
+        ours = heurion.solve(shop, time=args.time, threads=1, seed=1, settings=settings).objective
+        changes.append(100 * (ours - theirs) / max(abs(theirs), 1))
         cells = name, f"{shop.operations:,}", method, theirs, ours, f"{changes[-1]:.1f}"
         print("|", " | ".join(map(str, cells)), "| LOSS" if ours > theirs else "|", flush=True)
-    print(f"Mean change {np.mean(changes):.1f}%, worst {max(changes):.1f}%")
+    print(f"Median change {np.median(changes):.1f}%, worst {max(changes):.1f}%")
     raise SystemExit(int(max(changes) > 0))
 
 

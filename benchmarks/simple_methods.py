@@ -1,13 +1,30 @@
-"""The methods that a planner would script. Each returns a makespan, and uses no kernel of ours."""
+"""The methods that a planner would script. Each yields plans, and uses no kernel of ours."""
 
 import heapq
+from typing import NamedTuple
 
 import numpy as np
+
+
+class Plan(NamedTuple):
+    job_end: np.ndarray
+    setup_time: int
+
+    def measure(self, shop, name):
+        lateness = self.job_end - shop.due
+        return {
+            "makespan": self.job_end.max(),
+            "weighted_tardiness": shop.weight @ lateness.clip(0),
+            "max_lateness": lateness.max(),
+            "flow_time": shop.weight @ (self.job_end - shop.opening.job_time),
+            "setup_time": self.setup_time,
+        }[name]
 
 
 def list_schedule(shop, jobs, option=None):
     """Places whole jobs in this order: each operation on its `option`, or where it ends first."""
     free, mounted = np.zeros(shop.machines, np.int64), np.zeros(shop.machines, np.int64)
+    job_end, setups = np.zeros(shop.jobs, np.int64), 0
     for job in jobs:
         ready = shop.opening.job_time[job]
         for op in range(*shop.first_operation[job : job + 2]):
@@ -16,8 +33,10 @@ def list_schedule(shop, jobs, option=None):
             set_up = free[machines] + shop.setup[machines, mounted[machines], shop.family[op]]
             ends = np.maximum(ready, set_up) + shop.duration[options]
             machine, ready = machines[ends.argmin()], ends.min()
+            setups += shop.setup[machine, mounted[machine], shop.family[op]]
             free[machine], mounted[machine] = ready, shop.family[op]
-    return int(free.max())
+        job_end[job] = ready
+    return Plan(job_end, setups)
 
 
 def dispatch(shop, key, allowed=None):
@@ -25,6 +44,7 @@ def dispatch(shop, key, allowed=None):
     waiting, started = [[] for _ in range(shop.machines)], np.zeros(shop.operations, bool)
     free, mounted = np.zeros(shop.machines, np.int64), np.zeros(shop.machines, np.int64)
     events = sorted(zip(shop.opening.job_time, shop.first_operation, strict=False))
+    job_end, setups = np.zeros(shop.jobs, np.int64), 0
     while events:
         now = events[0][0]
         while events and events[0][0] == now:
@@ -39,15 +59,16 @@ def dispatch(shop, key, allowed=None):
             if len(options):
                 ops = shop.owner[options]
                 setup = shop.setup[machine, mounted[machine], shop.family[ops]]
-                best = np.argmin(key(ops, setup))
+                best = np.argmin(key(ops, setup, now))
                 op, start = ops[best], max(now, free[machine] + setup[best])
                 free[machine], mounted[machine] = (
                     start + shop.duration[options[best]],
                     shop.family[op],
                 )
                 started[op], last = True, op + 1 == shop.first_operation[shop.job[op] + 1]
+                job_end[shop.job[op]], setups = free[machine], setups + setup[best]
                 heapq.heappush(events, (free[machine], -1 if last else op + 1))
-    return int(free.max())
+    return Plan(job_end, setups)
 
 
 def _work(shop):
@@ -60,28 +81,27 @@ def _family(shop):
 
 def longest_first(shop):
     """The jobs with the fewest machines go first, and among them the longest."""
-    return list_schedule(shop, np.lexsort((-_work(shop), np.diff(shop.first_option))))
+    yield list_schedule(shop, np.lexsort((-_work(shop), np.diff(shop.first_option))))
 
 
 def most_work_remaining(shop):
     """Dispatching by MWKR, on any machine or on the quickest."""
     left = shop.after(shop.shortest) + shop.shortest
-    return min(dispatch(shop, lambda ops, _: -left[ops], only) for only in (None, shop.quickest))
+    for only in None, shop.quickest:
+        yield dispatch(shop, lambda ops, *_: -left[ops], only)
 
 
 def shortest_setup(shop):
     """A machine stays with its family while any is waiting. MWKR breaks ties."""
     left = shop.after(shop.shortest) + shop.shortest
-    return dispatch(shop, lambda ops, setup: setup - left[ops] / (left.max() + 1))
+    yield dispatch(shop, lambda ops, setup, _: setup - left[ops] / (left.max() + 1))
 
 
 def by_family(shop):
     """The jobs sorted by family, placed in that order or dispatched by it."""
     family = _family(shop)
-    return min(
-        list_schedule(shop, np.argsort(family, kind="stable")),
-        dispatch(shop, lambda ops, _: family[shop.job[ops]] * shop.operations + ops),
-    )
+    yield list_schedule(shop, np.argsort(family, kind="stable"))
+    yield dispatch(shop, lambda ops, *_: family[shop.job[ops]] * shop.operations + ops)
 
 
 def whole_families(shop):
@@ -91,7 +111,7 @@ def whole_families(shop):
     for family in np.argsort(-np.bincount(shop.family, shop.shortest)):
         ends = load + duration[shop.family == family].sum(axis=0) + shop.setup.max()
         line[shop.family == family], load[ends.argmin()] = ends.argmin(), ends.min()
-    return list_schedule(shop, np.argsort(shop.family), shop.first_option[:-1] + line)
+    yield list_schedule(shop, np.argsort(shop.family), shop.first_option[:-1] + line)
 
 
 def unload(shop):
@@ -104,15 +124,16 @@ def unload(shop):
         cost = duration[jobs] / duration[jobs, fullest, None]
         cost[load + duration[jobs] >= load[fullest]] = np.inf
         if cost.min() == np.inf:
-            return int(load.max())
+            break
         row, target = np.unravel_index(cost.argmin(), cost.shape)
         load[[fullest, target]] += -duration[jobs[row], fullest], duration[jobs[row], target]
         line[jobs[row]] = target
+    yield list_schedule(shop, range(shop.jobs), shop.first_option[:-1] + line)
 
 
 def split_tour(shop):
-    """The best of some nearest-neighbour tours, cut into equal stretches for the machines."""
-    setup, makespans = shop.setup[0][np.ix_(shop.family, shop.family)], []
+    """Ten nearest-neighbour tours, each cut into equal stretches for the machines."""
+    setup = shop.setup[0][np.ix_(shop.family, shop.family)]
     for first in np.argsort(shop.family)[:: shop.jobs // 10]:
         tour, left = [first], np.arange(shop.jobs) != first
         while left.any():
@@ -121,14 +142,13 @@ def split_tour(shop):
         ends = np.cumsum(shop.shortest[tour] + np.append(0, setup[tour[:-1], tour[1:]]))
         line = np.empty(shop.jobs, int)
         line[tour] = (ends - 1) * shop.machines // ends[-1]
-        makespans.append(list_schedule(shop, tour, shop.first_option[:-1] + line))
-    return min(makespans)
+        yield list_schedule(shop, tour, shop.first_option[:-1] + line)
 
 
 def johnson(shop):
     """Johnson's rule, which is optimal on two machines."""
     first, second = shop.duration.reshape(-1, 2).T
-    return list_schedule(shop, np.argsort(np.where(first < second, -1 / first, 1 / second)))
+    yield list_schedule(shop, np.argsort(np.where(first < second, -1 / first, 1 / second)))
 
 
 def neh(shop):
@@ -154,4 +174,29 @@ def neh(shop):
             after = setup[family[job], np.append(family[order], 0)] + tails[machine]
             makespan = np.maximum(makespan, end + after)
         order = np.insert(order, makespan.argmin(), job)
-    return list_schedule(shop, order)
+    yield list_schedule(shop, order)
+
+
+def earliest_due_date(shop):
+    """The jobs sorted by due date, placed in that order or dispatched by it."""
+    yield list_schedule(shop, np.argsort(shop.due))
+    yield dispatch(shop, lambda ops, *_: shop.due[shop.job[ops]])
+
+
+def shortest_first(shop):
+    """The jobs sorted by work per weight, placed in that order or dispatched with their setups."""
+    yield list_schedule(shop, np.argsort(_work(shop) / shop.weight))
+    left, weight = shop.after(shop.shortest) + shop.shortest, shop.weight[shop.job]
+    yield dispatch(shop, lambda ops, setup, _: (left[ops] + 5 * setup) / weight[ops])
+
+
+def apparent_tardiness_cost(shop):
+    """Lee, Bhaskaran and Pinedo's rule, which weighs slack, duration and setup."""
+    latest = shop.due[shop.job] - shop.after(shop.shortest) - shop.shortest
+    ratio = np.log(shop.shortest / shop.weight[shop.job])
+    slack_scale, setup_scale = 3 * shop.shortest.mean(), shop.setup.mean() / 4 + 1
+
+    def key(ops, setup, now):
+        return ratio[ops] + (latest[ops] - now).clip(0) / slack_scale + setup / setup_scale
+
+    yield dispatch(shop, key)
