@@ -24,6 +24,7 @@ class Replay(LLMBackend):
 
     name = "replay"
     is_free = True
+    is_replay = True
 
     record: Path = option(
         doc="A run's folder, its replies.jsonl (which may be compressed), or a result file."

@@ -67,6 +67,8 @@ class LLMBackend(Plugin):
 
     is_free: ClassVar[bool] = False
     """Whether calls never cost anything, so that `max_cost` holds without reported costs."""
+    is_replay: ClassVar[bool] = False
+    """Whether it repeats a recorded run, and so can answer only the prompts of that run."""
     context_advice: ClassVar[str] = "choose a model with a larger context, or lower llm.max_tokens"
     """What a user can do about a prompt that does not fit."""
 

@@ -17,7 +17,7 @@ from heurion.evolution.judging import Judge
 from heurion.evolution.laboratory import Laboratory
 from heurion.evolution.measuring import Runner
 from heurion.evolution.own_files import settings_for
-from heurion.evolution.task import Record, Task, upgrade_record
+from heurion.evolution.record import Record
 from heurion.io.files import StrPath
 from heurion.llm import CapReached, Client
 from heurion.pipeline import Settings
@@ -85,9 +85,7 @@ def conduct(
     with claim(out, EVOLUTION_FILE):
         folder = Folder(out, evolution, fingerprint)
         client = Client(pipeline.llm, folder=out / "llm") if pipeline.llm else None
-        if client and folder.stored:
-            upgrade_record(client, out / "llm", folder.stored)
-        record = Record(client, Task.of(pipeline, options.slots), pipeline.slots)
+        record = Record(client, pipeline, options.slots, folder.stored)
         evolution.candidates.append(Candidate(0, 0, "start", [], record.task.start))
 
         def report(activity: str) -> None:

@@ -11,7 +11,7 @@ from heurion.errors import HeurionError, InputError
 from heurion.evolution.extraction import code_in, split_rules
 from heurion.evolution.history import Candidate, Generation, Suggestion, fitness_of
 from heurion.evolution.judging import Judge
-from heurion.evolution.task import Record
+from heurion.evolution.record import Record
 from heurion.llm import Client, TruncatedPrompt, UnusableReply
 from heurion.rules.program import Program
 

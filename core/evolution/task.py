@@ -1,20 +1,14 @@
-"""The task that a model is set, which a record keeps so that it outlives edits to the code."""
+"""The task that a model is set, as today's code words it and as Heurion 0.1 did."""
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from importlib.resources import files
 from typing import Self
 
 import attrs
 
-from heurion.batch.fingerprint import digest
 from heurion.evolution.extraction import split_rules
-from heurion.evolution.history import Evolution
-from heurion.io.files import Source
-from heurion.io.stored import Format, to_json
-from heurion.llm import Client
-from heurion.llm.journal import LOG
 from heurion.pipeline import Pipeline
 from heurion.rules import Slot, describe_language
 
@@ -44,39 +38,41 @@ class Task:
     def of(cls, pipeline: Pipeline, names: Sequence[str]) -> Self:
         """Returns the task of evolving the named slots, in today's words."""
         slots = [pipeline.rules[name].slot for name in names]
-        parts = [
-            ROLE,
-            f"Problem: {pipeline.problem.describe().strip()}",
-            *(f"Rule `{slot.name}`: {slot.explain()}" for slot in slots),
-            f"{describe_language(slots)} {FITNESS}",
-        ]
+        explained = {slot.name: slot.explain() for slot in slots}
+        language = f"{describe_language(slots)} {FITNESS}"
         return cls(
-            "\n\n".join(parts),
+            _text(ROLE, pipeline.problem.describe(), explained, language),
             {slot.name: list(slot.inputs) for slot in slots},
-            {s.name: split_rules(pipeline.rules[s.name].text, [s])[s.name] for s in slots},
+            {slot.name: _function(pipeline.rules[slot.name].text, slot) for slot in slots},
         )
 
     @classmethod
-    def from_log(cls, folder: Path, stored: Evolution) -> Self | None:
-        """Recovers the task of a folder that Heurion 0.1 wrote, from the first logged prompt."""
-        try:
-            with (folder / LOG).open("rb") as log:
-                text = json.loads(log.readline())["system"]
-        except (OSError, ValueError, KeyError):
-            return None
-        listings = re.findall(r"\nInputs:\n(.*?)\nReturns:\n", text, re.DOTALL)
-        if not text.startswith(ROLE) or len(listings) < len(stored.slots):
-            return None
-        names = (re.findall(r"^- (\w+): ", listing, re.MULTILINE) for listing in listings)
-        text = text.removesuffix(f"\n\n{stored.pipeline['evolve']['note'].strip()}")
-        return cls(text, dict(zip(stored.slots, names, strict=False)), stored.candidates[0].code)
+    def of_first_release(cls, pipeline: Pipeline, names: Sequence[str]) -> Self:
+        """Returns the task as Heurion 0.1 set it, since its records hold none.
 
-    def fits(self, current: "Task", slots: Mapping[str, Slot]) -> bool:
-        """Whether this task has the slots of `current`, and starting rules that act the same."""
-        return list(self.start) == list(current.start) and all(
+        The asset has that release's words for its own problems, slots and rules.
+        """
+        old = json.loads((files(__package__) / "assets" / "wording-0.1.json").read_bytes())
+        explained, inputs, start = {}, {}, {}
+        for name in names:
+            rule, slot = pipeline.rules[name], pipeline.rules[name].slot
+            listing = old["slots"].get(name, "").partition("\nReturns:")[0]
+            inputs[name], text = re.findall(r"^- (\w+): ", listing, re.MULTILINE), rule.text
+            if listing and set(inputs[name]) <= set(slot.inputs):
+                explained[name], text = old["slots"][name], old["rules"][name].get(rule.name, text)
+            else:  # a plugin's slot
+                explained[name] = slot.explain().replace(f"Candidates: {slot.candidates}\n\n", "")
+                inputs[name] = list(slot.inputs)
+            start[name] = _function(text, slot)
+        problem = old["problems"].get(pipeline.problem.name) or pipeline.problem.describe()
+        return cls(_text(old["role"], problem, explained, old["language"]), inputs, start)
+
+    def fits(self, other: "Task", pipeline: Pipeline) -> bool:
+        """Whether this task has the other's slots, and starting rules that act the same."""
+        slots = pipeline.slots
+        return list(self.start) == list(other.start) and all(
             set(self.inputs[name]) <= set(slots[name].inputs)
-            and slots[name].compile(text).program
-            == slots[name].compile(current.start[name]).program
+            and slots[name].compile(text).program == slots[name].compile(other.start[name]).program
             for name, text in self.start.items()
         )
 
@@ -87,45 +83,11 @@ class Task:
         return Slot(**fields)
 
 
-_FORMAT = Format(Task, "the task of an evolution")
+def _text(role: str, problem: str, slots: dict[str, str], language: str) -> str:
+    rules = (f"Rule `{name}`: {explanation}" for name, explanation in slots.items())
+    return "\n\n".join([role, f"Problem: {problem.strip()}", *rules, language])
 
 
-class Record:
-    """Keeps the task, and the errors of invalid rules, among the model's stored replies.
-
-    Both are quoted in prompts, so an evolution that resumes or replays must get them back as they
-    were, whatever today's code would say.
-    """
-
-    def __init__(self, client: Client | None, current: Task, slots: Mapping[str, Slot]) -> None:
-        self._client = client
-        self.task = current
-        """The recorded task if there is one that fits, or else the current one."""
-        if client and (text := client.recall_text("task")):
-            recorded = _FORMAT.read(Source("the recorded task", text.encode()))
-            self.task = recorded if recorded.fits(current, slots) else current
-
-    def keep_task(self) -> None:
-        """Stores the task. Call it once a model has replied: until then, edits should apply."""
-        assert self._client is not None
-        self._client.record_text("task", to_json(_FORMAT.fields(self.task)))
-
-    def refusal(self, code: str, error: str | None) -> str | None:
-        """Returns the error for which this code was refused before, or else stores `error`."""
-        if not self._client or not code:  # then no prompt quotes the error
-            return error
-        key = f"refusal-{digest(code)[:16]}"
-        if error:
-            self._client.record_text(key, error)
-        return self._client.recall_text(key)
-
-
-def upgrade_record(client: Client, folder: Path, stored: Evolution) -> None:
-    """Adds to the replies in `folder` what `Record` keeps, if Heurion 0.1 wrote them."""
-    is_old = len(stored.candidates) > 1 and not client.recall_text("task")
-    if is_old and (task := Task.from_log(folder, stored)):
-        record = Record(client, task, {})
-        for candidate in stored.candidates:
-            if "" in candidate.code:
-                record.refusal(candidate.code[""], candidate.error)
-        record.keep_task()
+def _function(text: str, slot: Slot) -> str:
+    """Returns a rule file's function, named after its slot, as a model would reply with it."""
+    return split_rules(text, [slot])[slot.name]

@@ -11,6 +11,7 @@ import heurion
 from heurion.evolution import Evolution
 from heurion.experiments import Experiment
 from heurion.llm import AwaitingReplies
+from heurion.pipeline import Settings
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +52,12 @@ def test_an_evolution_tells_an_improved_builtin_rule_from_another_one():
     with pytest.raises(heurion.InputError, match=r"rules\.machine has changed"):
         heurion.evolve("evolve.toml", "evolution", settings={"rules.machine": "spt"})
     assert heurion.evolve("evolve.toml", "evolution", settings={"rules.machine": "eet"}).winner
+
+
+@pytest.mark.parametrize("record", ["evolution", "evolution/llm/replies.jsonl"])
+def test_replies_alone_repeat_an_evolution(record):
+    before = Evolution.load("evolution")
+    settings = {"llm": {"name": "replay", "record": record}}
+    after = heurion.evolve(Settings.read("evolve.toml").without("llm"), "again", settings=settings)
+    assert [c.text for c in after.candidates] == [c.text for c in before.candidates]
+    assert (after.best.code, after.test) == (before.best.code, before.test)
