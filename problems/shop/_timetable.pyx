@@ -36,7 +36,8 @@ cdef class Timetable:
 
         by_machine = np.bincount(shop.machine + 1, minlength=shop.machines + 1)[1:]
         by_crew = np.bincount(shop.crew, minlength=len(shop.crews))
-        by_worker = np.bincount(self.member, by_crew.repeat(np.diff(self.first_member)), shop.workers)
+        by_member = by_crew.repeat(np.diff(self.first_member))
+        by_worker = np.bincount(self.member, by_member, shop.workers)
         first = offsets(np.minimum(np.append(by_machine, by_worker), shop.operations) + 2) + 1
         bookings = np.zeros(first[len(first) - 1], _BOOKING)
         first, opening = first[: len(first) - 1], shop.opening
@@ -67,7 +68,8 @@ cdef class Timetable:
         cdef tick_t ready
         cdef Placement best
         with nogil:
-            self.reset(&option[0] if option.shape[0] else NULL, &worker[0] if worker.shape[0] else NULL)
+            if order.shape[0]:
+                self.reset(&option[0], &worker[0])
             for index in range(order.shape[0]):
                 op = order[index]
                 if self.pin[op] == NONE:
@@ -104,7 +106,8 @@ cdef class Timetable:
             clear(self)
             for index in range(order.shape[0]):
                 op = order[index]
-                placement.option, placement.worker, placement.turn = option[op], worker[op], self.turns
+                placement.option, placement.worker = option[op], worker[op]
+                placement.turn = self.turns
                 placement.span = self.timing.span(option[op], worker[op], start[op])
                 placement.span.start, placement.span.end = start[op], end[op]
                 machine = self.option_machine[option[op]]
@@ -271,7 +274,7 @@ cdef class Timetable:
                 if span.worker_end <= self.bookings[slot].begin:
                     break
                 slot += 1
-            # Of two who end together, the one who was idle for less leaves the longer gap to others.
+            # Of two who end together, the one who was idle for less leaves the longer gap free.
             idle = span.start - self.bookings[slot - 1].end
             if span.end < limit or (span.end == limit and (not found or idle < least_idle)):
                 placement.worker, placement.worker_slot, placement.span = candidate, slot, span

@@ -37,11 +37,12 @@ cdef class Timing:
         cdef Arcs successors = Arcs(shop.precedence.successors)
         cdef const int32_t[::1] order = shop.precedence.order, option = shop.quickest
         cdef tick_t[::1] latest = np.array(deadline, np.int64)
-        cdef int32_t index, arc, op
+        cdef int32_t index, arc, op, onward
         for index in range(order.shape[0] - 1, -1, -1):
             op = order[index]
             for arc in range(successors.first[op], successors.first[op + 1]):
-                latest[op] = min(latest[op], latest[successors.operation[arc]] - successors.lag[arc])
+                onward = successors.operation[arc]
+                latest[op] = min(latest[op], latest[onward] - successors.lag[arc])
             latest[op] = self.latest_start(option[op], NONE, latest[op])
         return np.asarray(latest)
 
@@ -76,8 +77,8 @@ cdef class Timing:
             if laps > NEVER // about.period:
                 return 2 * NEVER
         # Finds the last window with less open time before it, which is usually a recent one.
-        if not (
-            low + 2 <= about.last and self.windows[low].worked < work <= self.windows[low + 2].worked
+        if low + 2 > about.last or not (
+            self.windows[low].worked < work <= self.windows[low + 2].worked
         ):
             low, count = about.first, about.last + 1 - about.first
         while count > 1:

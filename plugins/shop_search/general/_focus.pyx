@@ -48,9 +48,10 @@ cdef class Focus:
         return False
 
     cdef void accuse(self) noexcept nogil:
-        cdef int32_t job, op, index
+        cdef int32_t job, op, index, machine
         cdef tick_t end, due
         cdef double cost, weight
+        cdef bint can_be_saved
         cdef const Node* node
         self.count = 0
         if self.measure == SETUP_TIME or self.measure == CHANGES:
@@ -59,9 +60,10 @@ cdef class Focus:
                 cost = self.network.costs.of_choice(
                     op, self.network.option_machine[node.option], node.worker
                 )
-                if node.resource[MACHINE] != self.network.nobody:
-                    cost += self.network.link_cost(node.resource[MACHINE], node.previous[MACHINE], op)
-                    cost += self.network.link_cost(node.resource[MACHINE], op, node.next[MACHINE])
+                machine = node.resource[MACHINE]
+                if machine != self.network.nobody:
+                    cost += self.network.link_cost(machine, node.previous[MACHINE], op)
+                    cost += self.network.link_cost(machine, op, node.next[MACHINE])
                 if cost > 0:
                     self.suspect(op, cost)
             return
@@ -80,7 +82,8 @@ cdef class Focus:
             elif self.measure == TARDINESS:
                 weight = weight if end > due else 0
             elif self.measure == LATE_JOBS:  # those that are nearly on time are the easiest to save
-                weight = weight / (end - due + self.mean_duration) if self.ideal[job] <= due < end else 0
+                can_be_saved = self.ideal[job] <= due < end
+                weight = weight / (end - due + self.mean_duration) if can_be_saved else 0
             elif self.measure == MAKESPAN:
                 weight = end == self.network.makespan
             elif self.measure == MAX_LATENESS:

@@ -43,6 +43,8 @@ cdef class Lanes:
     cdef void score(self) noexcept nogil
     # Fills `shifts`.
     cdef void propagate(self) noexcept nogil
+    # Fills `relinked`, and returns the first rank that a move can shift.
+    cdef int32_t mark_relinked(self) noexcept nogil
     # The shift of one node in one lane, with the arcs that it has there and the full timing rule.
     cdef float retime(self, int32_t op, int lane) noexcept nogil
     # Turns the shifts of the jobs' ends into changes and scores.

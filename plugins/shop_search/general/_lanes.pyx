@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from heurion.plugins.shop_search.general._network cimport MACHINE, WORKER, Node
 from heurion.problems.shop._costs cimport (
-    FLOW_TIME, LATE_JOBS, MAKESPAN, MAX_LATENESS, TARDINESS, Costs,
+    FLOW_TIME, LATE_JOBS, MAKESPAN, MAX_LATENESS, TARDINESS,
 )
 from heurion.problems.shop._timing cimport NEVER, earliest_start, tick_t
 
@@ -15,9 +15,17 @@ cdef float FAR_EARLIER = -1e30
 
 
 cdef inline void fill(float* lanes, float value) noexcept nogil:
+    """Sets each lane."""
     cdef int lane
     for lane in range(LANES):
         lanes[lane] = value
+
+
+cdef inline void add(float* lanes, const float* shifts, float weight) noexcept nogil:
+    """Adds to each lane its weighted shift."""
+    cdef int lane
+    for lane in range(LANES):
+        lanes[lane] += weight * shifts[lane]
 
 
 cdef inline void raise_to(float* lanes, const float* shifts, float offset) noexcept nogil:
@@ -54,82 +62,53 @@ cdef class Lanes:
         self.total()
         for row in range(1, self.rows):
             self.row[self.shifted[row]] = 0
-        self.work += 2 * self.network.operations + 5 * self.rows + 8 * self.network.last_of_job.shape[0]
+        self.work += 2 * self.network.operations + 5 * self.rows
+        self.work += 8 * self.network.last_of_job.shape[0]
 
     cdef void propagate(self) noexcept nogil:
-        cdef int32_t index, arc, op, other, side, lane, first_rank = self.network.operations
-        cdef uint32_t special, moved
-        cdef tick_t slack
-        cdef const Move* move
+        cdef int32_t index, op, lane
+        cdef uint32_t retimed
         cdef const Node* node
-        cdef const Node* nodes = &self.network.nodes[0]
         cdef Shifts shift
-        for lane in range(self.count):
-            move, node = &self.moves[lane], &nodes[self.moves[lane].op]
-            self.relinked[move.op] |= 1U << lane
-            first_rank = min(first_rank, node.rank)
-            for side in range(2):
-                self.relinked[node.next[side]] |= 1U << lane
-                self.relinked[move.next[side]] |= 1U << lane
-                if nodes[move.next[side]].rank >= 0:
-                    first_rank = min(first_rank, nodes[move.next[side]].rank)
-
         self.rows = 1
-        for index in range(first_rank, self.network.operations):
+        for index in range(self.mark_relinked(), self.network.operations):
             op = self.network.order[index]
-            node, special = &nodes[op], self.relinked[op]
+            node, retimed = &self.network.nodes[op], self.relinked[op]
             if not (
-                special
+                retimed
                 | self.row[node.predecessor]
                 | self.row[node.previous[MACHINE]]
                 | self.row[node.previous[WORKER]]
                 | node.other_predecessors
             ):
                 continue
-
-            # Each arc lets the node be ready no earlier than its own shift, less its slack.
-            fill(shift.lane, node.earliest - node.ready)
-            other = node.predecessor
-            slack = node.ready - nodes[other].end[MACHINE] - node.lag
-            raise_to(shift.lane, self.shifts_of(other), -slack)
-            if node.other_predecessors:
-                for arc in range(
-                    self.network.predecessors.first[op] + 1, self.network.predecessors.first[op + 1]
-                ):
-                    other = self.network.predecessors.operation[arc]
-                    slack = node.ready - nodes[other].end[MACHINE] - self.network.predecessors.lag[arc]
-                    raise_to(shift.lane, self.shifts_of(other), -slack)
-            other = node.previous[MACHINE]
-            slack = node.ready - self.network.set_up(
-                node.resource[MACHINE], nodes[other].end[MACHINE], node.setup
-            )
-            raise_to(shift.lane, self.shifts_of(other), -slack)
-            other = node.previous[WORKER]
-            if other != self.network.nobody:
-                raise_to(shift.lane, self.shifts_of(other), nodes[other].end[WORKER] - node.ready)
-
+            shift_ready(self, op, shift.lane)
             if self.network.timing.has_calendars:
-                moved = 0
-                for lane in range(LANES):
-                    moved |= <uint32_t>(shift.lane[lane] != 0) << lane
                 if node.setup:  # it takes open time, so it can shift by more than its start does
-                    for lane in range(LANES):
-                        special |= <uint32_t>(self.shifts_of(node.previous[MACHINE])[lane] != 0) << lane
-                if not moved | special:
+                    retimed |= nonzero(self.shifts_of(node.previous[MACHINE]))
+                if not shift_in_calendars(self, node, shift.lane, retimed) | retimed:
                     continue
-                moved &= ~special
-                while moved:
-                    lane, moved = lowest_bit(moved), moved & (moved - 1)
-                    shift.lane[lane] = self.network.timing.span(
-                        node.option, node.worker, node.ready + <tick_t>shift.lane[lane]
-                    ).end - node.end[MACHINE]
-                    self.work += 8
             self.shifts[self.rows] = shift
             self.row[op], self.shifted[self.rows], self.relinked[op] = self.rows, op, 0
-            while special:
-                lane, special = lowest_bit(special), special & (special - 1)
+            while retimed:
+                lane, retimed = lowest_bit(retimed), retimed & (retimed - 1)
                 self.shifts[self.rows].lane[lane] = self.retime(op, lane)
             self.rows += 1
+
+    cdef int32_t mark_relinked(self) noexcept nogil:
+        cdef int32_t lane, side, first_rank = self.network.operations
+        cdef const Node* nodes = &self.network.nodes[0]
+        cdef const Move* move
+        for lane in range(self.count):
+            move = &self.moves[lane]
+            self.relinked[move.op] |= 1U << lane
+            first_rank = min(first_rank, nodes[move.op].rank)
+            for side in range(2):
+                self.relinked[nodes[move.op].next[side]] |= 1U << lane
+                self.relinked[move.next[side]] |= 1U << lane
+                if nodes[move.next[side]].rank >= 0:
+                    first_rank = min(first_rank, nodes[move.next[side]].rank)
+        return first_rank
 
     cdef float retime(self, int32_t op, int lane) noexcept nogil:
         cdef const Move* move = &self.moves[lane]
@@ -139,7 +118,7 @@ cdef class Lanes:
             return move.end - node.end[MACHINE]
         cdef int32_t arc, side, other
         cdef tick_t free, ready = node.earliest
-        for arc in range(self.network.predecessors.first[op], self.network.predecessors.first[op + 1]):
+        for arc in range(self.network.first_arc(op), self.network.first_arc(op + 1)):
             other = self.network.predecessors.operation[arc]
             free = nodes[other].end[MACHINE] + <tick_t>self.shifts_of(other)[lane]
             ready = max(ready, free + self.network.predecessors.lag[arc])
@@ -153,68 +132,109 @@ cdef class Lanes:
                     other = nodes[other].previous[side]
                 free = nodes[other].end[side] + <tick_t>self.shifts_of(other)[lane]
             if side == MACHINE:
-                free = self.network.set_up(
-                    node.resource[MACHINE], free, self.network.setup(node.resource[MACHINE], other, op)
-                )
+                free = self.network.set_up_for(node.resource[MACHINE], free, other, op)
             ready = earliest_start(ready, free)
         return self.network.timing.span(node.option, node.worker, ready).end - node.end[MACHINE]
 
     cdef void total(self) noexcept nogil:
-        cdef int32_t job, index, op, last, lane
-        cdef tick_t end
-        cdef float lateness, weight
+        cdef int32_t job, index, op, lane, measure
         cdef const Node* nodes = &self.network.nodes[0]
         cdef const double* weights = self.network.costs.weights
-        cdef Shifts shift, tardiness, late_jobs, flow_time, makespan, max_lateness, overrun, behind
+        cdef Shifts measures[FLOW_TIME + 1]  # the change in each measure that follows from the jobs
+        cdef Shifts overrun, behind
         cdef double cost
-        for lane in range(LANES):
-            tardiness.lane[lane] = late_jobs.lane[lane] = flow_time.lane[lane] = 0
-            overrun.lane[lane] = behind.lane[lane] = 0
-            makespan.lane[lane] = max_lateness.lane[lane] = FAR_EARLIER
+        for measure in range(FLOW_TIME + 1):
+            fill(measures[measure].lane, FAR_EARLIER if measure in (MAKESPAN, MAX_LATENESS) else 0)
+        fill(overrun.lane, 0)
+        fill(behind.lane, 0)
         for job in range(self.network.last_of_job.shape[0]):
-            last = self.network.last_of_job[job]
-            end, shift = nodes[last].end[MACHINE], self.shifts[self.row[last]]
-            for index in range(self.network.first_final[job], self.network.first_final[job + 1]):
-                op = self.network.finals[index]
-                if op != last:
-                    raise_to(shift.lane, self.shifts_of(op), nodes[op].end[MACHINE] - end)
-            lateness, weight = end - self.network.costs.due[job], self.network.costs.weight[job]
-            if weights[MAKESPAN]:
-                raise_to(makespan.lane, shift.lane, end - self.network.makespan)
-            if weights[MAX_LATENESS]:
-                raise_to(
-                    max_lateness.lane,
-                    shift.lane,
-                    end - self.network.costs.due[job] - self.network.max_lateness,
-                )
-            if weights[TARDINESS]:
-                add_lateness(tardiness.lane, shift.lane, lateness, weight)
-            if weights[LATE_JOBS]:
-                for lane in range(LANES):
-                    late_jobs.lane[lane] += weight * ((lateness + shift.lane[lane] > 0) - (lateness > 0))
-            if weights[FLOW_TIME]:
-                for lane in range(LANES):
-                    flow_time.lane[lane] += weight * shift.lane[lane]
-            if self.network.timing.has_calendars:
-                for lane in range(LANES):
-                    overrun.lane[lane] += (
-                        shift.lane[lane] if end >= NEVER or shift.lane[lane] > NEVER // 2 else 0
-                    )
+            add_job(self, job, measures, overrun.lane)
         for index in range(self.network.pinned.shape[0]):
-            for lane in range(LANES):
-                overrun.lane[lane] += self.shifts_of(self.network.pinned[index])[lane]
-        if self.guidance:
-            for index in range(1, self.rows):
-                op = self.shifted[index]
-                add_lateness(
-                    behind.lane, self.shifts[index].lane, nodes[op].start - self.aim[op], self.aim_weight[op]
-                )
+            add(overrun.lane, self.shifts_of(self.network.pinned[index]), 1)
+        for index in range(1, self.rows if self.guidance else 1):
+            op = self.shifted[index]
+            add_lateness(
+                behind.lane, self.shifts_of(op), nodes[op].start - self.aim[op], self.aim_weight[op]
+            )
         for lane in range(self.count):
             cost = self.moves[lane].side_costs + self.network.costs.penalty * overrun.lane[lane]
-            cost += weights[TARDINESS] * tardiness.lane[lane] + weights[LATE_JOBS] * late_jobs.lane[lane]
-            cost += weights[FLOW_TIME] * flow_time.lane[lane] + weights[MAKESPAN] * makespan.lane[lane]
-            cost += weights[MAX_LATENESS] * max_lateness.lane[lane]
+            for measure in range(FLOW_TIME + 1):
+                cost += weights[measure] * measures[measure].lane[lane]
             self.changes[lane], self.scores[lane] = cost, cost + self.guidance * behind.lane[lane]
+
+
+cdef inline void shift_ready(Lanes lanes, int32_t op, float* shift) noexcept nogil:
+    """Finds how a node's `ready` shifts: by the most that an arc's shift exceeds its slack."""
+    cdef const Node* nodes = &lanes.network.nodes[0]
+    cdef const Node* node = &nodes[op]
+    cdef int32_t arc, other = node.predecessor
+    cdef tick_t free = nodes[other].end[MACHINE] + node.lag
+    fill(shift, node.earliest - node.ready)
+    raise_to(shift, lanes.shifts_of(other), free - node.ready)
+    if node.other_predecessors:
+        for arc in range(lanes.network.first_arc(op) + 1, lanes.network.first_arc(op + 1)):
+            other = lanes.network.predecessors.operation[arc]
+            free = nodes[other].end[MACHINE] + lanes.network.predecessors.lag[arc]
+            raise_to(shift, lanes.shifts_of(other), free - node.ready)
+    other = node.previous[MACHINE]
+    free = lanes.network.set_up(node.resource[MACHINE], nodes[other].end[MACHINE], node.setup)
+    raise_to(shift, lanes.shifts_of(other), free - node.ready)
+    other = node.previous[WORKER]
+    if other != lanes.network.nobody:
+        raise_to(shift, lanes.shifts_of(other), nodes[other].end[WORKER] - node.ready)
+
+
+cdef inline uint32_t shift_in_calendars(
+    Lanes lanes, const Node* node, float* shift, uint32_t skipped
+) noexcept nogil:
+    """Turns shifts of `ready` into shifts of the end, and returns a bit for each that was not 0."""
+    cdef uint32_t shifted = nonzero(shift), left = shifted & ~skipped
+    cdef tick_t ready, end
+    cdef int lane
+    while left:
+        lane, left = lowest_bit(left), left & (left - 1)
+        ready = node.ready + <tick_t>shift[lane]
+        end = lanes.network.timing.span(node.option, node.worker, ready).end
+        shift[lane] = end - node.end[MACHINE]
+        lanes.work += 8
+    return shifted
+
+
+cdef inline void add_job(Lanes lanes, int32_t job, Shifts* measures, float* overrun) noexcept nogil:
+    """Adds what the shift of one job's end does to each measure that the objective has."""
+    cdef const Node* nodes = &lanes.network.nodes[0]
+    cdef const double* weights = lanes.network.costs.weights
+    cdef int32_t index, op, lane, last = lanes.network.last_of_job[job]
+    cdef tick_t end = nodes[last].end[MACHINE], lateness = end - lanes.network.costs.due[job]
+    cdef float slack = -lateness, weight = lanes.network.costs.weight[job]
+    cdef Shifts shift = lanes.shifts[lanes.row[last]]
+    for index in range(lanes.network.first_final[job], lanes.network.first_final[job + 1]):
+        op = lanes.network.finals[index]
+        if op != last:
+            raise_to(shift.lane, lanes.shifts_of(op), nodes[op].end[MACHINE] - end)
+    if weights[MAKESPAN]:
+        raise_to(measures[MAKESPAN].lane, shift.lane, end - lanes.network.makespan)
+    if weights[MAX_LATENESS]:
+        raise_to(measures[MAX_LATENESS].lane, shift.lane, lateness - lanes.network.max_lateness)
+    if weights[TARDINESS]:
+        add_lateness(measures[TARDINESS].lane, shift.lane, lateness, weight)
+    if weights[LATE_JOBS]:
+        for lane in range(LANES):
+            measures[LATE_JOBS].lane[lane] += weight * ((shift.lane[lane] > slack) - (slack < 0))
+    if weights[FLOW_TIME]:
+        add(measures[FLOW_TIME].lane, shift.lane, weight)
+    if lanes.network.timing.has_calendars:  # work that finds no open time ends after NEVER
+        for lane in range(LANES):
+            overrun[lane] += shift.lane[lane] if end >= NEVER or shift.lane[lane] > NEVER / 2 else 0
+
+
+cdef inline uint32_t nonzero(const float* shifts) noexcept nogil:
+    """A bit for each lane whose shift is not 0."""
+    cdef uint32_t bits = 0
+    cdef int lane
+    for lane in range(LANES):
+        bits |= <uint32_t>(shifts[lane] != 0) << lane
+    return bits
 
 
 cdef inline int lowest_bit(uint32_t bits) noexcept nogil:

@@ -25,21 +25,20 @@ cdef class Moves:
         self.path = np.zeros(shop.operations, "i4, i4, i4, i4")
         self.relief, self.grace = np.zeros((2, network.nobody + 1), np.int64)
         self.eased = np.zeros(4 * REACH, np.int32)
-        openings = np.zeros(network.nobody + 1 - shop.operations, np.dtype("i8, i8, i4", align=True))
-        openings["f2"] = np.arange(shop.operations, network.nobody + 1)
+        resources = np.arange(shop.operations, network.nobody + 1)
+        openings = np.zeros(len(resources), np.dtype("i8, i8, i4", align=True))
+        openings["f2"] = resources  # each search for a place begins at the resource's own node
         self.openings = openings
 
     cdef void trace(self, int32_t op) noexcept nogil:
         cdef const Node* nodes = &self.network.nodes[0]
         cdef const Node* node
-        cdef int32_t arc, other, cause, link, ties, index, first = 0
+        cdef int32_t arc, other, cause, link, ties, index
         self.length = 0
         while op != NONE:
             node, cause, link, ties = &nodes[op], NONE, BY_JOB, 0
             if node.job_ready == node.ready:
-                for arc in range(
-                    self.network.predecessors.first[op], self.network.predecessors.first[op + 1]
-                ):
+                for arc in range(self.network.first_arc(op), self.network.first_arc(op + 1)):
                     other = self.network.predecessors.operation[arc]
                     if nodes[other].end[MACHINE] + self.network.predecessors.lag[arc] == node.ready:
                         ties += 1
@@ -66,9 +65,7 @@ cdef class Moves:
         # and `last`, since they can belong to two blocks.
         for index in range(1, self.length):
             if self.path[index].link == self.path[index - 1].link != BY_JOB:
-                self.path[index].last = (
-                    self.path[index - 1].last if self.path[index - 1].last < index - 1 else index - 1
-                )
+                self.path[index].last = self.path[index - 1].last
         for index in range(self.length - 2, 0, -1):
             if self.path[index].last < index:
                 self.path[index].first = max(self.path[index + 1].first, index + 1)
@@ -77,7 +74,8 @@ cdef class Moves:
     cdef void scan(self, int32_t op, int32_t step, bint elsewhere) noexcept nogil:
         cdef const Node* node = &self.network.nodes[op]
         cdef int32_t option, crew, index
-        cdef tick_t duration, on_machine
+        cdef tick_t duration, attended
+        cdef const Opening* opening
         cdef double penalty
         cdef Move move
         cdef bint only_by_job = step >= 0 and self.path[step].link == BY_JOB and (
@@ -102,21 +100,17 @@ cdef class Moves:
             penalty = self.work_weight * (duration - node.duration)
             if hopeless(self, node.job_ready + duration - node.job_limit, penalty):
                 continue
-            on_machine = self.opening(op, self.network.machine_node(option), MACHINE).least_overshoot
-            if hopeless(self, on_machine + duration, penalty):
+            opening = self.opening(op, self.network.machine_node(option), MACHINE)
+            if hopeless(self, opening.least_overshoot + duration, penalty):
                 continue
             move.option = option
             for index in range(self.first_member[crew], self.first_member[crew + 1] + (crew == 0)):
                 move.worker = self.member[index] if crew else NONE
                 if elsewhere and option == node.option and move.worker == node.worker:
                     continue
-                if not hopeless(
-                    self,
-                    self.opening(op, self.network.worker_node(move.worker), WORKER).least_overshoot
-                    + duration
-                    - self.network.timing.unattended[option],
-                    penalty,
-                ):
+                opening = self.opening(op, self.network.worker_node(move.worker), WORKER)
+                attended = duration - self.network.timing.unattended[option]
+                if not hopeless(self, opening.least_overshoot + attended, penalty):
                     self.scan_places(&move, step)
         self.network.relink(op)
         for index in range(self.eased_count):
@@ -142,7 +136,8 @@ cdef class Moves:
                 neighbor = other.previous[1 - side]
                 ready = max(ready, other.job_ready)
                 ready = max(ready, nodes[neighbor].end[1 - side] - self.relief[neighbor])
-                gain = other.end[MACHINE] - self.network.timing.span(other.option, other.worker, ready).end
+                gain = other.end[MACHINE]
+                gain -= self.network.timing.span(other.option, other.worker, ready).end
                 self.remaining = max(self.remaining, other.start - gain - other.latest)
                 if self.tabu_after[side] == INT32_MAX and self.tabu.forbids(at, op, self.iteration):
                     self.tabu_after[side] = other.rank
@@ -202,15 +197,13 @@ cdef class Moves:
         cdef const Node* node = &nodes[move.op]
         cdef int32_t side
         cdef int32_t resource[2]
-        cdef tick_t ready, overshoot
+        cdef tick_t overshoot
+        cdef tick_t free[2]
         cdef tick_t latest[2]
         cdef double score, penalty
         cdef bint tabu, is_tabu_choice = False
         resource[MACHINE] = self.network.machine_node(move.option)
         resource[WORKER] = self.network.worker_node(move.worker)
-        cdef double own_cost = self.network.place_cost(
-            move.op, node.option, node.worker, node.previous[MACHINE], node.next[MACHINE]
-        )
         penalty = self.work_weight * (self.network.timing.duration[move.option] - node.duration)
         for side in range(2):
             move.previous[side] = self.opening(move.op, resource[side], side).first
@@ -220,16 +213,9 @@ cdef class Moves:
                 is_tabu_choice |= self.tabu.option_expiry[move.op] > self.iteration
         while True:
             self.work += 12
-            ready = nodes[move.previous[WORKER]].end[WORKER] - self.relief[move.previous[WORKER]]
-            ready = earliest_start(
-                max(node.job_ready, ready),
-                self.network.set_up(
-                    resource[MACHINE],
-                    nodes[move.previous[MACHINE]].end[MACHINE] - self.relief[move.previous[MACHINE]],
-                    self.network.setup(resource[MACHINE], move.previous[MACHINE], move.op),
-                ),
-            )
-            move.end = self.network.timing.span(move.option, move.worker, ready).end
+            for side in range(2):
+                free[side] = nodes[move.previous[side]].end[side] - self.relief[move.previous[side]]
+            move.end = end_after(self.network, move, free)
             if not self.network.has_setups and hopeless(self, move.end - node.job_limit, penalty):
                 return
             for side in range(2):
@@ -237,9 +223,7 @@ cdef class Moves:
             latest[MACHINE] -= self.network.setup(resource[MACHINE], move.op, move.next[MACHINE])
             latest[WORKER] += self.network.timing.unattended[move.option]
             overshoot = move.end - min(node.job_limit, latest[MACHINE], latest[WORKER])
-            move.side_costs = self.network.place_cost(
-                move.op, move.option, move.worker, move.previous[MACHINE], move.next[MACHINE]
-            ) - own_cost
+            move.side_costs = self.network.side_costs_of(move)
             score = score_of(self, overshoot, penalty) + move.side_costs
             if score <= self.selector.score and not self.keeps_path(move, step):
                 if self.network.is_acyclic(move):
@@ -293,9 +277,12 @@ cdef class Moves:
     cdef bint pass_over(self, Move* move, int32_t op, int32_t other) noexcept nogil:
         cdef const Node* nodes = &self.network.nodes[0]
         cdef const Node* node = &nodes[op]
-        cdef int32_t side, at, machine = node.resource[MACHINE], cut = nodes[other].rank
+        cdef int32_t side, at, cut = nodes[other].rank
+        cdef const Node* passed
         cdef tick_t ready
+        cdef int32_t before[2]
         cdef tick_t free[2]
+        cdef tick_t its_free[2]
         cdef Span span
         move.op, move.option, move.worker = op, node.option, node.worker
         for side in range(2):
@@ -311,45 +298,49 @@ cdef class Moves:
             free[side] = nodes[move.previous[side]].end[side]
         while cut > node.rank:
             # Times the operations that it passes, which now follow its old predecessors.
-            side = WORKER if <unsigned>nodes[move.next[WORKER]].rank < <unsigned>nodes[move.next[MACHINE]].rank else MACHINE
+            side = MACHINE if comes_first(nodes, move.next[MACHINE], move.next[WORKER]) else WORKER
             at = move.next[side]
             if not 0 <= nodes[at].rank <= cut:
                 break
             if self.tabu.forbids(at, op, self.iteration):
                 return False
-            ready = nodes[at].job_ready
-            if move.next[MACHINE] == at:
-                ready = earliest_start(ready, self.network.set_up(
-                    machine, free[MACHINE], self.network.setup(machine, move.previous[MACHINE], at)
-                ))
-            else:
-                ready = earliest_start(ready, self.network.set_up(
-                    nodes[at].resource[MACHINE], nodes[nodes[at].previous[MACHINE]].end[MACHINE], nodes[at].setup
-                ))
-            if move.next[WORKER] == at:
-                ready = max(ready, free[WORKER])
-            else:
-                ready = max(ready, nodes[nodes[at].previous[WORKER]].end[WORKER])
-            span = self.network.timing.span(nodes[at].option, nodes[at].worker, ready)
+            passed = &nodes[at]
+            for side in range(2):
+                if move.next[side] == at:
+                    before[side], its_free[side] = move.previous[side], free[side]
+                else:
+                    before[side] = passed.previous[side]
+                    its_free[side] = nodes[before[side]].end[side]
+            ready = earliest_start(
+                max(passed.job_ready, its_free[WORKER]),
+                self.network.set_up_for(
+                    passed.resource[MACHINE], its_free[MACHINE], before[MACHINE], at
+                ),
+            )
+            span = self.network.timing.span(passed.option, passed.worker, ready)
             for side in range(2):
                 if move.next[side] == at:
                     free[side] = span.worker_end if side == WORKER else span.end
                     step_past(move, nodes, side)
             self.work += 10
-        ready = earliest_start(
-            max(node.job_ready, free[WORKER]),
-            self.network.set_up(
-                machine, free[MACHINE], self.network.setup(machine, move.previous[MACHINE], op)
-            ),
-        )
-        move.end = self.network.timing.span(node.option, node.worker, ready).end
-        move.side_costs = self.network.place_cost(
-            op, node.option, node.worker, move.previous[MACHINE], move.next[MACHINE]
-        ) - self.network.place_cost(
-            op, node.option, node.worker, node.previous[MACHINE], node.next[MACHINE]
-        )
+        move.end = end_after(self.network, move, free)
+        move.side_costs = self.network.side_costs_of(move)
         self.work += 40
         return self.network.is_acyclic(move)
+
+
+cdef inline tick_t end_after(Network network, const Move* move, const tick_t* free) noexcept nogil:
+    """When the moved operation ends, if its new predecessors free its resources at these times."""
+    cdef tick_t set_up = network.set_up_for(
+        network.machine_node(move.option), free[MACHINE], move.previous[MACHINE], move.op
+    )
+    cdef tick_t ready = earliest_start(max(network.nodes[move.op].job_ready, free[WORKER]), set_up)
+    return network.timing.span(move.option, move.worker, ready).end
+
+
+cdef inline bint comes_first(const Node* nodes, int32_t one, int32_t other) noexcept nogil:
+    """Whether a node is no later in the order than another. The end of a sequence comes last."""
+    return nodes[other].rank < 0 or 0 <= nodes[one].rank <= nodes[other].rank
 
 
 cdef inline double score_of(Moves moves, tick_t overshoot, double penalty) noexcept nogil:
@@ -359,7 +350,9 @@ cdef inline double score_of(Moves moves, tick_t overshoot, double penalty) noexc
 
 cdef inline bint hopeless(Moves moves, tick_t overshoot, double penalty) noexcept nogil:
     """Whether no move with at least this overshoot can be chosen."""
-    return not moves.network.has_side_costs and score_of(moves, overshoot, penalty) > moves.selector.score
+    if moves.network.has_side_costs:
+        return False
+    return score_of(moves, overshoot, penalty) > moves.selector.score
 
 
 cdef inline void step_past(Move* move, const Node* nodes, int side) noexcept nogil:
@@ -376,7 +369,7 @@ cdef inline bint is_on(const Node* nodes, int32_t at, int32_t resource, int side
 cdef inline bint follows(Network network, int32_t op, int32_t other) noexcept nogil:
     """Whether `other` is a predecessor of `op`."""
     cdef int32_t arc
-    for arc in range(network.predecessors.first[op], network.predecessors.first[op + 1]):
+    for arc in range(network.first_arc(op), network.first_arc(op + 1)):
         if network.predecessors.operation[arc] == other:
             return True
     return False

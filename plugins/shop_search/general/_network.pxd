@@ -57,7 +57,7 @@ cdef class Network:
     cdef int32_t operations, machines, nobody
     cdef bint has_setups, has_side_costs
     cdef const int32_t[::1] first_option, option_machine, job, pinned
-    cdef const int32_t[::1] first_final, finals  # by job, its operations that no other of it follows
+    cdef const int32_t[::1] first_final, finals  # by job, the operations that could end it
     cdef const tick_t[::1] pin
     cdef const tick_t[:, :, ::1] setups
 
@@ -104,6 +104,16 @@ cdef class Network:
         """When the machine with this node has finished a setup."""
         return self.timing.set_up(machine - self.operations, free, setup) if setup else free
 
+    cdef inline tick_t set_up_for(
+        self, int32_t machine, tick_t free, int32_t first, int32_t second
+    ) noexcept nogil:
+        """When that machine is set up for `second`, if `first` leaves it at `free`."""
+        return self.set_up(machine, free, self.setup(machine, first, second))
+
+    cdef inline int32_t first_arc(self, int32_t op) noexcept nogil:
+        """Where the arcs that lead to an operation begin in `predecessors`."""
+        return self.predecessors.first[op]
+
     cdef inline int32_t machine_node(self, int32_t option) noexcept nogil:
         """The node of an option's machine."""
         cdef int32_t machine = self.option_machine[option]
@@ -113,7 +123,9 @@ cdef class Network:
         """The node of a worker."""
         return self.nobody if worker == NONE else self.operations + self.machines + worker
 
-    cdef inline double link_cost(self, int32_t machine, int32_t first, int32_t second) noexcept nogil:
+    cdef inline double link_cost(
+        self, int32_t machine, int32_t first, int32_t second
+    ) noexcept nogil:
         """What it costs that two nodes follow each other on the machine with this node."""
         if second >= self.operations:
             return 0
@@ -137,16 +149,24 @@ cdef class Network:
         cost += self.link_cost(machine, before, op) + self.link_cost(machine, op, after)
         return cost - self.link_cost(machine, before, after)
 
+    cdef inline double side_costs_of(self, const Move* move) noexcept nogil:
+        """What a move adds to the costs of setups and changes."""
+        cdef const Node* node = &self.nodes[move.op]
+        return self.place_cost(
+            move.op, move.option, move.worker, move.previous[MACHINE], move.next[MACHINE]
+        ) - self.place_cost(
+            move.op, node.option, node.worker, node.previous[MACHINE], node.next[MACHINE]
+        )
+
     cdef inline bint may_reach(self, int32_t source, int32_t target) noexcept nogil:
         """False only if no path joins these nodes: one would order their ranks and their times."""
         cdef const Node* first = &self.nodes[source]
         cdef const Node* last = &self.nodes[target]
         if first.rank < 0 or first.rank > last.rank:
             return False
-        return source == target or (
-            first.end[WORKER] <= last.start
-            and (
-                not self.knows_latest
-                or first.latest + first.duration - self.timing.unattended[first.option] <= last.latest
-            )
-        )
+        if source == target:
+            return True
+        cdef tick_t attended = first.duration - self.timing.unattended[first.option]
+        if self.knows_latest and first.latest + attended > last.latest:
+            return False
+        return first.end[WORKER] <= last.start

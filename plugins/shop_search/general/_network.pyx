@@ -84,8 +84,9 @@ cdef class Network:
                     op, node.option, node.worker, node.previous[MACHINE], node.next[MACHINE]
                 )
             for op in range(self.operations):
-                for index in range(self.predecessors.first[op], self.predecessors.first[op + 1]):
-                    ordered &= self.nodes[self.predecessors.operation[index]].rank < self.nodes[op].rank
+                for index in range(self.first_arc(op), self.first_arc(op + 1)):
+                    node = &self.nodes[self.predecessors.operation[index]]
+                    ordered &= node.rank < self.nodes[op].rank
             self.update(0)
         if not ordered:
             raise ValueError("the order puts an operation ahead of its predecessor")
@@ -152,7 +153,7 @@ cdef class Network:
                 | self.marked[node.previous[WORKER]]
             )
             if node.other_predecessors:
-                for arc in range(self.predecessors.first[other], self.predecessors.first[other + 1]):
+                for arc in range(self.first_arc(other), self.first_arc(other + 1)):
                     follows |= self.marked[self.predecessors.operation[arc]]
             # Written to both lists and kept in one, since this branch cannot be predicted.
             self.marked[other], self.displaced[moved] = follows, other
@@ -173,7 +174,7 @@ cdef class Network:
             node = &self.nodes[op]
             ready = max(node.earliest, self.nodes[node.predecessor].end[MACHINE] + node.lag)
             if node.other_predecessors:
-                for arc in range(self.predecessors.first[op] + 1, self.predecessors.first[op + 1]):
+                for arc in range(self.first_arc(op) + 1, self.first_arc(op + 1)):
                     end = self.nodes[self.predecessors.operation[arc]].end[MACHINE]
                     ready = max(ready, end + self.predecessors.lag[arc])
             node.job_ready = ready
@@ -182,7 +183,8 @@ cdef class Network:
             ready = max(ready, self.nodes[node.previous[WORKER]].end[WORKER])
             if not self.timing.has_calendars or ready != node.ready:
                 span, node.ready = self.timing.span(node.option, node.worker, ready), ready
-                node.start, node.end[MACHINE], node.end[WORKER] = span.start, span.end, span.worker_end
+                node.start = span.start
+                node.end[MACHINE], node.end[WORKER] = span.end, span.worker_end
 
         self.knows_latest, self.overrun = False, 0
         self.makespan, self.max_lateness, self.cost = 0, -NEVER, self.side_costs
@@ -222,7 +224,8 @@ cdef class Network:
             onward = &self.nodes[node.next[WORKER]]
             limit = min(limit, onward.latest + self.timing.unattended[node.option])
             if not self.timing.has_calendars or limit != node.limit:
-                node.limit, node.latest = limit, self.timing.latest_start(node.option, node.worker, limit)
+                node.limit = limit
+                node.latest = self.timing.latest_start(node.option, node.worker, limit)
         self.knows_latest = True
 
     cdef bint is_acyclic(self, const Move* move) noexcept nogil:
@@ -234,7 +237,7 @@ cdef class Network:
             for arc in range(self.successors.first[op], self.successors.first[op + 1]):
                 if self.may_reach(self.successors.operation[arc], move.previous[side]):
                     return False
-            for arc in range(self.predecessors.first[op], self.predecessors.first[op + 1]):
+            for arc in range(self.first_arc(op), self.first_arc(op + 1)):
                 if self.may_reach(move.next[side], self.predecessors.operation[arc]):
                     return False
         return True

@@ -65,7 +65,8 @@ cdef class Walk:
 
     def __init__(self, shop, Costs costs, aim, aim_weight, parameters, seed):
         self.network, self.tabu = Network(shop, costs), TabuList(shop.operations)
-        self.focus, self.lanes = Focus(shop, self.network, seed), Lanes(self.network, aim, aim_weight)
+        self.focus = Focus(shop, self.network, seed)
+        self.lanes = Lanes(self.network, aim, aim_weight)
         self.moves, self.selector.random = Moves(shop, self.network, self.tabu, seed + 1), seed + 2
         self.is_flexible = shop.flexible or max(map(len, shop.crews)) > 1
         is_steady = len(shop.calendars) == 1 and not len(self.network.pinned)
@@ -75,7 +76,8 @@ cdef class Walk:
         self.leap_share = parameters.leap_share
         self.moves.work_weight = parameters.work_weight
         self.listed = np.zeros(shop.operations, np.int64)
-        self.best_order, self.best_option, self.best_worker = np.zeros((3, shop.operations), np.int32)
+        self.best_order = np.zeros(shop.operations, np.int32)
+        self.best_option, self.best_worker = np.zeros((2, shop.operations), np.int32)
         self.best_start, self.best_end = np.zeros((2, shop.operations), np.int64)
 
     def start(self, order, option, worker):
@@ -98,8 +100,8 @@ cdef class Walk:
 
     def best(self):
         """Returns the best schedule since `start`."""
-        arrays = [self.best_order, self.best_option, self.best_start, self.best_end, self.best_worker]
-        return Schedule(*map(np.array, arrays))
+        order, option, worker = map(np.array, (self.best_order, self.best_option, self.best_worker))
+        return Schedule(order, option, np.array(self.best_start), np.array(self.best_end), worker)
 
     @property
     def cost(self):
@@ -130,7 +132,7 @@ cdef class Walk:
 
     cdef bint choose_by_estimate(self) noexcept nogil:
         """Chooses the move with the least overshoot on one critical path."""
-        cdef int32_t step
+        cdef int32_t turn, step
         self.focus.set_deadlines()
         self.network.update_latest(self.focus.deadline)
         self.moves.trace(self.focus.draw())
@@ -141,8 +143,9 @@ cdef class Walk:
             self.moves.aspiration = self.best_max_lateness - self.network.max_lateness
         reset(&self.moves.selector)
         cdef int32_t first = random_below(&self.selector.random, self.moves.length)
-        for step in range(first, first + self.moves.length):
-            self.moves.scan(self.moves.path[step % self.moves.length].op, step % self.moves.length, False)
+        for turn in range(first, first + self.moves.length):
+            step = turn % self.moves.length
+            self.moves.scan(self.moves.path[step].op, step, False)
             if self.moves.work > WORK_PER_SLICE // 10:  # a very long path is only sampled
                 break
         self.chosen = self.moves.best
@@ -151,7 +154,7 @@ cdef class Walk:
     cdef bint choose_by_lanes(self) noexcept nogil:
         """Fills the lanes with moves that are not tabu, and chooses the best of them."""
         cdef int32_t draw, op, lane, measure = self.focus.measure
-        cdef bint by_path = measure != SETUP_TIME and measure != CHANGES
+        cdef bint is_idle, by_path = measure != SETUP_TIME and measure != CHANGES
         if self.is_flexible or not by_path:
             self.focus.set_deadlines()
             self.network.update_latest(self.focus.deadline)
@@ -173,7 +176,8 @@ cdef class Walk:
         if by_path and measure != OVERRUN and random_unit(&self.selector.random) < self.leap_share:
             least_change = NO_CHANGE * self.network.costs.weights[measure]
         for lane in range(self.lanes.count):
-            if wins(&self.selector, self.lanes.scores[lane], fabs(self.lanes.changes[lane]) < least_change):
+            is_idle = fabs(self.lanes.changes[lane]) < least_change
+            if wins(&self.selector, self.lanes.scores[lane], is_idle):
                 self.chosen = self.lanes.moves[lane]
         return found(&self.selector)
 
@@ -242,7 +246,7 @@ cdef class Walk:
                 self.lanes.count += 1
 
     cdef void forbid_return(self, const Move* move) noexcept nogil:
-        """Forbids the resources that the operation leaves, or its order with the neighbour there."""
+        """Forbids the resources that the operation leaves, or its old order with a neighbour."""
         cdef const Node* nodes = &self.network.nodes[0]
         cdef const Node* node = &nodes[move.op]
         cdef int32_t side
@@ -267,7 +271,8 @@ cdef class Walk:
         cdef const Node* node
         self.best_cost, self.stagnation = self.network.cost, 0
         self.best_is_feasible = not self.network.overrun
-        self.best_makespan, self.best_max_lateness = self.network.makespan, self.network.max_lateness
+        self.best_makespan = self.network.makespan
+        self.best_max_lateness = self.network.max_lateness
         self.best_order[:] = self.network.order
         for op in range(self.network.operations):
             node = &self.network.nodes[op]

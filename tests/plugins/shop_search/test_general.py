@@ -20,7 +20,7 @@ SHAPES = ("factory", "crews", "tardiness", "assembly", "workers")
 
 
 def solve(shop, iterations, threads=1, **settings):
-    settings = {"solver.proofs": False} if not settings else settings
+    settings = settings or {"solver.proofs": False}
     return heurion.solve(shop, iterations=iterations, threads=threads, settings=settings)
 
 
