@@ -1,5 +1,6 @@
 """The search on shops that are too large for a population within the budget."""
 
+import itertools
 import math
 from collections.abc import Callable
 
@@ -17,7 +18,8 @@ PATIENCE = 0.25
 """A walk ends when it has gained nothing for this part of its time."""
 CHEAP_CLOSING = 0.005
 """Gaps are closed after each round as long as that takes less than this share of the budget."""
-NARROWEST_WINDOW = 1000
+SMALLEST_PART, NARROWEST_WINDOW = 500, 1000
+"""The fewest operations in a thread's part, and in a window."""
 WINDOW_PER_MACHINE = 20, 60
 """The range from which a sweep draws the operations per machine in its windows."""
 
@@ -41,24 +43,30 @@ def refine(search: Search) -> None:
         if closing_share < CHEAP_CLOSING and (closing_began := search.progress) < 1 - ROUND:
             schedule = close_gaps(search.instance, schedule)
             closing_share = search.progress - closing_began
-        offer(search, schedule)
+            offer(search, schedule)
         current = schedule if schedule.end.max() <= search.levels[0] else search.solution
         rates[way] = (before - search.levels[0]) / max(search.progress - began, 1e-9)
 
 
 def _round(search: Search, start: Start, way: Way) -> Schedule:
-    share = min(ROUND, 1 - search.progress)
-    if search.threads == 1:
-        return way(search, (search.instance, start), share, search.rng)
-    sweep = Sweep(search.instance, start, search.rng.random())
-    waiting, improved = list(enumerate(sweep.split(search.threads, search.rng))), {}
+    """Improves one part of the schedule on each thread, and returns the whole."""
+    shop, share = search.instance, min(ROUND, 1 - search.progress)
+    count = min(search.threads, shop.operations // SMALLEST_PART)
+    sweep = Sweep(shop, start, search.rng.random()) if count > 1 else None
+    parts = sweep.split(count, search.rng) if sweep else [(shop, start)]
+    turns, improved = itertools.count(), {}
 
     def improve_one(rng: np.random.Generator) -> None:
-        index, part = waiting.pop()
-        improved[index] = way(search, part, share, rng)
+        if (index := next(turns)) < len(parts):
+            improved[index] = way(search, parts[index], share, rng)
 
-    search.parallel(improve_one)
-    return sweep.join([improved[index] for index in sorted(improved)])
+    try:
+        search.parallel(improve_one)
+    finally:  # after Ctrl-C the threads still finish, and their gains are kept
+        if len(improved) == len(parts):
+            whole = sweep.join([improved[i] for i in range(count)]) if sweep else improved[0]
+            offer(search, whole)
+    return whole
 
 
 def _walk(search: Search, part: Part, share: float, rng: np.random.Generator) -> Schedule:

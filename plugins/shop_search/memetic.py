@@ -35,6 +35,7 @@ SMALL_SHOP = 200
 PATIENCES_PER_MEMBER = 45
 """The budget per member, in units of the patience. A walk takes about two of them."""
 LEAST_PATIENCE = 50
+"""However small the budget, a walk goes on for so many moves without a gain."""
 AMPLE_MOVES = 1500
 """With so many moves per operation, a population pays on a shop of any size."""
 LEAST_MOVES = 30
@@ -52,8 +53,8 @@ CLOSING_SECONDS = 1e-6
 class Memetic(Metaheuristic):
     """Tabu search in a population, with path relinking. It sizes itself to the shop and the budget.
 
-    On a large shop it improves the best dispatched schedule instead, window by window. An
-    iteration is one move.
+    Short trials first show whether moves of whole jobs or batches suit the shop better. On a large
+    shop, windows of time take the place of the population. An iteration is one move.
     """
 
     name: ClassVar[str] = "memetic"

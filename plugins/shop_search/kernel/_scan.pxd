@@ -23,7 +23,7 @@ cdef class LongestPathScan:
     cdef node_t[::1] path  # the nodes of `critical`
     cdef bint flexible
     cdef int64_t work  # counts the estimates, in units of one node's update
-    cdef int64_t work_limit  # for the present choice
+    cdef int64_t passed  # the operations that the shifts considered in this choice would pass
     cdef int64_t size  # the operations, or more on a small shop
     cdef int32_t stride  # one in so many critical operations is tried on other machines
     cdef readonly Move move  # the outcome of `choose`

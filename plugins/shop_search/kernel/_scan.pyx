@@ -20,8 +20,8 @@ from heurion.problems.shop.arrays import indices, offsets
 cdef enum:
     INNER_REACH = 24  # how far an operation moves inside a block, where setups make that worthwhile
     WORK_PER_ESTIMATE = 8
-    # A choice that has taken so much work per operation considers no more moves. Where machines
-    # have long queues of jobs with slack, the work would otherwise be quadratic.
+    # Once shifts or transfers have taken so much work per operation, no more are tried. Where
+    # machines have long queues of jobs with slack, a choice would otherwise take quadratic time.
     MOST_WORK = 200
     USUAL_WORK = 20  # transfers are sampled so as to take about so much
     SMALL_SHOP = 1000  # a shop with fewer operations gets the work of one with so many
@@ -80,7 +80,7 @@ cdef class LongestPathScan:
     cdef bint choose(self, int64_t iteration, tick_t best_makespan) noexcept nogil:
         cdef int32_t block
         self.iteration, self.aspiration, self.cutoff = iteration, best_makespan, NEVER
-        self.work_limit = self.work + MOST_WORK * self.size
+        self.passed = 0
         reset(&self.selector)
         if self.weights.active:
             self.draw = random_unit(&self.selector.random)
@@ -91,6 +91,7 @@ cdef class LongestPathScan:
             self.scan_machines()
         if self.bridges:
             self.scan_bridges()
+        self.work += self.passed
         return found(&self.selector)
 
     cdef void scan_block(self, int32_t first, int32_t last) noexcept nogil:
@@ -181,9 +182,9 @@ cdef class LongestPathScan:
         cdef node_t node = self.path[origin]
         cdef int32_t index
         cdef bint tabu = False
-        if self.work > self.work_limit and found(&self.selector):
+        if self.passed > MOST_WORK * self.size and found(&self.selector):
             return
-        self.work += abs(target - origin)
+        self.passed += abs(target - origin)
         if estimate >= self.aspiration:
             for index in range(origin + 1, target + 1):
                 tabu |= self.tabu.forbids(self.path[index], node, self.iteration)

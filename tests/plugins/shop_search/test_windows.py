@@ -69,3 +69,9 @@ def test_a_large_shop_improves_on_dispatching(threads):
     shop = random_shop(1, 55, 50)
     dispatched = heurion.solve(shop, settings={"solver.name": "dispatch"})
     assert heurion.solve(shop, iterations=3000, threads=threads).objective < dispatched.objective
+
+
+def test_a_shop_too_small_to_split_is_refined_whole():
+    settings = {"solver.windows_above": 0, "solver.proofs": False}
+    result = heurion.solve(random_shop(3, 4, 4), iterations=500, threads=20, settings=settings)
+    assert result.objective == 335
