@@ -55,13 +55,19 @@ class Changes:
         return indices(order[delay[order] != 0])
 
     def summary(self, shop: Shop) -> dict[str, str]:
-        """Returns lines on what has moved, on when new jobs are ready, and on who pays."""
+        """Returns lines on what has moved, on when new jobs are ready, and on who pays.
+
+        Of the delayed jobs, those that miss their due date are named first.
+        """
         delay, jobs, names = self.finish - self.finish_before, self.jobs(), shop.labels.jobs
         new, delayed = jobs[np.isnan(delay[jobs])], jobs[delay[jobs] > 0]
+        is_late = self.finish > shop.due
+        delayed = delayed[np.argsort(~is_late[delayed], kind="stable")]
+        of_them = f" ({is_late[delayed].sum()} of them late)" if shop.has_due_dates else ""
         lines = {
-            "changes": f"of {self.is_open.sum()} open operations, {self.other_machine.sum()} on"
-            f" another machine and {self.other_start.sum()} at another time; of the orders,"
-            f" {len(delayed)} finish later and {(delay < 0).sum()} earlier",
+            "changes": f"open operations: {self.other_machine.sum()} of {self.is_open.sum()} on"
+            f" another machine, {self.other_start.sum()} at another time; orders:"
+            f" {len(delayed)} later{of_them if len(delayed) else ''}, {(delay < 0).sum()} earlier",
             "new": some(new, lambda job: f"{names[job]} ends at {when(shop, self.finish[job])}"),
             "delayed": some(
                 delayed, lambda job: f"{names[job]} by {in_words(shop, int(delay[job]))}"

@@ -103,18 +103,21 @@ def _compare(
     shop, earlier, now = background.shop, background.earlier, background.now
     assert earlier
     is_planned, is_assumed = ~np.isnan(earlier.start), background.progress is None
-    moved = (facts.status[lacks_option] < Status.RUNNING).sum()
+    moved = lacks_option[facts.status[lacks_option] < Status.RUNNING]
     is_short = np.round(earlier.end - earlier.start, 9) < shop.labels.show(shop.shortest)
     is_short &= (facts.status == Status.DONE) & (earlier.status < Status.RUNNING) & is_assumed
     counts = {
-        "kept": is_planned.sum() - moved,
-        "given another machine or worker": moved,
+        "kept": is_planned.sum() - len(moved),
+        "given another machine or worker": len(moved),
         "added": (~is_planned & (facts.status < Status.DONE)).sum(),
         "dropped": len(background.dropped),
         "frozen": (earlier.start < (freeze or -np.inf)).sum(),
         "done in less than the table's time, which stands": is_short.sum(),
     }
     remarks = counted("from the earlier plan", counts)
+    if len(moved):
+        others = f" and {len(moved) - 1:,} more" if len(moved) > 1 else ""
+        remarks.append(f"{shop.mention(moved[0])}{others} cannot run where that plan says")
     if is_assumed and now is not None and (earlier.start < now).any():
         remarks.append("with no table of progress, that plan is taken as followed so far")
     return remarks

@@ -73,6 +73,8 @@ def _quantities(reading: Reading, steps: Steps) -> Floats:
     elif "run" in table:
         if PER_PIECE.search(table["run"].title.lower()) or table.kind == "routings":
             cause = f"the column 'quantity' is missing, and {table['run'].title!r} is per piece"
+            if not reading.of("orders"):
+                cause += ". If the orders are in another file, add --set problem.orders=FILE"
             faults.add([*reading.of("orders"), table][0].table.error(cause))
     elif "duration" in table and counted is not None:
         time, count = table["duration"].title, counted["quantity"].title

@@ -31,6 +31,8 @@ class Contents:
             else:
                 self._admit(page)
         if not any(map(self._is_long, self._of("operations"))):
+            if any(kind == "plan" for kind, _ in pages[0].tables):
+                raise pages[0].sheet.error("this is a plan, which goes with --start")
             self._lengthen()
         self._drop_lookalikes()
         self._settle_operations(pages[0].sheet)
@@ -104,12 +106,10 @@ class Contents:
         if not found:
             cause = (
                 "found no header with job, operation, machine and duration, and no routings (part,"
-                " operation, work centre, run); `heurion template shop.xlsx` writes an example"
+                " operation, work centre, run). If they are in another file, add --set"
+                " problem.routings=FILE; `heurion template shop.xlsx` writes an example"
             )
-            is_plan = "a plan" in notes.unused
-            notes.faults.add(
-                first.error("this is a plan, which goes with --start" if is_plan else cause)
-            )
+            notes.faults.add(first.error(cause))
             return
         for table in found[1:]:
             name = table.sheet.name

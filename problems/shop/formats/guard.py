@@ -1,7 +1,7 @@
 """Stops the run for columns and sheets that are not understood, if what they hold could matter."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 
@@ -16,14 +16,17 @@ from heurion.problems.shop.formats.dates import is_date
 from heurion.problems.shop.formats.notes import Notes
 from heurion.problems.shop.formats.roles import ShopTable
 from heurion.problems.shop.formats.schema import KINDS, SHEET_NAMES, Schema
-from heurion.problems.shop.formats.statuses import STATUSES
+from heurion.problems.shop.formats.statuses import STATUSES, YES_OR_NO
 
 SAMPLE = 200
 """The distinct cells by which a column is judged, and the rows by which a sheet is."""
 BINDING = ("calendar", "attendance", "operator", "parent", "priority", "status", "pinned", "due")
 """The roles that would change the plan even where their cells are words."""
 
-_AMOUNT = re.compile(rf"\d+:\d\d(:\d\d)?|[\d.,]+ ?({TIME_UNITS}|%|pcs)", re.IGNORECASE)
+_AMOUNT = re.compile(
+    rf"\d+:\d\d(:\d\d)?|[\d.,]+ ?({TIME_UNITS}|%|pcs?|pieces?|units?|ea|each)", re.IGNORECASE
+)
+_AFTER_A_NAME = re.compile(r" ?[,;|/+&]| and ")
 
 
 def guard(tables: Sequence[ShopTable], headless: Iterable[Sheet], notes: Notes) -> None:
@@ -69,17 +72,8 @@ def _concern(column: Column, table: ShopTable, schema: Schema, jobs: Collection[
         return None
     if not column.title:
         return f"{texts[0][:40]!r} below no title"
-    tests: Mapping[str, Iterable[object]] = {
-        "dates": map(is_date, texts),
-        "numbers": (is_number(text) or _AMOUNT.fullmatch(text) for text in texts),
-        "names of jobs": (text in jobs for text in texts),
-    }
-    for what, results in tests.items():
-        if 2 * sum(map(bool, results)) >= len(texts) and column.read() != table["job"].read():
-            return what
-    statuses = {STATUSES.get(key(text)) for text in texts}
-    if Status.DONE in statuses and None not in statuses:
-        return "statuses"
+    if held := _content(column, texts, table["job"], jobs):
+        return held
     units = {text[0].lower() for text in texts if re.fullmatch(TIME_UNITS, text, re.IGNORECASE)}
     if len(units) > 1 and (max(map(len, texts)) > 1 or "unit" in column.title.lower()):
         return "several units of time"
@@ -88,6 +82,36 @@ def _concern(column: Column, table: ShopTable, schema: Schema, jobs: Collection[
         return f"what a table of {table.kind} cannot give"
     slips = [] if role else get_close_matches(key(column.title), usable, n=1, cutoff=0.85)
     return f"what may be meant as {slips[0]!r}" if slips else None
+
+
+def _content(
+    column: Column, texts: Sequence[str], own_job: Column, jobs: Collection[str]
+) -> str | None:
+    """Says whether the sampled `texts` are dates, numbers, other jobs' names or statuses."""
+
+    def mostly(test: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(test(text)) for text in texts) >= len(texts)
+
+    def first_name(text: str) -> str:
+        """Returns A of `A, B` or of `A/10`."""
+        return text if text in jobs else _AFTER_A_NAME.split(text)[0]
+
+    if column.read() == own_job.read():
+        return None
+    # One full date is enough among words such as "asap", and others may lack their year.
+    has_full_date = any(re.search(r"20\d\d", text) and is_date(text) for text in texts)
+    if has_full_date or mostly(lambda text: is_date(text) or is_date(f"{text} 2000")):
+        return "dates"
+    if mostly(lambda text: is_number(text) or _AMOUNT.fullmatch(text)):
+        return "numbers"
+    if mostly(lambda text: first_name(text) in jobs) and column.read(first_name) != own_job.read():
+        return "names of jobs"
+    # A column titled Completed may say only yes or no.
+    words = [*texts, column.title] if mostly(lambda text: key(text) in YES_OR_NO) else texts
+    ends_work = any(STATUSES.get(key(word), Status.OPEN) >= Status.DONE for word in words)
+    if ends_work and mostly(lambda text: key(text) in STATUSES or key(text) in YES_OR_NO):
+        return "statuses"
+    return None
 
 
 def _counts_rows(column: Column) -> bool:

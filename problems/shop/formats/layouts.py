@@ -11,7 +11,7 @@ from heurion.io.columns import Column, Table
 from heurion.io.headers import key, split_unit, words
 from heurion.io.numbers import TIME_UNITS, is_number
 from heurion.problems.shop.formats.notes import few
-from heurion.problems.shop.formats.schema import KINDS, Schema
+from heurion.problems.shop.formats.schema import KINDS, MOMENTS, Schema
 from heurion.problems.shop.formats.sheets import TOTAL
 
 Step = tuple[int, str, str, str]
@@ -21,6 +21,7 @@ _SHORT = {"m": "machine", "t": "duration", "p": "duration", "d": "duration"}
 _JOB = re.compile(r"(j|job|order)[ _]?\d+", re.IGNORECASE)
 _ARROW = re.compile(r"\s*(?:-+>|=>|>|\u2192|;|\||(?<=[)\]])\s*[-,]?|,\s)\s*")
 _VISIT = re.compile(r"(.+?)\s*(?:[(\[]\s*(\d[^()\[\]]*)[)\]]|[:=]\s*(\d.*))")
+_ENDS_IN_A_TIME = re.compile(r"(.*[\sT])?\d\d?:\d\d(:\d\d)?( ?[ap]m)?", re.IGNORECASE)
 
 
 def lengthen(tables: Sequence[Table], schema: Schema) -> tuple[Table, list[Table], str] | None:
@@ -69,7 +70,11 @@ def _by_job(table: Table, schema: Schema) -> Table:
 def _routes(table: Table, schema: Schema) -> Table | None:
     """Job, Route, with routes such as `Saw[4] -> Mill[3]`."""
     for column in table.columns:
-        if schema.role(column.title) != "job" and _VISIT.fullmatch(_ARROW.split(column[0])[0]):
+        # 8:30 is no visit of 30 minutes to machine 8.
+        is_route = _VISIT.fullmatch(_ARROW.split(column[0])[0]) and not all(
+            map(_ENDS_IN_A_TIME.fullmatch, filter(None, column.texts))
+        )
+        if is_route and schema.role(column.title) not in ("job", *MOMENTS):
             steps = []
             for row, route in enumerate(column.read()):
                 for number, text in enumerate(

@@ -150,6 +150,8 @@ def _changes(shop: Shop, schedule: Schedule) -> Tab:
         later = finish[job][2]
         is_later = changes.finish[job] > changes.finish_before[job]
         what = "new order" if later is None else f"finishes {'later' if is_later else 'earlier'}"
+        if changes.finish[job] > shop.due[job]:
+            what += ", past its due date"
         rows.append((labels.jobs[job], None, what, *finish[job]))
     start, earlier = moved(changes.start_before, schedule.start), changes.earlier
     machines, workers = [*labels.machines, None], [*labels.workers, None]

@@ -36,7 +36,8 @@ def test_jobs_come_and_go():
 
 def test_an_operation_that_lost_its_machine_does_not_count_as_kept():
     shop, _ = resumed(build_shop({**ROUTES, "A": [("P", 2), ("N", 3)]}))
-    assert summarize(shop).endswith("3 kept, 1 given another machine or worker")
+    assert "3 kept, 1 given another machine or worker; operation" in summarize(shop)
+    assert summarize(shop).endswith("cannot run where that plan says")
 
 
 def test_a_plan_of_another_shop_is_refused():

@@ -216,7 +216,14 @@ def test_the_more_specific_setup_wins():
         ("relase", ["5"]),
         ("Available hours", ["80"]),
         ("Feeds", ["Shaft"]),
+        ("Needs", ['"Shaft, Pin"']),
+        ("After", ["Shaft/10"]),
+        ("Wanted", ["asap", "tbd", "2027-03-22"]),
+        ("Wanted", ["22 Mar"]),
+        ("Lot", ["20 ea"]),
         ("Zustand", ["Completed", "Open"]),
+        ("Zustand", ["Cancelled", "Open", "On hold"]),
+        ("Completed", ["yes", "no"]),
         ("Shift", ["Early"]),
         ("famly", ["steel"]),
     ],
@@ -234,6 +241,15 @@ def test_a_column_that_could_matter_is_refused_until_the_user_waives_it(title, c
 @pytest.mark.parametrize("title", ["Shipping Address", "Latest comment", "Laboratory"])
 def test_a_column_of_text_passes_whatever_its_title(title):
     assert rows(read(with_column(title, "12 Mill Lane"))) == CLEAN
+
+
+def test_a_label_that_begins_with_its_own_job_passes():
+    assert rows(read(with_column("Label", *(f"{job}/{step}" for job, step, *_ in CLEAN)))) == CLEAN
+
+
+@pytest.mark.parametrize("table", ["Job,Promised\nA,8:30\n", "Job,Due\nA,2027-03-22 18:27\n"])
+def test_a_time_of_day_is_no_route(table):
+    assert "the column 'duration' is missing" in refusal(table, "shop.csv")
 
 
 def test_one_message_waives_all_columns():

@@ -266,8 +266,16 @@ def test_an_edited_plan_is_retimed_and_its_changes_are_listed(tmp_path):
     assert spans(result)["Spare10"] == ("22T07:31", "22T18:06")
     changes = [tuple(row.values()) for row in sheets(tmp_path / "new.xlsx")["Changes"]]
     was, now = datetime(2027, 3, 23, 16, 35), datetime(2027, 3, 23, 18, 6)
-    assert changes[0] == ("Spare", None, "finishes later", was, now, 1.52)
+    assert changes[0] == ("Spare", None, "finishes later, past its due date", was, now, 1.52)
     assert result.remarks["delayed"] == "Spare by 1 h 31 min"
+    assert "orders: 1 later (1 of them late)" in result.remarks["changes"]
+
+
+def test_a_file_that_is_no_whole_shop_is_refused_with_the_option_that_it_needs(tmp_path):
+    solved(tmp_path, week(), out=tmp_path / "plan.xlsx")
+    assert "goes with --start" in refusal((tmp_path / "plan.xlsx").read_bytes(), now=NOW)
+    assert "problem.routings=FILE" in refusal(WEEK["orders"], now=NOW)
+    assert "problem.orders=FILE" in refusal(WEEK["routings"], now=NOW)
 
 
 def test_a_freeze_after_now_holds_the_next_hours(tmp_path):
