@@ -1,4 +1,7 @@
-"""The shop problems as plugins. Each accepts the shops of those before it."""
+"""The shop problems as plugins. Each accepts the shops of those before it.
+
+All inherit from `files.ShopFiles`, which reads their instances and writes their plans.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,11 +17,11 @@ from heurion.errors import InputError
 from heurion.io.files import Source
 from heurion.problems.shop import checker, factories, objectives
 from heurion.problems.shop.bound import bounds
-from heurion.problems.shop.formats.files import KINDS as KINDS
-from heurion.problems.shop.formats.files import ShopFiles
+from heurion.problems.shop.display.summary import summarize
+from heurion.problems.shop.files import KINDS as KINDS
+from heurion.problems.shop.files import ShopFiles
 from heurion.problems.shop.generator import Routing, random_shop, similar_shop
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.summary import summarize
 from heurion.problems.shop.taillard import taillard
 from heurion.problems.shop.validation import oversize
 
@@ -105,8 +108,8 @@ class JobShop(ShopFiles):
         """Returns the writer of the plan's page for an `.html` file. Pictures come from `chart`."""
         if path.suffix.lower() != ".html":
             return None
-        from heurion.problems.shop.background import annotations
         from heurion.problems.shop.page import plan_page
+        from heurion.problems.shop.page.annotations import annotations
 
         def write(instance: Shop, solution: Schedule) -> str:
             whole = instance.whole(solution)
@@ -115,7 +118,7 @@ class JobShop(ShopFiles):
         return write
 
     def chart(self, instance: Shop, solution: Schedule) -> dict[str, Any]:
-        from heurion.problems.shop.chart import gantt
+        from heurion.problems.shop.display.chart import gantt
 
         return gantt(*instance.whole(solution))
 

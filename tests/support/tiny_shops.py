@@ -9,9 +9,9 @@ from heurion import InputError
 from heurion.problems.shop import After, Calendar, Mode, ShopBuilder
 from heurion.problems.shop.arrays import NONE
 from heurion.problems.shop.checker import faults
-from heurion.problems.shop.freeze import after_freeze
 from heurion.problems.shop.model import Reference
 from heurion.problems.shop.objectives import MEASURES, evaluate
+from heurion.problems.shop.replanning.freeze import after_freeze
 from heurion.problems.shop.retiming import lay_out
 
 

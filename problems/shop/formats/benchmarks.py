@@ -13,7 +13,7 @@ from heurion.io.files import Source
 from heurion.io.rows import Rows
 from heurion.problems.shop.arrays import Indices, Times, indices
 from heurion.problems.shop.formats._flexible import mark_counts
-from heurion.problems.shop.formats.sections import Section, TooLarge, names
+from heurion.problems.shop.formats.benchmark_text import Section, TooLarge, names
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.validation import oversize, validate
 

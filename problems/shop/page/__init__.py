@@ -1,6 +1,7 @@
 """A schedule as one HTML file that a planner can work from, offline and without Python.
 
-This module lays out the data. The scripts in `assets` draw it.
+This module lays out the data, to which `annotations` adds the user's columns. The scripts
+in `assets` draw it.
 """
 
 import base64
@@ -19,15 +20,15 @@ from heurion.charts.labels import short_labels, shortest_tags
 from heurion.charts.saving import FAINT, INK, MUTED, to_json
 from heurion.charts.specs import BLUE, RED
 from heurion.problems.shop.arrays import NEVER, NONE
-from heurion.problems.shop.labels import Name
-from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.timeline import (
+from heurion.problems.shop.display.timeline import (
     CLOSED_COLOUR,
     JOB_COLOURS,
     OUTSIDE,
     SETUP_COLOUR,
     Timeline,
 )
+from heurion.problems.shop.labels import Name
+from heurion.problems.shop.model import Schedule, Shop
 
 Annotations = Mapping[str, Mapping[str, Sequence[str]]]
 """The user's own columns by title, under "jobs", "operations" or "machines"."""

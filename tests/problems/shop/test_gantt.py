@@ -7,7 +7,7 @@ from support.pages import HOSTILE
 from support.plans import in_order, labelled, on_tuesday, small_week
 
 from heurion.charts.saving import save_chart
-from heurion.problems.shop.chart import BINS, WIDTH, busy_shares, gantt
+from heurion.problems.shop.display.chart import BINS, WIDTH, busy_shares, gantt
 from heurion.problems.shop.generator import random_shop
 
 

@@ -5,7 +5,7 @@ from heurion import Source
 from heurion.problems.shop import FlexibleJobShop, JobShop, SetupJobShop, random_shop
 from heurion.problems.shop.arrays import NEVER
 from heurion.problems.shop.factories import random_factory
-from heurion.problems.shop.formats.files import kind
+from heurion.problems.shop.files import kind
 from heurion.problems.shop.generator import similar_shop
 from heurion.problems.shop.validation import validate
 

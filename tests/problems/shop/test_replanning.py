@@ -4,7 +4,7 @@ from support.planning import solution
 
 from heurion import InputError, InvalidSolution
 from heurion.problems.shop import GeneralShop, build_shop
-from heurion.problems.shop.summary import summarize
+from heurion.problems.shop.display.summary import summarize
 
 ROUTES = {"A": [("M", 2), ("N", 3)], "B": [("N", 1), ("M", 4)]}
 ROWS = [("A", 0, "M", 0, 2), ("B", 0, "N", 0, 1), ("A", 1, "N", 2, 5), ("B", 1, "M", 2, 6)]

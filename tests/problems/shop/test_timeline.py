@@ -7,9 +7,9 @@ from support.plans import DAY, HOUR, WEEKDAYS, in_order, small_week
 
 from heurion.problems.shop.builder import Mode, ShopBuilder
 from heurion.problems.shop.calendars import Calendar
+from heurion.problems.shop.display.timeline import Timeline
 from heurion.problems.shop.factories import random_factory
 from heurion.problems.shop.generator import random_shop
-from heurion.problems.shop.timeline import Timeline
 
 
 def is_open(calendar, ticks):

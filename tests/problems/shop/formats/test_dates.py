@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from heurion.problems.shop.formats.dates import (
+from heurion.problems.shop.formats.cells.dates import (
     is_day_first,
     read_date,
     read_time_of_day,

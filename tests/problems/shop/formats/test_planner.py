@@ -6,9 +6,9 @@ from support.planning import OPERATIONS, WORKSHOP, read, refusal, rows, setups, 
 
 from heurion import InputError, Match, solve
 from heurion.problems.shop import FlexibleJobShop, GeneralShop
-from heurion.problems.shop.formats import sheets
-from heurion.problems.shop.formats.schema import USUAL
-from heurion.problems.shop.summary import summarize
+from heurion.problems.shop.display.summary import summarize
+from heurion.problems.shop.formats.tables import sheets
+from heurion.problems.shop.formats.tables.schema import USUAL
 
 CLEAN = [
     ("Gear", 10, "Saw", 2.5),

@@ -12,7 +12,7 @@ from support.planning import read, refusal, source, workbook
 import heurion
 from heurion.cli import app
 from heurion.problems.shop import GeneralShop, build_shop
-from heurion.problems.shop.summary import summarize
+from heurion.problems.shop.display.summary import summarize
 
 NOW = "2027-03-22 06:00"  # a Monday
 WEEK = {

@@ -1,0 +1,172 @@
+"""A schedule as a table for people, and back."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from heurion.io.cells import cell_text
+from heurion.io.columns import Column, Table
+from heurion.io.files import Source
+from heurion.io.headers import key
+from heurion.io.numbers import is_number
+from heurion.io.spreadsheets import csv_file, unguarded
+from heurion.problems.shop import records
+from heurion.problems.shop.arrays import MAX_HORIZON, NEVER, Indices
+from heurion.problems.shop.formats.cells.dates import is_day_first, read_date
+from heurion.problems.shop.formats.cells.faults import Faults
+from heurion.problems.shop.formats.cells.names import require_intact
+from heurion.problems.shop.formats.cells.words import read_statuses
+from heurion.problems.shop.formats.tables.roles import Ignored, ShopTable, assign
+from heurion.problems.shop.formats.tables.schema import KINDS, USUAL
+from heurion.problems.shop.formats.tables.sheets import find_pages
+from heurion.problems.shop.labels import Labels
+from heurion.problems.shop.model import Schedule, Shop
+from heurion.problems.shop.replanning.background import Background
+from heurion.problems.shop.replanning.earlier_plan import PlanRows
+from heurion.problems.shop.replanning.facts import Status
+
+FINGERPRINT = "fingerprint"
+TIMES = ("start", "end", "setup", "due")
+
+
+def table(shop: Shop, schedule: Schedule) -> dict[str, Any]:
+    """Returns a whole plan's columns by title, with its rows by start. Dates are `datetime`s."""
+    background, order = Background.of(shop), records.by_start(schedule)
+    job, operation, machine, _, _, worker = zip(*records.listed(shop, schedule), strict=True)
+    columns: dict[str, Any] = {"job": job, "operation": operation, "machine": machine}
+    if shop.workers:
+        columns["worker"] = worker
+    columns["start"], columns["end"] = (
+        moments(shop, each[order]) for each in (schedule.start, schedule.end)
+    )
+    if shop.has_setups:
+        columns["setup"] = shop.labels.show(schedule.setups(shop)[order]).tolist()
+    fingerprint = background.tables.fingerprint if background.tables else ""
+    if fingerprint or background.status.any():
+        words = [None, *(Status(each).name.lower() for each in range(1, Status.DONE + 1))]
+        columns["status"] = np.array(words, object)[background.status[order]]
+    if shop.has_due_dates:
+        columns["due"] = due_dates(shop, shop.job[order])
+    add_own_columns(columns, background.columns("jobs"), shop.job[order])
+    add_own_columns(columns, background.columns("operations"), order)
+    if fingerprint:
+        columns[FINGERPRINT] = [fingerprint] + [None] * (len(order) - 1)
+    return columns
+
+
+def moments(shop: Shop, ticks: Any) -> list[Any]:
+    """Returns points in time as `datetime`s, or as numbers in a shop without dates."""
+    if shop.labels.origin is None:
+        return shop.labels.show(ticks).tolist()  # type: ignore[no-any-return]
+    return (np.datetime64(shop.labels.origin, "m") + ticks).tolist()  # type: ignore[no-any-return]
+
+
+def due_dates(shop: Shop, jobs: Indices) -> Any:
+    """Returns these jobs' due dates, or None. The end of a day is given as that day."""
+    has_due = shop.due < NEVER
+    shown = moments(shop, np.where(has_due, shop.due, 0))
+    if shop.labels.origin:
+        days = moments(shop, np.where(has_due, shop.due, 0) - 1)
+        shown = [
+            due if due.hour or due.minute else day.date()
+            for due, day in zip(shown, days, strict=True)
+        ]
+    return np.array([*shown, None], object)[np.where(has_due[jobs], jobs, -1)]
+
+
+def add_own_columns(columns: dict[str, Any], own: Mapping[str, Any], rows: Indices) -> None:
+    """Adds the user's columns, under titles that cannot be taken for the plan's."""
+    for title, cells in own.items():
+        is_taken = key(title) in set(map(key, columns)) or is_number(title)
+        if is_taken or (
+            USUAL.role(title) in KINDS["plan"].roles and not key(title).endswith("name")
+        ):
+            title = f"{title} as given"
+        columns[title] = cells[rows]
+
+
+def as_csv(shop: Shop, schedule: Schedule) -> bytes:
+    """Returns a whole plan as the content of a CSV file."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, datetime):
+            return value.isoformat(timespec="minutes")
+        return Decimal(cell_text(value)) if isinstance(value, float) else value
+
+    columns = table(shop, schedule)
+    if shop.labels.origin or shop.labels.decimals:
+        columns |= {title: map(cell, columns[title]) for title in TIMES if title in columns}
+    return csv_file(chain([columns], zip(*columns.values(), strict=True)))
+
+
+def read(source: Source, labels: Labels, day_first: bool | None) -> PlanRows:
+    """Returns the rows of a plan that `table` wrote, or that a planner has edited or typed."""
+    faults = Faults()
+    rows: list[records.Record] = []
+    statuses: list[int] = []
+    fingerprints: set[str] = set()
+    for found in _plan_tables(source, faults):
+        if (plan := assign("plan", found, USUAL, Ignored(()), faults)) is not None:
+            rows += _records(plan, labels, day_first, faults)
+            stated = read_statuses(plan["status"], plan["pinned"], faults)
+            statuses += np.nan_to_num(stated).astype(int).tolist()
+            fingerprints |= set(plan[FINGERPRINT].texts) - {""}
+    faults.stop_if_any()
+    return PlanRows(rows, statuses, fingerprints.pop() if len(fingerprints) == 1 else None)
+
+
+def _records(plan: ShopTable, labels: Labels, day_first: bool | None, faults: Faults) -> Any:
+    def names(column: Column) -> list[str | None]:
+        faults.parse(column, require_intact)
+        is_guarded = bool(column.table.sheet.delimiter)
+        return column.read(lambda text: (unguarded(text) if is_guarded else text) or None)
+
+    job, operation = (names(faults.filled(plan[role])) for role in ("job", "operation"))
+    start, end = _times([faults.filled(plan["start"]), plan["end"]], labels, day_first, faults)
+    # In a shop with no workers, a column of operators is the planner's own note.
+    worker = names(plan["operator"]) if labels.workers else [None] * len(plan)
+    return zip(job, operation, names(plan["machine"]), start, end, worker, strict=True)
+
+
+def _plan_tables(source: Source, faults: Faults) -> list[Table]:
+    """Returns the tables on the sheets called Plan, or else all that look like a plan."""
+    pages = find_pages(source, USUAL, only=re.compile(r"plan( \d+)?", re.IGNORECASE))
+    found = []
+    for page in pages:
+        for _, each in page.tables:
+            roles = set(map(USUAL.role, each.titles))
+            if {"job", "start"} <= roles and roles & {"operation", "step"}:
+                found.append(each)
+                for error in page.errors:
+                    faults.add(error)
+    if not found:
+        raise source.error(
+            "this is neither a result file (.json) nor a plan with the columns job, operation,"
+            " machine and start"
+        )
+    return found
+
+
+def _times(
+    columns: list[Column], labels: Labels, day_first: bool | None, faults: Faults
+) -> list[list[float | None]]:
+    """Returns each column's times in the user's unit, which with dates counts minutes from now."""
+    texts = [text for column in columns for text in column.texts]
+    numbers, origin = columns[0].table.numbers(texts), labels.origin
+    day_first = is_day_first(texts) if day_first is None and origin else day_first
+
+    def parse(text: str) -> float | None:
+        if origin:
+            return (read_date(text, day_first, origin)[0] - origin) / timedelta(minutes=1)
+        if (value := numbers.read(text)) is None:
+            raise ValueError("is not a number")
+        if abs(value) > MAX_HORIZON:
+            raise ValueError("is too large")
+        return float(value)
+
+    return [column.cells(faults.parse(column, parse)) for column in columns]

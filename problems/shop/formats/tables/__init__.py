@@ -1,0 +1,16 @@
+"""From sheets of text to tables whose columns are understood.
+
+A table has a *kind*, such as orders or shifts, and each of its columns a *role*, such as `due`.
+The modules, in the order in which they act:
+
+schema: the kinds, the roles and their usual titles.
+sheets, frames: find each table by its header, in a file or in Python's data.
+contents: decides which of those tables describe the shop.
+layouts: turns a wide layout, such as a matrix, into the long table of operations.
+roles: gives each column its role.
+unused: stops the run if a column with no role could change the plan.
+clock: turns dates and lengths of time into ticks.
+
+`reading.Reading` runs all from `contents` on, and holds the outcome for `formats/assembly`.
+It is also the `notes.Notes` in which they all leave their faults and remarks.
+"""
