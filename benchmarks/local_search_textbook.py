@@ -1,6 +1,6 @@
-"""The local search on three more problems, each beside a textbook method, on generated instances.
+"""The local search on more problems, each beside a textbook method, on generated instances.
 
-python benchmarks/local_search_textbook.py [qap] [cover] [colouring]
+python benchmarks/local_search_textbook.py [qap] [cover] [colouring] [balancing] [keys]
 """
 
 import sys
@@ -126,8 +126,56 @@ def colouring(rng):
         yield f"{nodes} nodes, density {density}", found
 
 
+class Balancing(heurion.AssignmentProblem):
+    """Give each job a machine, so that the busiest machine ends early."""
+
+    name = "balancing"
+
+    def read(self, source):
+        return np.loadtxt(source.text.splitlines(), ndmin=2)
+
+    def size(self, times):
+        return len(times)
+
+    def groups(self, times):
+        return times.shape[1]
+
+    @staticmethod
+    def cost(times, machine):
+        return np.bincount(machine, times[np.arange(len(times)), machine]).max()
+
+
+def balancing(rng):
+    for jobs, machines, kind in (
+        (200, 20, "unrelated"),
+        (1000, 50, "unrelated"),
+        (70, 30, "equal"),
+    ):
+        times, loads = rng.integers(1, 100, (jobs, machines)), np.zeros(machines)
+        if kind == "equal":
+            times[:] = rng.integers(300, 1000, (jobs, 1))
+        for row in sorted(times, key=min, reverse=True):
+            machine = (loads + row).argmin()
+            loads[machine] += row[machine]
+        found = {"longest first": loads.max(), "cost alone": solve(Balancing, times)}
+        yield f"{jobs} jobs, {machines} {kind} machines", found
+
+
+def keys(rng):
+    def mean(instance, solver, decoder, **options):
+        options |= {"time": SECONDS, "threads": 1}
+        settings = {"solver": {"name": solver, "decoder": decoder}}
+        runs = (heurion.solve(instance, settings=settings, seed=s, **options) for s in (1, 2, 3))
+        return round(np.mean([run.objective for run in runs]), 1)
+
+    graph = nx.gnp_random_graph(1000, 0.006, seed=rng, directed=True)
+    solvers = "brkga-diverse", "local-search"
+    yield "ta15", {solver: mean("ta15", solver, "priority") for solver in solvers}
+    yield "1,000 nodes, k = 50", {solver: mean(graph, solver, "key", k=50) for solver in solvers}
+
+
 if __name__ == "__main__":
-    for family in (qap, cover, colouring):
+    for family in (qap, cover, colouring, balancing, keys):
         if family.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             for case, found in family(np.random.default_rng(7)):
                 values = ", ".join(f"{method} {value}" for method, value in found.items())

@@ -34,11 +34,20 @@ class UserFunction:
         except InputError:
             raise
         except Exception as error:
-            raise self._explain(error, solution, move) from error
+            raise self._explain(error, solution, *move) from error
         number = value.item() if isinstance(value, np.generic) else value
         if not isinstance(number, int | float) or math.isnan(number):
             raise self.error(f"must return a number, but returned {value!r:.60}")
         return number
+
+    def of_instance(self) -> Any:
+        """Calls a method that takes only the instance, such as `size`, or raises `InputError`."""
+        try:
+            return self.function(self.instance)
+        except InputError:
+            raise
+        except Exception as error:
+            raise self._explain(error) from error
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """Returns an error that names the function, and a line of it or else its first."""
@@ -46,13 +55,11 @@ class UserFunction:
         place = (code.co_filename, line or code.co_firstlineno) if code else ()
         return InputError(f"{self.name} {cause}", *place)
 
-    def _explain(
-        self, error: Exception, solution: NDArray[Any], move: tuple[int, ...]
-    ) -> InputError:
+    def _explain(self, error: Exception, *arguments: object) -> InputError:
         if self.is_jitted:
             # Python names the line and the index, which compiled code cannot.
             try:
-                self.function.py_func(self.instance, solution, *move)
+                self.function.py_func(self.instance, *arguments)
             except Exception as in_python:
                 if _is_from_numba(error) or isinstance(in_python, type(error)):
                     error = in_python

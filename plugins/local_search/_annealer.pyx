@@ -132,6 +132,11 @@ cdef class Annealer:
         self.is_written = False
         self.tried[variant] += 1
         self.evaluations += 1
+        # A guide has the first say (delayed acceptance), but never bars the way to feasibility.
+        cdef bint is_feasible = self.violation is None or self.violation.value == 0
+        cdef double guide_rise = self.moves.guide_rise() if is_feasible else 0
+        if not self.is_accepted(guide_rise, False):
+            return 0
         cdef double cost = self.value_after(self.cost, variant), violation = 0
         cdef double rise = change(self.cost.value, cost)
         cdef bint changes_violation = False
@@ -143,6 +148,7 @@ cdef class Annealer:
                 changes_violation = violation != self.violation.value
             rise += self.penalty * change(self.violation.value, violation)
         if self.is_accepted(rise, changes_violation):
+            rise += guide_rise
             self.gain[variant] += self.accept(cost, violation) * self.squared_heat(rise)
             self.level_moves += rise == 0
         elif self.is_written:

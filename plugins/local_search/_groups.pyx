@@ -4,6 +4,7 @@ cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, uint8_t
 
+from heurion.plugins.local_search._guides cimport Guide
 from heurion.plugins.local_search._measure cimport Measure, index
 from heurion.plugins.local_search._moves cimport ACTIVE, ANYWHERE, NEAR, Moves
 from heurion.solving._random cimport random_below
@@ -160,12 +161,20 @@ cdef class AssignmentMoves(ChangeMoves):
     """Moves one or two items to other groups."""
 
     cdef public int32_t groups  # no item moves to a group from this number on
+    cdef Guide guide  # may be None
 
-    def __init__(self, start, groups, near, rng):
+    def __init__(self, start, groups, near, rng, guide):
         kinds = ("move", MOVE), ("swap", SWAP), ("push", PUSH)
         variants = [(*kind, source) for kind in kinds for source in (ANYWHERE, ACTIVE, NEAR)]
         ChangeMoves.__init__(self, start, variants, near, rng)
-        self.groups = groups
+        self.groups, self.guide = groups, guide
+        self.load(start)
+
+    def load(self, solution):
+        """Makes this the current solution."""
+        Moves.load(self, solution)
+        if self.guide is not None:
+            self.guide.load(solution)
 
     cdef bint propose(self, int32_t variant) noexcept nogil:
         cdef const index* group_of = <index*>self.values
@@ -180,6 +189,28 @@ cdef class AssignmentMoves(ChangeMoves):
             return False
         group = group_of[item] if kind == SWAP else random_below(&self.rng, self.groups)
         return kind == MOVE or self.add_change(other, group_of[other], group)
+
+    cdef double guide_rise(self) noexcept nogil:
+        cdef index* group_of = <index*>self.values
+        cdef double total = 0
+        cdef int32_t at
+        if self.guide is None:
+            return 0
+        for at in range(self.changes):
+            total += self.guide.rise(group_of, self.items[at], self.new[at])
+            self.guide.move(self.items[at], self.old[at], self.new[at])
+            group_of[self.items[at]] = self.new[at]
+        for at in range(self.changes):
+            self.guide.move(self.items[at], self.new[at], self.old[at])
+            group_of[self.items[at]] = self.old[at]
+        return total
+
+    cdef int32_t accept(self) noexcept nogil:
+        cdef int32_t at
+        if self.guide is not None:
+            for at in range(self.changes):
+                self.guide.move(self.items[at], self.old[at], self.new[at])
+        return ChangeMoves.accept(self)
 
     cdef inline int32_t draw(self, int32_t source) noexcept nogil:
         return self.draw_active() if source == ACTIVE else random_below(&self.rng, self.size)

@@ -42,6 +42,9 @@ cdef class Moves:
     # Returns the user's delta for the proposed move, without the measure's sign.
     cdef double delta(self, Measure measure) except? NAN nogil
 
+    # Returns how much the proposed move raises the guide, or 0 if there is none.
+    cdef double guide_rise(self) noexcept nogil
+
     # Makes the proposed move in `trial`.
     cdef void write(self) noexcept nogil
 

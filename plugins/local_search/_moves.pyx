@@ -49,6 +49,9 @@ cdef class Moves:
     cdef double delta(self, Measure measure) except? NAN nogil:
         return 0
 
+    cdef double guide_rise(self) noexcept nogil:
+        return 0
+
     cdef void write(self) noexcept nogil:
         pass
 

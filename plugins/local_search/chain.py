@@ -3,11 +3,9 @@
 from bisect import bisect
 
 from heurion.plugins.local_search._annealer import Annealer
-from heurion.plugins.local_search.control import QUENCH_PHASE, Control
+from heurion.plugins.local_search.control import MOVES_PER_ITERATION, QUENCH_PHASE, Control
 from heurion.plugins.local_search.spaces import Best, KeySpace, Space
 
-MOVES_PER_ITERATION = 100
-"""An iteration is thus about as much work as a generation of BRKGA."""
 ROUNDS = (0, 1 / 256, 1 / 16, 1)
 """The shares of the budget between which it cools. The short ones serve a run that ends early."""
 EPOCH_SHARE = 0.02

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from heurion.contracts.decoder import Vector
 from heurion.plugins.local_search._annealer import BIN_SHIFT, WHEEL_SLOTS, Annealer
 
+MOVES_PER_ITERATION = 100
+"""An iteration is thus about as much work as a generation of BRKGA."""
+
 EXPLORATION = 0.06
 """The share of the time that all variants of move get equally, whatever they have gained."""
 ITEMS_PER_DELTA = 16
@@ -25,6 +28,8 @@ LONG_ROUND, HEAT_EXPONENT = 2000, 0.6
 """Below `LONG_ROUND` moves per item, that share falls with this power of their number."""
 LEVEL_WEIGHT = 25
 """How much moves of equal cost lower it, since they keep the search going without any heat."""
+KEY_HEAT = 0.2
+"""The factor on that share for a decoder's keys, where one move may change the whole solution."""
 HOT_PHASE = 0.1
 """The share of a round in which the temperature follows that acceptance. Then it is cooled."""
 COOLING = 0.18
@@ -47,6 +52,7 @@ class Control:
         self.annealer, self.size = annealer, size
         self.level_weight = 0 if is_decoded else LEVEL_WEIGHT
         """Keys that keep the cost mostly stand for the same solution, so they go nowhere."""
+        self.acceptance = HOT_ACCEPTANCE * (KEY_HEAT if is_decoded else 1)
         self.tried, self.gain = np.asarray(annealer.tried), np.asarray(annealer.gain)
         self.rises = np.asarray(annealer.rises)
         has_delta = [annealer.has_delta(variant) for variant in range(len(self.tried))]
@@ -87,7 +93,7 @@ class Control:
     def _hot_acceptance(self, sweeps: float) -> float:
         level_share = self.annealer.level_moves / max(self.tried.sum(), 1)
         patience = (sweeps / (sweeps + LONG_ROUND)) ** HEAT_EXPONENT
-        return float(HOT_ACCEPTANCE * patience / (1 + self.level_weight * level_share))
+        return float(self.acceptance * patience / (1 + self.level_weight * level_share))
 
     def _steer_penalty(self, sweeps: float) -> None:
         annealer = self.annealer

@@ -13,7 +13,6 @@ from heurion.contracts import AssignmentProblem
 from heurion.contracts.jit import read_only
 from heurion.contracts.user_function import UserFunction
 from heurion.plugins.local_search._annealer import Annealer
-from heurion.plugins.local_search._groups import AssignmentMoves
 from heurion.plugins.local_search.chain import Chain, best_of
 from heurion.plugins.local_search.spaces import Best, SolutionSpace
 
@@ -29,7 +28,7 @@ class ShrinkingChain(Chain):
     def _first_annealer(self) -> Annealer:
         space = self.space
         self._cost = UserFunction(space.problem, "cost", space.instance)
-        self._moves = AssignmentMoves(self.best.solution, 1, space.near, self.search.rng)
+        self._moves = space.assignment_moves(self.best.solution, 1, self.search.rng)
         return Annealer(self._moves, space.measure("violation", self._moves, 1), None)
 
     def run(self, chains: list[Chain]) -> None:

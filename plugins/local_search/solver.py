@@ -10,7 +10,8 @@ from heurion.contracts.decoder import decode_and_offer
 from heurion.contracts.user_function import UserFunction
 from heurion.errors import HeurionError
 from heurion.plugins.local_search._annealer import WrongDelta
-from heurion.plugins.local_search.chain import MOVES_PER_ITERATION, Chain, best_of
+from heurion.plugins.local_search.chain import Chain, best_of
+from heurion.plugins.local_search.control import MOVES_PER_ITERATION
 from heurion.plugins.local_search.decoder import PlainDecoder
 from heurion.plugins.local_search.shrinking import ShrinkingChain
 from heurion.plugins.local_search.spaces import Best, KeySpace, SolutionSpace, Space
@@ -55,7 +56,8 @@ class LocalSearch(Metaheuristic):
 
 def _chains(space: Space) -> list[Chain]:
     """Returns a chain for each thread that can be used, all at the best of the space's starts."""
-    search, iterations, best = space.search, space.search.iteration_limit, _best_start(space)
+    search, best = space.search, _best_start(space)
+    iterations = search.iteration_limit and max(search.iteration_limit - search.iterations, 1)
     count = min(search.threads, iterations or search.threads) if space.is_compiled else 1
     shares = [(iterations + at) // count if iterations else math.inf for at in range(count)]
     kind = ShrinkingChain if space.counts_groups else Chain

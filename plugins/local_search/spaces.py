@@ -28,7 +28,10 @@ from heurion.plugins.local_search._groups import AssignmentMoves, SubsetMoves
 from heurion.plugins.local_search._measure import DecoderFunction, Function, Measure
 from heurion.plugins.local_search._moves import Moves
 from heurion.plugins.local_search._orders import KeyMoves, OrderMoves
+from heurion.plugins.local_search.breeding import bred_keys
+from heurion.plugins.local_search.conflicts import Conflicts
 from heurion.plugins.local_search.decoder import cost_problem
+from heurion.plugins.local_search.loads import Loads
 from heurion.plugins.local_search.starts import constructed_starts, simple_starts
 
 ORDER_DELTAS = {"reversal": 2, "shift": 3, "swap": 2}
@@ -92,7 +95,10 @@ class KeySpace(Space):
             yield np.array(keys, float)
         yield search.rng.random(self.size)
         # Keys that are nearly equal leave the choice to the decoder's own rule, and to the prior.
+        began = search.clock.elapsed
         yield 0.5 + search.rng.random(self.size) / 1000
+        starts = [] if keys is None else [keys]
+        yield from bred_keys(search, self.decoder, starts, search.clock.elapsed - began)
 
     def annealer(self, start: Vector, rng: np.random.Generator) -> Annealer:
         search, decoder, moves = self.search, self.decoder, KeyMoves(start, rng)
@@ -114,6 +120,7 @@ class SolutionSpace(Space):
         self.size = self.problem.size(self.instance)
         self.near = self._checked_neighbours()
         self.counts_groups = self._counts_groups()
+        self.model = self._find_model()
         self.is_compiled = True  # until `_function` meets one in plain Python
 
     def _counts_groups(self) -> bool:
@@ -137,8 +144,16 @@ class SolutionSpace(Space):
         most = min(groups, size)
         return most > 1 and all(map(passes, np.linspace(2, most, PROBES).astype(int)))
 
+    def _find_model(self) -> Loads | Conflicts | None:
+        """Returns what is known to explain an assignment's cost or violation, if anything is."""
+        if not isinstance(self.problem, AssignmentProblem):
+            return None
+        kind = Conflicts if self.counts_groups else Loads
+        return kind.find(self.search, self.size, self.problem.groups(self.instance))
+
     def _checked_neighbours(self) -> NDArray[Any] | None:
-        if (given := self.problem.neighbours(self.instance)) is None or self.size == 1:
+        neighbours = UserFunction(self.problem, "neighbours", self.instance)
+        if (given := neighbours.of_instance()) is None or self.size == 1:
             return None
         try:
             near = np.asarray(given)
@@ -146,14 +161,16 @@ class SolutionSpace(Space):
             near = np.empty(0)
         is_table = near.ndim == 2 and len(near) == self.size and near.dtype.kind in "iu"
         if not (is_table and near.size and 0 <= near.min() <= near.max() < self.size):
-            raise UserFunction(self.problem, "neighbours", self.instance).error(
+            raise neighbours.error(
                 f"must return {self.size} rows of equal length, with item numbers from 0"
             )
         return near
 
     def starts(self) -> Iterator[NDArray[Any]]:
         yield from simple_starts(self.search, self.prior)
-        if self.prior is None:
+        if self.prior is None and self.model:
+            yield self.model.start
+        elif self.prior is None:
             yield from constructed_starts(self.search, self.near, self.counts_groups)
 
     def annealer(self, start: NDArray[Any], rng: np.random.Generator) -> Annealer:
@@ -162,11 +179,18 @@ class SolutionSpace(Space):
         if isinstance(problem, SubsetProblem):
             moves = SubsetMoves(start, problem.count(self.instance) is not None, self.near, rng)
         elif isinstance(problem, AssignmentProblem):
-            moves = AssignmentMoves(start, problem.groups(self.instance), self.near, rng)
+            moves = self.assignment_moves(start, problem.groups(self.instance), rng)
         else:
             moves = OrderMoves(start, self.near, rng)
         violation = self.measure("violation", moves, 1) if problem.violation else None
         return Annealer(moves, self.measure("cost", moves, self.sign), violation)
+
+    def assignment_moves(
+        self, start: NDArray[Any], groups: int, rng: np.random.Generator
+    ) -> AssignmentMoves:
+        """Returns moves among so many groups, with the model's guide if there is one."""
+        guide = self.model.guide() if self.model else None
+        return AssignmentMoves(start, groups, self.near, rng, guide)
 
     def measure(self, name: str, moves: Moves, sign: int) -> Measure:
         """Returns the cost or the violation, with those of its deltas that the problem has."""

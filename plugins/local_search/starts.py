@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -12,14 +12,8 @@ from numpy.typing import NDArray
 from heurion.contracts import AssignmentProblem, PermutationProblem, Search, SubsetProblem
 from heurion.contracts.cost_problem import numeric_arrays
 from heurion.contracts.decoder import Vector
-from heurion.contracts.jit import read_only
-from heurion.contracts.user_function import UserFunction
 from heurion.plugins.local_search.decoder import cost_problem
-
-MAX_PROGRESS = 0.5
-"""A construction is given up when this share of the budget is spent."""
-EVALUATIONS_PER_ITERATION = 50
-"""In a run by iterations, it is given up after this many evaluations per iteration allowed."""
+from heurion.plugins.local_search.probing import OutOfBudget, budgeted
 
 
 def simple_starts(search: Search, prior: Vector | None) -> Iterator[NDArray[Any]]:
@@ -57,7 +51,7 @@ def constructed_starts(
             yield lazy_greedy(search, True)
         elif isinstance(problem, AssignmentProblem) and counts_groups:
             yield first_fit(search, problem.groups(instance))
-    except _OutOfBudget:
+    except OutOfBudget:
         return
 
 
@@ -97,8 +91,8 @@ def lazy_greedy(search: Search, from_all: bool) -> NDArray[np.bool_]:
     """
     problem, sign = cost_problem(search), -1 if search.problem.maximize else 1
     chosen = np.full(problem.size(search.instance), from_all)
-    cost = _budgeted(search, "cost", chosen)
-    violation = _budgeted(search, "violation", chosen) if problem.violation else lambda: 0
+    cost = budgeted(search, "cost", chosen)
+    violation = budgeted(search, "violation", chosen) if problem.violation else lambda: 0
 
     def rank(item: int) -> tuple[float, int, float, float]:
         chosen[item] = not from_all
@@ -132,7 +126,7 @@ def first_fit(search: Search, groups: int) -> NDArray[np.intp]:
     group_of = np.full(problem.size(search.instance), groups - 1)
     column = next(iter(problem.columns(search.instance).values()), np.zeros(len(group_of)))
     has_delta = getattr(problem, "violation_delta", None) is not None
-    violation = _budgeted(search, "violation_delta" if has_delta else "violation", group_of)
+    violation = budgeted(search, "violation_delta" if has_delta else "violation", group_of)
 
     def harm(item: int, group: int) -> float:
         if has_delta:
@@ -146,25 +140,3 @@ def first_fit(search: Search, groups: int) -> NDArray[np.intp]:
         group = next((group for group in range(used) if harm(item, group) <= least), used)
         group_of[item], used = group, min(max(used, group + 1), groups - 1)
     return group_of
-
-
-class _OutOfBudget(Exception):
-    pass
-
-
-def _budgeted(search: Search, name: str, solution: NDArray[Any]) -> Callable[..., float]:
-    """Returns a user's function of this solution, which raises once it has had its share."""
-    function = partial(UserFunction(search.problem, name, search.instance), read_only(solution))
-    most_calls = (search.iteration_limit or math.inf) * EVALUATIONS_PER_ITERATION
-    calls = 0
-
-    def call(*move: int) -> float:
-        nonlocal calls
-        calls += 1
-        if calls > most_calls or (
-            calls % 16 == 1 and (search.done or search.progress > MAX_PROGRESS)
-        ):
-            raise _OutOfBudget
-        return function(*move)
-
-    return call

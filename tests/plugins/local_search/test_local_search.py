@@ -220,9 +220,26 @@ def test_it_runs_on_the_keys_of_a_decoder_in_python():
 def test_it_runs_on_the_keys_of_a_compiled_decoder_on_all_threads():
     graph = nx.disjoint_union_all(nx.star_graph(leaves) for leaves in range(1, 9))
     settings = {"solver": {"name": "local-search", "decoder": "key"}}
-    result = heurion.solve(graph, k=3, d=1, iterations=21, threads=2, settings=settings)
+    result = heurion.solve(graph, k=3, d=1, iterations=51, threads=2, settings=settings)
     assert result.objective == 9 + 8 + 7
-    assert result.iterations <= 21
+    assert result.iterations <= 51
+
+
+def test_on_keys_it_is_not_behind_brkga_at_as_many_decodes():
+    def makespan(solver, iterations):
+        settings = {"solver.name": solver}
+        return heurion.solve("ta05", iterations=iterations, threads=1, settings=settings)
+
+    found = makespan("local-search", 102)
+    assert found.iterations == 102
+    assert found.objective <= 1.01 * makespan("brkga-diverse", 60).objective
+
+
+@pytest.mark.parametrize("method", ["size", "groups", "neighbours"])
+def test_a_fault_in_any_method_is_named_with_its_line(method):
+    with pytest.raises(InputError, match=f"{method} failed: AttributeError") as caught:
+        solve(varied(Staffing, **{method: lambda _, table: table.jobs}), table(5))
+    assert caught.value.file == __file__
 
 
 def test_keys_that_a_decoder_rewrites_are_kept():
