@@ -24,7 +24,6 @@ class Anthropic(Served):
     name = "anthropic"
     prefix = "ANTHROPIC"
     home = "https://api.anthropic.com"
-    has_sdk_variables = True
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import sys
 import time
 from collections.abc import Sequence
 from itertools import takewhile
@@ -13,7 +12,7 @@ import attrs
 from heurion import InputError, LLMBackend, Reply, Request, Source, option
 from heurion.contracts.backend import MAX_REPLY_BYTES
 from heurion.io.files import write_atomically
-from heurion.io.terminal import printable
+from heurion.io.terminal import say
 from heurion.llm import AwaitingReplies
 
 POLL_SECONDS = 0.25
@@ -50,7 +49,7 @@ class Manual(LLMBackend):
                 raise AwaitingReplies(
                     f"{batch.instructions(missing)}\nThen run this command again."
                 )
-            _say(f"{batch.instructions(missing)}\nYou may press Ctrl-C, and resume later.")
+            say(f"{batch.instructions(missing)}\nYou may press Ctrl-C, and resume later.")
             batch.await_change()
 
     def complete(self, request: Request) -> Reply:
@@ -167,13 +166,9 @@ def _read(path: Path) -> str:
         raise InputError(f"a reply may have at most {MAX_REPLY_BYTES >> 20} MiB", path)
     text = Source.open(path).text if size else ""
     # Code that is copied from a web page can be indented with no-break spaces.
-    return text.replace("\N{NO-BREAK SPACE}", " ").replace("\r\n", "\n").strip()
+    return text.replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def _numbers(requests: Sequence[Request]) -> str:
     noun = "reply" if len(requests) == 1 else "replies"
     return f"{noun} {', '.join(str(request.place[1]) for request in requests)}"
-
-
-def _say(message: str) -> None:
-    print(f"heurion: {printable(message)}", file=sys.stderr, flush=True)

@@ -23,7 +23,6 @@ class OpenAI(Served):
     name = "openai"
     prefix = "OPENAI"
     home = "https://api.openai.com/v1"
-    has_sdk_variables = True
 
     def sdk(self) -> ModuleType:
         return import_module("openai")
@@ -134,7 +133,6 @@ class OpenRouter(OpenAI):
     name = "openrouter"
     prefix = "OPENROUTER"
     home = "https://openrouter.ai/api/v1"
-    has_sdk_variables = False
     reports_cost = True
 
 
@@ -145,7 +143,6 @@ class Gemini(OpenAI):
     name = "gemini"
     prefix = "GEMINI"
     home = "https://generativelanguage.googleapis.com/v1beta/openai"
-    has_sdk_variables = False
 
 
 @attrs.frozen
@@ -155,7 +152,6 @@ class Ollama(OpenAI):
     name = "ollama"
     prefix = "OLLAMA"
     home = "http://127.0.0.1:11434/v1"
-    has_sdk_variables = False
     context_advice = "raise OLLAMA_CONTEXT_LENGTH on the server, or num_ctx in the Modelfile"
 
     concurrency: int = option(1, "Calls under way at once.", low=1, high=64)
@@ -169,4 +165,3 @@ class VLLM(OpenAI):
     name = "vllm"
     prefix = "VLLM"
     home = "http://127.0.0.1:8000/v1"
-    has_sdk_variables = False

@@ -66,8 +66,6 @@ class Served(LLMBackend):
 
     prefix: ClassVar[str]
     home: ClassVar[str]
-    has_sdk_variables: ClassVar[bool] = False
-    """Whether the headers that the SDK takes from the environment are meant for this provider."""
     reports_cost: ClassVar[bool] = False
 
     model: str = option(doc="The model's name at the provider.")
@@ -204,8 +202,12 @@ class Served(LLMBackend):
         return TransientError(cause, self.retries, reply=failed)
 
     def _set_headers(self, headers: MutableMapping[str, str]) -> None:
-        """The SDKs add headers from the environment, such as OPENAI_CUSTOM_HEADERS, for any URL."""
-        if not (self.has_sdk_variables and self.url == self._paired_url):
+        """Removes what an SDK takes from the environment, unless it is meant for this address.
+
+        The SDKs would send such headers, as from OPENAI_CUSTOM_HEADERS, to any URL.
+        """
+        is_own_sdk = self.prefix == self.sdk().__name__.upper()
+        if not (is_own_sdk and self.url == self._paired_url):
             for name in set(headers) - _PLAIN_HEADERS:
                 del headers[name]
             if self.key:

@@ -8,7 +8,8 @@ import attrs
 
 from heurion.batch import table
 from heurion.batch.fingerprint import Fingerprint
-from heurion.batch.manifest import NAME, Cell, Manifest
+from heurion.batch.locking import EXPERIMENT_FILE
+from heurion.batch.manifest import Cell, Manifest
 from heurion.batch.records import Experiment, Failure, Run
 from heurion.errors import HeurionError, InputError
 from heurion.io.files import write_atomically
@@ -23,9 +24,10 @@ class ResultFolder:
     def __init__(self, path: Path) -> None:
         """Reads what earlier commands have left at `path`, and writes nothing."""
         self.path = path
-        self.earlier = Manifest.load(path) if (path / NAME).exists() else Manifest(())
-        self._cells = {cell.folder: cell for cell in self.earlier.cells}
-        self._digests = Manifest(tuple(self._finished_cells())).instances()
+        self.earlier = Manifest.load(path).cells if (path / EXPERIMENT_FILE).exists() else ()
+        """The cells that the folder had when it was read."""
+        self._cells = {cell.folder: cell for cell in self.earlier}
+        self._digests = {cell.instance: cell.sha256 for cell in self._finished_cells()}
         self._axes: list[str] = []
 
     def admit(self, cell: Cell, fingerprint: Fingerprint) -> Cell:
@@ -35,10 +37,9 @@ class ResultFolder:
         """
         cell = attrs.evolve(cell, inputs=fingerprint.inputs)
         # An instance's name must mean one thing, also where the variants that run on it are new.
-        ((name, digest),) = Manifest((cell,)).instances().items()
-        if self._digests.get(name, digest) != digest:
+        if self._digests.get(cell.instance, cell.sha256) != cell.sha256:
             raise InputError(
-                f"the instance {name} has changed since its results were computed."
+                f"the instance {cell.instance} has changed since its results were computed."
                 f" Choose another folder, or delete {(self.path / cell.folder).parent}",
                 self.path,
             )
@@ -119,9 +120,7 @@ class ResultFolder:
         return [seed for seed in cell.seeds if self.has(cell, seed)]
 
     def _finished_cells(self) -> list[Cell]:
-        cells = (
-            attrs.evolve(cell, seeds=self._finished_seeds(cell)) for cell in self.earlier.cells
-        )
+        cells = (attrs.evolve(cell, seeds=self._finished_seeds(cell)) for cell in self.earlier)
         return [cell for cell in cells if cell.seeds]
 
 

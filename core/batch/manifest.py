@@ -8,12 +8,10 @@ from typing import Any
 import attrs
 
 from heurion.batch.fingerprint import DIGEST, Inputs, digest
-from heurion.batch.locking import EXPERIMENT_FILE as NAME
+from heurion.batch.locking import EXPERIMENT_FILE
 from heurion.errors import InputError
 from heurion.io.files import Source, write_atomically
 from heurion.io.stored import Format
-
-__all__ = ["INSTANCE", "NAME", "Cell", "Labels", "Manifest", "cell_folder", "file_name"]
 
 INSTANCE = "the instance"
 """The key of the instance's digest among a cell's inputs."""
@@ -57,6 +55,11 @@ class Cell(Labels):
         """The fields of `Labels`, to be passed on as keywords."""
         return {"instance": self.instance, "variant": self.variant, "grid": self.grid}
 
+    @property
+    def sha256(self) -> str:
+        """The digest of the instance."""
+        return str(self.inputs[INSTANCE]).removeprefix(DIGEST)
+
     def result_file(self, seed: int) -> Path:
         """Returns the path of a run's result within the experiment's folder."""
         return Path(self.folder, f"seed-{seed}.json")
@@ -75,19 +78,16 @@ class Manifest:
     @staticmethod
     def load(folder: Path) -> "Manifest":
         """Reads the manifest of a folder. Raises `InputError` if it has none."""
-        if not (folder / NAME).is_file():
-            raise InputError(f"this is not a folder of `heurion run`: it has no {NAME}", folder)
-        return _FORMAT.read(Source.open(folder / NAME))
-
-    def instances(self) -> dict[str, str]:
-        """Returns the digest of each instance, by its name."""
-        return {cell.instance: cell.inputs[INSTANCE].removeprefix(DIGEST) for cell in self.cells}
+        if not (folder / EXPERIMENT_FILE).is_file():
+            cause = f"this is not a folder of `heurion run`: it has no {EXPERIMENT_FILE}"
+            raise InputError(cause, folder)
+        return _FORMAT.read(Source.open(folder / EXPERIMENT_FILE))
 
     def save(self, folder: Path) -> None:
         """Writes the manifest, with one line per cell."""
         lines = ",\n".join(json.dumps(attrs.asdict(cell)) for cell in self.cells)
         write_atomically(
-            folder / NAME, f'{{"format": {_FORMAT.version}, "cells": [\n{lines}\n]}}\n'
+            folder / EXPERIMENT_FILE, f'{{"format": {_FORMAT.version}, "cells": [\n{lines}\n]}}\n'
         )
 
 

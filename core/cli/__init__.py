@@ -10,7 +10,7 @@ import click
 from heurion.cli import check, evolve, plugins, report, run, solve, template
 from heurion.cli.process import prepare_streams, stop_signals_as_interrupts
 from heurion.errors import HeurionError, InputError
-from heurion.io.terminal import printable
+from heurion.io.terminal import say
 
 app = click.Group(
     help="Fast metaheuristics that language models advise and improve.",
@@ -40,5 +40,5 @@ def main() -> None:
         except click.Abort:  # Ctrl-C, which click would report with status 1
             sys.exit(128 + (received[0] if received else signal.SIGINT))
         except (HeurionError, OSError) as error:
-            print(printable(f"heurion: {error}"), file=sys.stderr)
+            say(error)
             sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,12 +1,11 @@
 """Options that several commands share. Each arrives as the argument of that name in Python."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from heurion.io.terminal import printable
+from heurion.io.terminal import say
 from heurion.pipeline import Settings
 from heurion.pipeline.registry import Registry, installed
 
@@ -17,7 +16,7 @@ PATH = click.Path(path_type=Path, readable=False)
 def _load(files: tuple[Path, ...]) -> Registry:
     loaded = Registry(files) if files else installed()
     for failure in loaded.failures:
-        print(printable(f"heurion: {failure}"), file=sys.stderr)
+        say(failure)
     return loaded
 
 

@@ -6,6 +6,7 @@ import click
 
 import heurion
 from heurion.cli.common import PATH
+from heurion.io.terminal import printable
 
 
 @click.command()
@@ -15,4 +16,4 @@ def report(folder: Path) -> None:
 
     Writes DIR/report.html, and its tables as CSV, Markdown and LaTeX in DIR/tables.
     """
-    print(heurion.report(folder))
+    print(printable(heurion.report(folder)))

@@ -12,7 +12,7 @@ from heurion.batch import table
 from heurion.batch.records import Experiment, Failure, Run
 from heurion.batch.watcher import Watcher
 from heurion.experiments.comparison import Comparison
-from heurion.io.terminal import printable
+from heurion.io.terminal import printable, say
 
 LOG_EVERY_SECONDS = 30
 
@@ -52,7 +52,7 @@ class Console(Watcher):
             self._bar.start()
 
     def remark(self, text: str) -> None:
-        print(f"heurion: {printable(text)}", file=sys.stderr, flush=True)
+        say(text)
 
     def waiting(self, instructions: str) -> None:
         if instructions not in self.awaited:

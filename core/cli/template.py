@@ -8,20 +8,19 @@ from heurion.cli import common
 from heurion.cli.common import PATH
 from heurion.errors import InputError
 from heurion.io.files import write_atomically
-from heurion.pipeline.registry import Registry, installed
+from heurion.pipeline.registry import Registry
 
 
 @click.command()
 @click.argument("file", type=PATH)
 @click.option("--problem", metavar="NAME", help="Needed where several problems have a template.")
 @common.registry
-def template(file: Path, problem: str | None, registry: Registry | None) -> None:
+def template(file: Path, problem: str | None, registry: Registry) -> None:
     """Write a small workbook that explains itself and solves.
 
     FILE is the new workbook, such as shop.xlsx.
     """
-    problems = (registry or installed())["problem"]
-    offered = {name: cls for name, cls in problems.items() if cls.offers("template")}
+    offered = {name: cls for name, cls in registry["problem"].items() if cls.offers("template")}
     chosen = [cls for name, cls in offered.items() if problem in (None, name)]
     if len(chosen) != 1:
         raise InputError(f"choose a template with --problem: {', '.join(offered)}")

@@ -7,8 +7,9 @@ from pathlib import Path
 import attrs
 
 from heurion.batch.fingerprint import DIGEST, Fingerprint
+from heurion.batch.locking import EVOLUTION_FILE
 from heurion.errors import InputError
-from heurion.evolution.history import FILE, Evolution
+from heurion.evolution.history import Evolution
 from heurion.io.files import Source, write_atomically
 from heurion.io.stored import Format, append_line
 from heurion.io.terminal import printable
@@ -48,7 +49,7 @@ class Folder:
         self.outcomes: dict[tuple[str, str], Outcome] = {}
         """By the hash of a candidate's text and the name of a trial."""
         self._log = path / "evaluations.jsonl"
-        self.stored = self._resume(fingerprint) if (path / FILE).exists() else None
+        self.stored = self._resume(fingerprint) if (path / EVOLUTION_FILE).exists() else None
         """The evolution that this one resumes, as it was left."""
         for line in _FORMAT.read_lines(Source.open(self._log)) if self._log.exists() else ():
             for key, outcomes in line.outcomes.items():
@@ -89,7 +90,7 @@ class Folder:
         evolution = self._evolution
         if evolution.winner is None and self.stored and _stage(evolution) <= _stage(self.stored):
             return
-        write_atomically(self.path / FILE, evolution.to_json())
+        write_atomically(self.path / EVOLUTION_FILE, evolution.to_json())
         best = evolution.best
         heading = f"# Candidate {best.number} ({best.origin}). {evolution.verdict}\n"
         if best.number and evolution.usage["authors"]:  # quoted, since a provider chose these names

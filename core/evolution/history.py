@@ -13,8 +13,6 @@ from heurion.batch.locking import EVOLUTION_FILE
 from heurion.io.files import Source, StrPath
 from heurion.io.stored import Fields, Format, plain
 
-FILE = EVOLUTION_FILE
-
 
 @attrs.define(eq=False)
 class Candidate:
@@ -163,7 +161,7 @@ class Evolution:
     @staticmethod
     def load(folder: StrPath) -> "Evolution":
         """Reads the evolution in a folder, whether it has finished or not."""
-        return _FORMAT.read(Source.open(Path(folder, FILE)))
+        return _FORMAT.read(Source.open(Path(folder, EVOLUTION_FILE)))
 
 
 def _add_inputs(fields: Fields) -> Fields:

@@ -124,7 +124,7 @@ class Judge:
         largest = [max(abs(start.levels[0]) for start in base)]
         gains = []
         for own, start in zip(_measured(row), base, strict=False):
-            scale = divisor(start.levels[0], start.gap_scale, largest)
+            scale = divisor(start.levels[0], start.gap_scale, () if start.gap_scale else largest)
             gap = gap_of_levels(own.levels, start.levels, scale, maximize=maximize)
             gains.append(round(-gap, 6) + 0.0)
         return gains

@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 from typing import Any, ClassVar
 
 import attrs
@@ -22,7 +21,6 @@ from heurion.evolution.evolve import Watch, start_evolution
 from heurion.evolution.history import Evolution
 from heurion.io.files import Source, StrPath
 from heurion.pipeline import Settings
-from heurion.pipeline.hooks import hookimpl
 from heurion.pipeline.registry import Registry
 from heurion.rules import Rule, Slot
 
@@ -66,8 +64,7 @@ def evolve_rule(
         "solver.name": _Scored.name,
         "budget.iterations": 1,
     }
-    registry, sources = Registry(plugins), {}
-    registry.add("evolve_rule", lambda: _hooks(slot, score, maximize))
+    registry, sources = Registry([*plugins, *_plugins_for(slot, score, maximize)]), {}
     for split, given in {"train": train, "validation": validation, "test": test}.items():
         if given is None or isinstance(given, int | np.integer):
             fixed[f"evolve.{split}"] = given
@@ -109,8 +106,8 @@ class _Scored(Problem[Any, Objective]):
         return solution
 
 
-def _hooks(slot: Slot, score: Callable[[Rule, Any], Objective], up: bool) -> object:
-    """Returns hooks for a problem and a solver that stand for the user's function."""
+def _plugins_for(slot: Slot, score: Callable[[Rule, Any], Objective], up: bool) -> list[type]:
+    """Returns a problem and a solver that stand for the user's function."""
 
     class Scored(_Scored):
         maximize = up
@@ -129,10 +126,7 @@ def _hooks(slot: Slot, score: Callable[[Rule, Any], Objective], up: bool) -> obj
                 raise InputError(f"the score must be a finite number, not {levels[0]!r}")
             search.offer(levels, levels)
 
-    return SimpleNamespace(
-        register_problems=hookimpl(lambda: [Scored]),
-        register_metaheuristics=hookimpl(lambda: [Scorer]),
-    )
+    return [Scored, Scorer]
 
 
 def _digest_of(score: Callable[..., Any]) -> str:

@@ -1,6 +1,6 @@
 """Resolves every pipeline of an experiment, so that a fault in the file stops it at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,7 +9,7 @@ import attrs
 from heurion.batch.design import Design, naming_variant
 from heurion.batch.fingerprint import DIGEST, Fingerprint, Inputs
 from heurion.batch.instances import InstanceFile, find_instances
-from heurion.batch.manifest import INSTANCE, Cell, Manifest, cell_folder
+from heurion.batch.manifest import INSTANCE, Cell, cell_folder
 from heurion.batch.workers.attachments import Attachments, named_files
 from heurion.errors import InputError
 from heurion.experiments.best_known import BestKnown
@@ -33,9 +33,12 @@ class PreparedCell:
     fingerprint: Fingerprint
 
 
-def prepare_cells(design: Design, registry: Registry, earlier: Manifest) -> list[PreparedCell]:
+def prepare_cells(
+    design: Design, registry: Registry, earlier: Sequence[Cell]
+) -> list[PreparedCell]:
     """Returns the experiment's cells, ordered by instance, grid values and variant."""
-    instances = list(_keep_names(find_instances(design.base, registry), earlier.instances()))
+    digests = {cell.instance: cell.sha256 for cell in earlier}
+    instances = list(_keep_names(find_instances(design.base, registry), digests))
     if (count := len(instances) * design.runs_per_instance) > MAX_RUNS:
         raise InputError(f"this would be {count:,} runs, and the limit is {MAX_RUNS:,}")
     table = design.options.best_known

@@ -26,6 +26,8 @@ def vet(settings: Settings, backends: Mapping[str, type[LLMBackend]]) -> Setting
         return settings
     for key, reason in backend.vet({key: setting.file for key, setting in table.items()}).items():
         raise table[key].error(reason)
-    foreign = {option for cls in backends.values() for option in attrs.fields_dict(cls)}
-    foreign &= set() if name.file else table.keys() - attrs.fields_dict(backend)
+    if name.file:
+        return settings
+    known = {option for cls in backends.values() for option in attrs.fields_dict(cls)}
+    foreign = known & table.keys() - attrs.fields_dict(backend).keys()
     return settings.without(*(f"llm.{key}" for key in foreign if table[key].file))

@@ -99,18 +99,18 @@ def named_paths(options: Any) -> dict[str, Path]:
 
 def as_table(options: Any) -> dict[str, Any]:
     """Returns the options that have a value, as JSON data. A Python object becomes a digest."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return [plain(item) for item in value]
-        if isinstance(value, Path):
-            return str(value)
-        if isinstance(value, str | numbers.Number) or _is_plain_table(value):
-            return value
-        return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(value)).hexdigest()[:12]}>"
-
     values = attrs.asdict(options, recurse=False)
-    return {key: plain(value) for key, value in values.items() if value is not None}
+    return {key: _as_json(value) for key, value in values.items() if value is not None}
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_as_json(item) for item in value]
+    if isinstance(value, Path):
+        return str(value)
+    if isinstance(value, str | numbers.Number) or _is_plain_table(value):
+        return value
+    return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(value)).hexdigest()[:12]}>"
 
 
 def _is_plain_table(value: Any) -> bool:

@@ -37,11 +37,14 @@ class Registry:
         # Heurion's own come first, so that no other can take their names.
         for entry, release in sorted(entries, key=lambda pair: pair[1] is not None):
             self.add(entry.value, entry.load, release)
+        before = set(self._digests)
         for source in self.files:
             self._add_file(source)
         for cls in given:
             if isinstance(cls, type):
                 self._add_class(cls)
+        self.own = self._digests.keys() - before
+        """The classes that came from `files`, and are not installed."""
 
     def __getitem__(self, kind: str) -> Mapping[str, type[Any]]:
         """Returns the classes of one kind, such as "solver", by name."""
@@ -69,12 +72,11 @@ class Registry:
             raise source.error(f"the plugin failed to load: {_in_brief(error)}", line) from error
 
     def _add_class(self, cls: type[Any]) -> None:
-        kind = next((kind for kind, (_, base) in KINDS.items() if issubclass(cls, base)), None)
-        if kind is None:
+        if (kind := _kind_of(cls)) is None:
             bases = ", ".join(contract.__name__ for _, contract in KINDS.values())
             raise InputError(f"{cls.__name__} is no plugin: it must subclass one of {bases}")
         try:
-            _vetted(cls, KINDS[kind][1])
+            _vetted(cls, kind)
         except TypeError as error:
             raise InputError(str(error)) from None
         if cls.name in self[kind] and self[kind][cls.name] is not cls:
@@ -105,15 +107,15 @@ def _release(package: Any) -> str | None:
     return hashlib.sha256(f"{package.name} {package.version}".encode()).hexdigest()
 
 
+def _kind_of(cls: type[Any]) -> str | None:
+    return next((kind for kind, (_, base) in KINDS.items() if issubclass(cls, base)), None)
+
+
 def _defined_in(module: ModuleType) -> list[tuple[str, type[Any]]]:
     """Returns the named plugin classes that a module defines itself, with their kinds."""
-    own = [cls for cls in vars(module).values() if isinstance(cls, type) and "name" in vars(cls)]
-    return [
-        (kind, cls)
-        for kind, (_, contract) in KINDS.items()
-        for cls in own
-        if issubclass(cls, contract) and cls.__module__ == module.__name__
-    ]
+    named = [cls for cls in vars(module).values() if isinstance(cls, type) and "name" in vars(cls)]
+    own = [cls for cls in named if cls.__module__ == module.__name__]
+    return [(kind, cls) for cls in own if (kind := _kind_of(cls))]
 
 
 def _offered(
@@ -126,15 +128,15 @@ def _offered(
     hooks = [hook for hook, _ in KINDS.values()]
     implemented = [caller.name for caller in manager.get_hookcallers(plugin) or []]
     if not implemented and without_hooks:
-        return [(kind, _vetted(cls, KINDS[kind][1])) for kind, cls in without_hooks]
+        return [(kind, _vetted(cls, kind)) for kind, cls in without_hooks]
     if not implemented:
         raise TypeError("it has no function marked @heurion.hookimpl")
     for name in implemented:
         if name not in hooks:
             raise TypeError(unknown("hook", name, hooks))
     return [
-        (kind, _vetted(cls, contract))
-        for kind, (hook, contract) in KINDS.items()
+        (kind, _vetted(cls, kind))
+        for kind, (hook, _) in KINDS.items()
         for classes in getattr(manager.hook, hook)()
         for cls in _listed(classes, hook)
     ]
@@ -146,11 +148,13 @@ def _listed(classes: Any, hook: str) -> Iterable[Any]:
     return classes
 
 
-def _vetted(cls: Any, contract: type) -> type[Any]:
+def _vetted(cls: Any, kind: str) -> type[Any]:
+    """Returns the class, or raises `TypeError` if it breaks the contract of its kind."""
+    _, contract = KINDS[kind]
     if not (isinstance(cls, type) and issubclass(cls, contract)):
         raise TypeError(f"{cls!r} is not a subclass of heurion.{contract.__name__}")
     if inspect.isabstract(cls):
-        missing = ", ".join(sorted(cls.__abstractmethods__))  # type: ignore[attr-defined]
+        missing = ", ".join(sorted(cls.__abstractmethods__))
         raise TypeError(f"{cls.__name__} lacks {missing}")
     for name in inspect.get_annotations(contract).keys() | {"name"}:
         if not hasattr(cls, name):

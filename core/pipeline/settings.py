@@ -86,8 +86,8 @@ class Settings(dict[str, Setting]):
     @classmethod
     def gather(cls, pipeline: StrPath | Mapping[str, Any] | None, *more: Mapping[str, Any]) -> Self:
         """Reads a pipeline, as a file or as tables, and overrides it with each mapping in turn."""
-        is_file = pipeline is not None and not isinstance(pipeline, Mapping)
-        settings = cls.read(pipeline) if is_file else cls.of(pipeline or {})  # type: ignore[arg-type]
+        pipeline = {} if pipeline is None else pipeline
+        settings = cls.of(pipeline) if isinstance(pipeline, Mapping) else cls.read(pipeline)
         for values in more:
             settings += cls.of(values)
         return settings

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from heurion.batch import manifest
+from heurion.batch.locking import EVOLUTION_FILE, EXPERIMENT_FILE
 from heurion.charts.page import render
 from heurion.errors import InputError
-from heurion.evolution import history
+from heurion.evolution import Evolution
 from heurion.experiments import Experiment
 from heurion.experiments.comparison import Comparison
 from heurion.io.files import write_atomically
@@ -19,9 +19,9 @@ from heurion.reports.tables import Table
 
 def build(folder: Path) -> Path:
     """Writes the page and the tables into the folder, and returns the page's path."""
-    if (folder / history.FILE).is_file():
+    if (folder / EVOLUTION_FILE).is_file():
         template, (tables, parts) = "evolution.html", _evolution(folder)
-    elif (folder / manifest.NAME).is_file():
+    elif (folder / EXPERIMENT_FILE).is_file():
         template, (tables, parts) = "experiment.html", _experiment(folder)
     else:
         cause = "this is not a folder that `heurion run` or `heurion evolve` wrote"
@@ -67,7 +67,7 @@ def _experiment(folder: Path) -> tuple[list[Table], dict[str, Any]]:
 
 def _evolution(folder: Path) -> tuple[list[Table], dict[str, Any]]:
     """Returns an evolution's tables, and the other values that its template needs."""
-    evolution = history.Evolution.load(folder)
+    evolution = Evolution.load(folder)
     usages = [evolution.usage] if evolution.usage else []
     tables = [
         lineage.generations(evolution),

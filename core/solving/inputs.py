@@ -45,30 +45,42 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     problems = registry["problem"]
     # Options speak too: whoever sets `k` means a graph, though its rows could be jobs.
     fitting = {name: cls for name, cls in problems.items() if keys <= attrs.fields_dict(cls).keys()}
-    matches = _recognize(given, fitting or problems)
-    surest = max(matches.values(), default=Match.NO)
-    names = sorted(name for name, match in matches.items() if match == surest)
+    names, match = _best_matches(given, fitting or problems)
     is_file = isinstance(given, Source)
-    if len(names) == 1 and (surest != Match.NO or keys):
-        # Titles and keys say what a table or a document holds, but bare numbers could be anything.
-        is_evident = surest == Match.CERTAIN and is_file and given.suffix in _SELF_DESCRIBING
-        chosen = Setting(names[0], is_guess=is_file and not is_evident)
-        named = settings + Settings({"problem.name": chosen})
-        if names[0] in fitting and fitting[names[0]].offers("narrower"):
-            with admitting_guess(named, given):
-                narrower = configure(fitting[names[0]], "problem", options).narrower(given)
-            name = next((each for each in narrower if each in fitting), names[0])
-            named["problem.name"] = attrs.evolve(chosen, value=name)
-        return named
-    if is_file and not given.data.strip():
-        raise given.error("the file is empty")
-    raise InputError(
-        f"cannot tell which problem this is; choose one with --problem: {', '.join(names)}",
-        given.name if is_file else None,
-    )
+    is_evident = match == Match.CERTAIN and _is_self_describing(given, registry)
+    # Whoever loads a problem of their own means it, unless the input is evidently another's.
+    own = [name for name, cls in fitting.items() if cls in registry.own]
+    if not is_evident and (own := [name for name in own if not fitting[name].offers("recognize")]):
+        names, match = own, Match.POSSIBLE
+    is_settled = is_evident or (bool(keys) and len(fitting) == 1)
+    if len(names) != 1 or (match == Match.NO and not keys):
+        if is_file and not given.data.strip():
+            raise given.error("the file is empty")
+        raise InputError(
+            f"cannot tell which problem this is; choose one with --problem: {', '.join(names)}",
+            given.name if is_file else None,
+        )
+    chosen = Setting(names[0], is_guess=is_file and not is_settled)
+    named = settings + Settings({"problem.name": chosen})
+    if names[0] in fitting and fitting[names[0]].offers("narrower"):
+        with admitting_guess(named, given):
+            narrower = configure(fitting[names[0]], "problem", options).narrower(given)
+        name = next((each for each in narrower if each in fitting), names[0])
+        named["problem.name"] = attrs.evolve(chosen, value=name)
+    return named
 
 
-def _recognize(given: Source | Any, problems: Mapping[str, type[Any]]) -> dict[str, Match]:
+def _is_self_describing(given: Source | Any, registry: Registry) -> bool:
+    """Titles and keys say what a table or a document holds, but bare numbers could be anything."""
+    if not isinstance(given, Source):
+        return True
+    return given.suffix in _SELF_DESCRIBING or given == builtin_instance(given.name, registry)
+
+
+def _best_matches(
+    given: Source | Any, problems: Mapping[str, type[Any]]
+) -> tuple[list[str], Match]:
+    """Returns the names of the problems that recognize the input most surely, and how surely."""
     families: dict[object, Mapping[str, Match]] = {}  # by the method that the problems share
     matches = {}
     for name, cls in problems.items():
@@ -77,7 +89,8 @@ def _recognize(given: Source | Any, problems: Mapping[str, type[Any]]) -> dict[s
         if isinstance(found, Mapping):
             families[method], found = found, found.get(name, Match.NO)
         matches[name] = found
-    return matches
+    surest = max(matches.values(), default=Match.NO)
+    return sorted(name for name, match in matches.items() if match == surest), surest
 
 
 @contextmanager

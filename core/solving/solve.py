@@ -22,7 +22,7 @@ from heurion.solving.runner import execute
 def solve(
     instance: Any,
     *,
-    problem: str | None = None,
+    problem: str | type[Problem[Any, Any]] | None = None,
     pipeline: StrPath | Mapping[str, Any] | None = None,
     time: float | None = None,
     iterations: int | None = None,
@@ -38,13 +38,16 @@ def solve(
 ) -> Result:
     """Solves a file, a built-in instance such as "ta01", or an object such as a networkx graph.
 
-    `pipeline` is a TOML file or its tables, `settings` overrides it by dotted key, and further
-    keywords are the problem's options: `solve(graph, k=32, d=2)`. `watch` is handed the search
-    before it begins, to follow or stop it from another thread. Ctrl-C raises `Interrupted`, which
-    holds the best result so far.
+    `problem` is a name, or a class of your own. `pipeline` is a TOML file or its tables, `settings`
+    overrides it by dotted key, and further keywords are the problem's options:
+    `solve(graph, k=32, d=2)`. `watch` is handed the search before it begins, to follow or stop it
+    from another thread. Ctrl-C raises `Interrupted`, which holds the best result so far.
     """
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"the seed must be a whole number from 0, not {seed!r}")
+    if isinstance(problem, type):
+        registry = registry or Registry([problem])
+        problem = problem.name
     registry = registry or installed()
     clock = Clock()
     chosen = Settings.gather(pipeline)

@@ -68,7 +68,7 @@ def tinker(prompt, salt=""):
     return slope(round(float(factors[-1] if factors else 1) + draw.gauss(0, 1), 4))
 
 
-class Inline(ThreadPoolExecutor, Workers):
+class Inline(Workers):
     """Stands in for worker processes, which are slow to start. Counts its calls."""
 
     calls = 0
@@ -76,8 +76,11 @@ class Inline(ThreadPoolExecutor, Workers):
 
     def __init__(self, jobs=None, **_):
         self.jobs = self.cores = jobs or 1
-        super().__init__(self.jobs)
+        self.threads = ThreadPoolExecutor(self.jobs)
 
-    def submit(self, *call):
+    def submit(self, call, machine):
         Inline.calls += 1
-        return super().submit(*call)
+        return self.threads.submit(call)
+
+    def close(self):
+        self.threads.shutdown()

@@ -4,7 +4,7 @@ import pickle
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from typing import Any, Self, TypeVar
 
@@ -18,6 +18,8 @@ from heurion.pipeline.sources import import_source
 Value = TypeVar("Value")
 Call = TypeVar("Call", bound=Callable[[], object])
 
+ANY_MACHINE = ""
+
 
 class WorkerDied(HeurionError):
     """The process that ran a call ended, as after a segmentation fault. Other calls go on."""
@@ -30,10 +32,10 @@ class SchedulerLost(HeurionError):
         super().__init__("lost the Dask scheduler; the same command resumes")
 
 
-class Workers(Executor, ABC):
-    """An executor whose calls carry all that they need, so that workers read no shared file.
+class Workers(ABC):
+    """Makes calls that carry all that they need, so that workers read no shared file.
 
-    Leaving a `with` block by an exception, such as Ctrl-C, abandons the unfinished calls at once.
+    Leaving a `with` block, as by Ctrl-C, abandons any unfinished calls at once.
     """
 
     @property
@@ -48,11 +50,15 @@ class Workers(Executor, ABC):
 
     def machines(self) -> dict[str, int]:
         """Returns the number of threads of each machine that takes calls now, by its address."""
-        return {"": self.cores}
+        return {ANY_MACHINE: self.cores}
 
-    def submit_to(self, machine: str, call: Callable[[], Value]) -> Future[Value]:
+    @abstractmethod
+    def submit(self, call: Callable[[], Value], machine: str = ANY_MACHINE) -> Future[Value]:
         """Starts a call on one of the `machines`."""
-        return self.submit(call)
+
+    @abstractmethod
+    def close(self) -> None:
+        """Ends the workers, with any calls that are unfinished."""
 
     def run_all(
         self, calls: Iterable[Call], threads: Callable[[Call], int] = lambda call: 1
@@ -81,7 +87,7 @@ class Workers(Executor, ABC):
                     break
                 free[machine] -= needed
                 call = waiting.popleft()
-                running[self.submit_to(machine, call)] = call, machine
+                running[self.submit(call, machine)] = call, machine
                 waiting.extend(islice(fresh, 0 if waiting else 1))
             # The wait is short, since a cluster may change, and Windows interrupts no endless wait.
             for future in wait(running, 1, FIRST_COMPLETED).done:
@@ -89,8 +95,11 @@ class Workers(Executor, ABC):
                     raise SchedulerLost
                 yield running.pop(future)[0], future
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self.shutdown(wait=kind is None, cancel_futures=kind is not None)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 @attrs.frozen

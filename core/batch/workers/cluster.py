@@ -5,16 +5,14 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
-from heurion.batch.workers.base import PackedCall, SchedulerLost, Value, Workers
+from heurion.batch.workers.base import ANY_MACHINE, PackedCall, SchedulerLost, Value, Workers
 from heurion.batch.workers.local import LocalPool
 from heurion.errors import HeurionError, InputError, require
 from heurion.io.files import Source
 
 CONNECT_SECONDS = 10
-ANY_WORKER = ""
 TLS_SETTINGS = (
     "DASK_DISTRIBUTED__COMM__TLS__CA_FILE, DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and"
     " DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY"
@@ -45,12 +43,9 @@ class Cluster(Workers):
         An empty cluster is given one call for no worker in particular, so that it may scale up.
         """
         with self._connection():
-            return self._client.nthreads() or {ANY_WORKER: 1}
+            return self._client.nthreads() or {ANY_MACHINE: 1}
 
-    def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
-        return self.submit_to(ANY_WORKER, partial(fn, *args, **kwargs))
-
-    def submit_to(self, machine: str, call: Callable[[], Value]) -> Future[Value]:
+    def submit(self, call: Callable[[], Value], machine: str = ANY_MACHINE) -> Future[Value]:
         packed = PackedCall.pack(self._plugins, call)
         # Without pure=False, Dask would merge calls that have equal arguments.
         executor = self._client.get_executor(pure=False, workers=machine or None)
@@ -60,7 +55,7 @@ class Cluster(Workers):
             future: Future[Value] = executor.submit(_supervise, packed)
         return future
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+    def close(self) -> None:
         """Closes the connection, upon which the scheduler cancels whatever is unfinished."""
         self._client.close()
 
@@ -106,6 +101,6 @@ def _supervise(packed: PackedCall) -> Any:
     future = _this_thread.pool.submit(packed.run)
     while not wait([future], 0.2).done:
         if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
-            vars(_this_thread).pop("pool").shutdown(wait=False)
+            vars(_this_thread).pop("pool").close()
             raise distributed.Reschedule  # in case anyone still wants the outcome
     return future.result()

@@ -14,10 +14,9 @@ import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from heurion.batch.workers.base import PackedCall, Value, WorkerDied, Workers
+from heurion.batch.workers.base import ANY_MACHINE, PackedCall, Value, WorkerDied, Workers
 from heurion.io.files import Source
 from heurion.pipeline.budget import available_cores
 
@@ -51,22 +50,18 @@ class LocalPool(Workers):
     def cores(self) -> int:
         return available_cores()
 
-    def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
-        packed = PackedCall.pack(self._plugins, partial(fn, *args, **kwargs))
-        return self._threads.submit(self._call, packed)
+    def submit(self, call: Callable[[], Value], machine: str = ANY_MACHINE) -> Future[Value]:
+        return self._threads.submit(self._call, PackedCall.pack(self._plugins, call))
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Without `wait`, the calls that are running are killed."""
-        try:
-            self._threads.shutdown(wait, cancel_futures=cancel_futures or not wait)
-        finally:
-            with self._lock:
-                self._closed = True
-                for process in self._processes.values():
-                    _kill(process)
-            self._threads.shutdown()
-            while self._processes:
-                _reap(self._processes.popitem()[1])
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        with self._lock:
+            self._closed = True
+            for process in self._processes.values():
+                _kill(process)
+        self._threads.shutdown()
+        while self._processes:
+            _reap(self._processes.popitem()[1])
 
     def _call(self, packed: PackedCall) -> Any:
         process = self._own_process()

@@ -14,13 +14,16 @@ class Inline(Workers):
 
     jobs = cores = 2
 
-    def submit(self, fn, /, *args, **kwargs):
+    def submit(self, call, machine):
         future = Future()
         try:
-            future.set_result(fn(*args, **kwargs))
+            future.set_result(call())
         except Exception as error:
             future.set_exception(error)
         return future
+
+    def close(self):
+        pass
 
 
 class Lab:

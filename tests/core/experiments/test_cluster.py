@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 
 import attrs
 import psutil
@@ -73,7 +74,7 @@ def test_losing_a_worker_loses_no_run_and_losing_the_scheduler_says_so(real_lab,
     dask = doomed_dask
     with open_workers(scheduler=dask.address) as workers:
         wait_until(lambda: workers.cores == 2)
-        equal_calls = [workers.submit(os.urandom, 8) for _ in range(2)]
+        equal_calls = [workers.submit(partial(os.urandom, 8)) for _ in range(2)]
         assert equal_calls[0].result() != equal_calls[1].result()
 
     shutil.copy(real_lab.plugin, "only_here.py")
@@ -98,7 +99,7 @@ def test_a_crash_spares_the_cluster_and_ctrl_c_kills_the_calls_under_way(dask, t
     def interrupted():
         with open_workers(scheduler=dask.address) as workers:
             with pytest.raises(WorkerDied):
-                workers.submit(os._exit, 3).result()
+                workers.submit(partial(os._exit, 3)).result()
             workers.submit(lambda: (started.write_text(str(os.getpid())), time.sleep(600)))
             wait_until(lambda: started.exists() and started.read_text())
             running.append(psutil.Process(int(started.read_text())))
@@ -110,7 +111,7 @@ def test_a_crash_spares_the_cluster_and_ctrl_c_kills_the_calls_under_way(dask, t
     assert wait_until(lambda: has_ended(running[0]))
     with open_workers(scheduler=dask.address) as workers:
         wait_until(lambda: workers.cores == 2)
-        assert [workers.submit(pow, 2, n).result() for n in range(3)] == [1, 2, 4]
+        assert [workers.submit(partial(pow, 2, n)).result() for n in range(3)] == [1, 2, 4]
 
 
 def test_an_evolution_takes_the_same_course_on_a_cluster(dask, tmp_path):

@@ -13,8 +13,9 @@ from support.folders import write_runs
 from support.pages import HOSTILE, browser, marks, settle, visit  # noqa: F401
 
 import heurion
+from heurion.batch.locking import EVOLUTION_FILE
 from heurion.charts.labels import short_labels
-from heurion.evolution.history import FILE, Candidate, Evolution
+from heurion.evolution.history import Candidate, Evolution
 from heurion.experiments.logbook import pack, signature
 
 
@@ -181,7 +182,7 @@ def test_an_evolution_shows_its_winner_lineage_and_suggestions(tmp_path, visit):
 
 def test_an_evolution_that_has_just_begun_is_reported(tmp_path):
     evolution = Evolution(["slot"], {}, candidates=[Candidate(0, 0, "start", [])])
-    (tmp_path / FILE).write_text(evolution.to_json())
+    (tmp_path / EVOLUTION_FILE).write_text(evolution.to_json())
     assert "Not finished" in heurion.report(tmp_path).read_text("utf-8")
 
 

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 
 import attrs
 import psutil
@@ -23,7 +24,7 @@ def workers():
 def test_a_crash_fails_its_own_call_only(workers):
     bystander = workers.submit(lambda: time.sleep(0.3) or "unharmed")
     crash = workers.submit(lambda: os.kill(os.getpid(), 9))
-    later = [workers.submit(pow, 2, n) for n in range(4)]
+    later = [workers.submit(partial(pow, 2, n)) for n in range(4)]
     with pytest.raises(WorkerDied, match=r"died: Killed|status 9"):
         crash.result()
     assert bystander.result() == "unharmed"
@@ -67,7 +68,7 @@ def test_an_exception_in_the_block_kills_running_calls():
     def interrupted():
         with open_workers(jobs=1) as workers:
             pids.append(workers.submit(os.getpid).result())
-            wait_until(workers.submit(time.sleep, 600).running)
+            wait_until(workers.submit(partial(time.sleep, 600)).running)
             raise KeyboardInterrupt
 
     pids = []

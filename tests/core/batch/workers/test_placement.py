@@ -21,12 +21,15 @@ class Imaginary(Workers):
     def machines(self):
         return dict(self.sizes)
 
-    def submit_to(self, machine, threads):
+    def submit(self, threads, machine):
         self.running[future := Future()] = machine, threads
         self.loads.append(load := Counter())
         for place, used in self.running.values():
             load[place] += used
         return future
+
+    def close(self):
+        pass
 
     def finish_one(self, futures, *_):
         future = self.random.choice(list(futures))
