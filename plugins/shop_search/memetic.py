@@ -10,6 +10,7 @@ import numpy as np
 from heurion import Metaheuristic, Search, Slot, option
 from heurion.plugins.shop_search.general.first_plan import find_first_plan
 from heurion.plugins.shop_search.general.repair import SMALL_REPLAN, repair
+from heurion.plugins.shop_search.general.slots import BOOKING_PRIORITY, ORDER_SHIFT
 from heurion.plugins.shop_search.general.stages import polish, search_priorities, shift_orders
 from heurion.plugins.shop_search.large import refine
 from heurion.plugins.shop_search.population import Population, relink
@@ -60,7 +61,14 @@ class Memetic(Metaheuristic):
     name: ClassVar[str] = "memetic"
     problems: ClassVar[tuple[str, ...]] = KINDS
     takes_advice: ClassVar[bool] = False
-    slots: ClassVar[tuple[Slot, ...]] = (WEIGHT_UPDATE, TENURE, DISPATCH, MACHINE)
+    slots: ClassVar[tuple[Slot, ...]] = (
+        WEIGHT_UPDATE,
+        TENURE,
+        DISPATCH,
+        MACHINE,
+        BOOKING_PRIORITY,
+        ORDER_SHIFT,
+    )
 
     population: int | None = option(
         None, "The number of members. By default it follows from the budget.", low=3, high=1000

@@ -62,7 +62,7 @@ cdef class Timetable:
     cdef int32_t unmet_setups  # taking an operation out can leave too little time for a setup
     cdef readonly int64_t work  # roughly in nanoseconds, but counted, so that runs repeat
 
-    cdef Preference preference
+    cdef public Preference preference  # a dictionary in Python
     cdef public double[::1] option_bias  # is added to each option's score
 
     # Takes all operations out, and books the pinned ones: in `options` and `workers` if given.

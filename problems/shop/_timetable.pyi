@@ -7,6 +7,7 @@ from heurion.problems.shop.model import Schedule, Shop
 
 class Timetable:
     work: int
+    preference: dict[str, float]
     option_bias: NDArray[np.float64]
     def __init__(self, shop: Shop, costs: Costs) -> None: ...
     def lay_out(

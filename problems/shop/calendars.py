@@ -24,7 +24,7 @@ def whole_ticks(value: Any, what: str, least: int = 0) -> int:
         value = int(value)
     if not least <= value <= MAX_HORIZON:
         raise InputError(f"{what} must be from {least:g} to {MAX_HORIZON:g}, not {value!s:.40}")
-    return value
+    return int(value)
 
 
 def _windows(given: Iterable[Sequence[int]]) -> Windows:
@@ -118,7 +118,7 @@ class Cycle:
             windows[-1, 1] = 2**62
             return cls(windows, begin, 0)
         # A longer period spares the kernels a division for all but very late times.
-        per_period = np.count_nonzero(windows[:, 1] > begin) // 3
+        per_period = int(np.count_nonzero(windows[:, 1] > begin)) // 3
         laps = min(max(64 // max(per_period, 1), 1), MAX_HORIZON // period)
         return cls(open_windows(calendars, begin + (laps + 2) * period), begin, laps * period)
 

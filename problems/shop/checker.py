@@ -218,4 +218,4 @@ def _is_open(calendar: Calendar, ticks: Times) -> Mask:
     usually = np.full(len(ticks), calendar.period is None)
     for begin, end in calendar.open:
         usually |= (ticks - begin) % (calendar.period or 1) < end - begin
-    return np.logical_and(usually | within(calendar.extra), ~within(calendar.closed))
+    return np.where(within(calendar.closed), False, usually | within(calendar.extra))

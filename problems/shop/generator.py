@@ -11,7 +11,7 @@ from heurion.problems.shop.model import Shop
 Routing = Literal["random", "two-stage"]
 
 VARIATION = 0.25
-"""How much a similar shop's orders differ in size, and in due date relative to the dates' spread."""
+"""How much a similar shop's orders differ in size, and in due date as a share of the spread."""
 
 
 def similar_shop(rng: np.random.Generator, shop: Shop) -> Shop:

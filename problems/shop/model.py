@@ -94,7 +94,7 @@ class Shop:
     """`NONE` for outside work, whose capacity is unlimited."""
     duration: Times = _column("options", np.int64)
     """Work advances only while the machine, the worker and the option's calendar are all open."""
-    machines: int
+    machines: int = attrs.field(kw_only=True)
     workers: int = 0
 
     crew: Indices = _column("options", np.int32, 0)
@@ -334,7 +334,7 @@ class Shop:
         def scale(array: NDArray[Any], about: Any) -> NDArray[Any]:
             if not about["is_time"]:
                 return array
-            return array * np.where(array == about["default"], 1, factor)
+            return np.where(array == about["default"], array, array * factor)
 
         return self._with_columns(
             scale,

@@ -1,12 +1,12 @@
 """What a schedule is worth: its measures, and an objective's levels as weighted sums of them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from heurion.errors import InputError, unknown
 from heurion.problems.shop.arrays import NEVER, NONE, Times
@@ -42,14 +42,14 @@ class Objective:
 
     @classmethod
     def parse(cls, given: Any) -> "Objective":
-        """Reads one level or a list of them.
+        """Reads one level, or several in a list or between commas.
 
         A level is a measure's name, a table of weights by measure, or a sum such as
         `weighted_tardiness + 0.1 * setup_time`.
         """
-        if isinstance(given, str):
-            given = given.split(",")
-        levels = given if isinstance(given, list | tuple) else [given]
+        levels: list[Any] = []
+        for each in given if isinstance(given, list | tuple) else [given]:
+            levels += each.split(",") if isinstance(each, str) else [each]
         if not 1 <= len(levels) <= MAX_LEVELS:
             raise InputError(f"an objective has from 1 to {MAX_LEVELS} levels, not {len(levels)}")
         return cls(tuple(map(_parse_level, levels)))
@@ -148,7 +148,7 @@ def job_ends(shop: "Shop", schedule: "Schedule") -> Times:
 def measure_jobs(shop: "Shop", end: Times, names: Sequence[str]) -> dict[str, float]:
     """Returns those of these measures that follow from when the jobs end."""
     lateness = end - shop.due
-    formulas = {
+    formulas: dict[str, Callable[[], float]] = {
         "makespan": lambda: int(end.max()),
         "weighted_tardiness": lambda: _weighted_sum(shop, np.maximum(lateness, 0)),
         "late_jobs": lambda: _weighted_sum(shop, lateness > 0),
@@ -158,7 +158,7 @@ def measure_jobs(shop: "Shop", end: Times, names: Sequence[str]) -> dict[str, fl
     return {name: formulas[name]() for name in names if name in formulas}
 
 
-def _weighted_sum(shop: "Shop", amounts: ArrayLike) -> float:
+def _weighted_sum(shop: "Shop", amounts: NDArray[Any]) -> float:
     """With whole weights the sum is an exact `int`, however large."""
     total = math.fsum((shop.weight * amounts).tolist())
     if (shop.weight % 1).any():

@@ -5,13 +5,14 @@ import numpy as np
 from heurion import InputError, Search
 from heurion.plugins.cpsat import Prover
 from heurion.plugins.shop_search.general.priorities import Priorities
+from heurion.plugins.shop_search.general.simple_plans import classic_plans, further_plans
 from heurion.plugins.shop_search.walker import Start, make_walker, offer, walk
 from heurion.problems.shop.arrays import NEVER, NONE
 from heurion.problems.shop.checker import faults
-from heurion.problems.shop.dispatching import DISPATCH, dispatch
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.objectives import DUE_DATE_MEASURES
 
+FURTHER_SHARE = 0.15
+"""The share of the budget within which it tries more than the dispatching rules."""
 PATIENCE = 200
 """The moves without a gain after which a search for a feasible schedule starts anew."""
 PROOF_AFTER = 20
@@ -19,24 +20,26 @@ PROOF_AFTER = 20
 
 
 def find_first_plan(search: Search, proofs: bool) -> None:
-    """Offers the best schedule of the dispatching rules, or searches for one that is feasible.
+    """Offers the best schedule of some simple methods, or searches for one that is feasible.
 
     Raises `InputError` if pins or calendars leave none that it can find.
     """
     shop: Shop = search.instance
-    classic = ["slack", "evolved"]
-    if any(map(shop.objective.uses, (*DUE_DATE_MEASURES, "flow_time"))):
-        classic = ["atc", "slack", "edd"]
-    own = search.rules["dispatch"]
-    others = [rule for rule in map(DISPATCH.builtin, classic) if rule.program != own.program]
-    for rule in own, *others:
-        schedule = dispatch(shop, rule, search.rules["machine"], lambda: search.progress)
-        if not _may_be_infeasible(shop, schedule) or not faults(shop, schedule):
-            offer(search, schedule)
-        if search.done and search.solution is not None and search.time_limit is not None:
-            break
+    arguments = shop, search.rules, lambda: search.progress
+    schedule = search.solution
+    for plans, share in (classic_plans(*arguments), 1), (further_plans(*arguments), FURTHER_SHARE):
+        while search.solution is None or _has_time(search, share):
+            if (plan := next(plans, None)) is None:
+                break
+            schedule = plan
+            if not _may_be_infeasible(shop, schedule) or not faults(shop, schedule):
+                offer(search, schedule)
     if search.solution is None:
         _repair(search, schedule, proofs, search.rng)
+
+
+def _has_time(search: Search, share: float) -> bool:
+    return not search.proved and search.progress < share
 
 
 def _may_be_infeasible(shop: Shop, schedule: Schedule) -> bool:
@@ -45,7 +48,8 @@ def _may_be_infeasible(shop: Shop, schedule: Schedule) -> bool:
 
 def _repair(search: Search, schedule: Schedule, proofs: bool, rng: np.random.Generator) -> None:
     shop: Shop = search.instance
-    walker, priorities = make_walker(shop, search.rules, rng), Priorities(shop, schedule, rng)
+    walker = make_walker(shop, search.rules, rng)
+    priorities = Priorities(shop, schedule, search.rules, rng)
     walks = 0
     while search.solution is None and (not search.done or not walks):
         walker.start(*Start.of(schedule))

@@ -30,10 +30,11 @@ SHIFT_REACH = 4
 def search_priorities(search: Search) -> None:
     """Searches over the jobs' priorities for as long as that gains, and offers what it finds."""
     shop: Shop = search.instance
-    idle = [Priorities(shop, search.solution, rng) for rng in search.rng.spawn(search.threads)]
+    rngs = search.rng.spawn(search.threads)
+    idle = [Priorities(shop, search.solution, search.rules, rng) for rng in rngs]
     everyone, steps, gained_at = list(idle), 0, 0
 
-    def run(round_: int, _: np.random.Generator) -> None:
+    def run(round_: int, rng: np.random.Generator) -> None:
         nonlocal steps, gained_at
         priorities = idle.pop()
         for _, spent in slices(search, PRIORITY_SHARE / ROUNDS):

@@ -20,7 +20,9 @@ def deadlines(shop: Shop, typical: Schedule) -> Times:
             return ideal
         if level.keys() & set(DUE_DATE_MEASURES):
             early = min((end - shop.due).max(), 0) if "max_lateness" in level else 0
-            return np.maximum(np.minimum(shop.due + early, NEVER), ideal)
+            # A job without a due date comes last, at a time that does not swamp a rule's means.
+            last = 2 * shop.due.max(where=shop.due < NEVER, initial=end.max())
+            return np.maximum(np.minimum(shop.due + early, min(last, NEVER)), ideal)
         if "makespan" in level:
             break
     return np.maximum(int(np.quantile(end, 0.9)), ideal)

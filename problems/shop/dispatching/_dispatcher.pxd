@@ -29,8 +29,10 @@ cdef class Dispatcher:
     cdef const tick_t[:, :, ::1] setups
 
     cdef Evaluator rule, routing
-    cdef const double[:, ::1] facts  # by operation, the inputs known in advance that the rule reads
-    cdef const int32_t[::1] fact_inputs
+    # By operation, the inputs known in advance that each rule reads.
+    cdef const double[:, ::1] facts, routing_facts
+    cdef const int32_t[::1] fact_inputs, routing_fact_inputs
+    cdef const tick_t[::1] latest_start  # only if the `machine` rule reads `urgent_backlog`
     cdef bint rescores, looks_ahead
     cdef int32_t shortlist
     # Added to the rules' scores, by operation and by option. Both are 0 until someone writes them.
@@ -61,6 +63,8 @@ cdef class Dispatcher:
     cdef void route(self, int32_t op) noexcept nogil
     # The option that the `machine` rule scores lowest.
     cdef int32_t choose_option(self, int32_t op) noexcept nogil
+    # Describes to the `machine` rule what an operation would find in the front of a queue.
+    cdef void look_into_queue(self, int lane, int32_t op, int32_t machine) noexcept nogil
     # Times an option from `ready`, with the worker who ends it first, whom it writes to `worker`.
     cdef Span staff(self, int32_t option, tick_t ready, int32_t* worker) noexcept nogil
     # Puts the machine's next decision on the agenda, if it has work in sight.
@@ -81,6 +85,12 @@ cdef class Dispatcher:
     cdef inline double priority(self, int lane) noexcept nogil:
         """The score of an operation in `batch`, with its bias."""
         return self.rule.output(0, lane) + self.bias[self.batch[lane]]
+
+    cdef inline int32_t queued(self, int32_t machine, int32_t index, int32_t waiting) noexcept nogil:
+        """An operation from a list of so many `waiting` ones, followed by the `arriving` ones."""
+        if index < waiting:
+            return self.waiting.at(machine, index).item
+        return self.arriving.at(machine, index - waiting).item
 
     cdef inline tick_t setup(self, int32_t machine, int32_t op) noexcept nogil:
         """The setup that the operation would need if it came next."""

@@ -10,7 +10,8 @@ from heurion.rules._evaluator cimport LANES
 
 import numpy as np
 
-from heurion.problems.shop.dispatching.slots import FACTS
+from heurion.problems.shop import urgency
+from heurion.problems.shop.dispatching.slots import tabulate_facts
 from heurion.problems.shop.model import Schedule
 
 cdef enum:  # the inputs of the `dispatch` slot; from NOW on they change while an operation waits
@@ -20,7 +21,7 @@ cdef enum:  # the inputs of the `dispatch` slot; from NOW on they change while a
 
 cdef enum:  # the inputs of the `machine` slot
     ROUTE_DURATION, ROUTE_ARRIVAL, ROUTE_FREE, ROUTE_BACKLOG, ROUTE_SETUP, ROUTE_MACHINE_WORK
-    ROUTE_END, ROUTE_ALTERNATIVES
+    ROUTE_END, ROUTE_ALTERNATIVES, ROUTE_URGENT_BACKLOG, ROUTE_FAMILY_BACKLOG
 
 cdef enum:
     SCORES_A_PASS = 1_000_000  # keeps a pass linear where queues are very long
@@ -47,12 +48,11 @@ cdef class Dispatcher:
         self.worker_available = shop.opening.worker_time
 
         self.rule, self.routing = rule.evaluator(), routing.evaluator()
-        used = {i: name for i, name in enumerate(FACTS, FIRST_FACT) if rule.program.reads(i)}
-        facts = np.empty((shop.operations, len(used)))
-        for column, name in enumerate(used.values()):
-            facts[:, column] = FACTS[name][1](shop)
-        self.facts, self.fact_inputs = facts, np.array(list(used), np.int32)
-        self.rescores = any(self.rule.reads[NOW:FIRST_FACT])
+        self.facts, self.fact_inputs = tabulate_facts(shop, rule)
+        self.routing_facts, self.routing_fact_inputs = tabulate_facts(shop, routing)
+        if self.routing.reads[ROUTE_URGENT_BACKLOG]:
+            self.latest_start = urgency.latest_starts(shop)
+        self.rescores = self.rule.compares or any(self.rule.reads[NOW:FIRST_FACT])
         self.looks_ahead = self.rule.reads[IDLE]
         self.shortlist = SHORTEST_LIST + SCORES_A_PASS // shop.operations
         self.bias, self.option_bias = np.zeros(shop.operations), np.zeros(len(shop.machine))
@@ -65,6 +65,9 @@ cdef class Dispatcher:
         self.free, self.wake_time, self.backlog, self.work_left = np.zeros((4, machines), np.int64)
         self.mounted, self.worker_free = np.zeros(machines, np.int32), np.zeros(shop.workers, np.int64)
         self.batch = np.zeros(LANES, np.int32)
+        if self.rule.compares:  # it must see all candidates in one run
+            self.batch = np.zeros(max(min(2 * self.shortlist, capacities.max()), LANES), np.int32)
+            self.rule.reserve(len(self.batch))
         self.order, self.option, self.worker, self.unplaced_predecessors = np.zeros(
             (4, shop.operations), np.int32
         )
@@ -146,7 +149,7 @@ cdef class Dispatcher:
         self.wake(machine)
 
     cdef int32_t choose_option(self, int32_t op) noexcept nogil:
-        cdef int32_t lane, lanes, machine, worker, first = self.first_option[op], best = first
+        cdef int32_t lane, lanes, column, machine, worker, first = self.first_option[op], best = first
         cdef int32_t stop = self.first_option[op + 1]
         cdef tick_t setup, ready, arrival = self.start[op]
         cdef double score, lowest = INFINITY
@@ -170,6 +173,10 @@ cdef class Dispatcher:
                 self.routing.registers[ROUTE_MACHINE_WORK, lane] = self.work_left[machine]
                 self.routing.registers[ROUTE_END, lane] = self.staff(first + lane, ready, &worker).end
                 self.routing.registers[ROUTE_ALTERNATIVES, lane] = stop - self.first_option[op]
+                if self.routing.reads[ROUTE_URGENT_BACKLOG] or self.routing.reads[ROUTE_FAMILY_BACKLOG]:
+                    self.look_into_queue(lane, op, machine)
+            for column in range(self.routing_fact_inputs.shape[0]):
+                self.routing.fill(self.routing_fact_inputs[column], lanes, self.routing_facts[op, column])
             self.routing.run(lanes)
             for lane in range(lanes):
                 score = self.routing.output(0, lane) + self.option_bias[first + lane]
@@ -177,6 +184,21 @@ cdef class Dispatcher:
                     lowest, best = score, first + lane
             first += lanes
         return best
+
+    cdef void look_into_queue(self, int lane, int32_t op, int32_t machine) noexcept nogil:
+        cdef int32_t index, other, waiting = min(self.waiting.size[machine], self.shortlist)
+        cdef int32_t count = waiting + min(self.arriving.size[machine], self.shortlist)
+        cdef tick_t duration, urgent = 0, alike = 0
+        cdef bint reads_urgent = self.routing.reads[ROUTE_URGENT_BACKLOG]
+        for index in range(0 if machine == self.outside else count):
+            other = self.queued(machine, index, waiting)
+            duration = self.option_duration[self.option[other]]
+            if reads_urgent and self.latest_start[other] < self.latest_start[op]:
+                urgent += duration
+            if not self.setups[machine, self.family[other], self.family[op]]:
+                alike += duration
+        self.routing.registers[ROUTE_URGENT_BACKLOG, lane] = urgent
+        self.routing.registers[ROUTE_FAMILY_BACKLOG, lane] = alike
 
     cdef Span staff(self, int32_t option, tick_t ready, int32_t* worker) noexcept nogil:
         cdef int32_t index, candidate, crew = self.option_crew[option]
@@ -228,16 +250,12 @@ cdef class Dispatcher:
         cdef int32_t waiting = min(self.waiting.size[machine], self.shortlist)
         cdef int32_t arriving = self.looks_ahead * min(self.arriving.size[machine], self.shortlist)
         cdef int32_t count = waiting + arriving
-        cdef int32_t lane, lanes, index, first = 0, best = 0
+        cdef int32_t lane, lanes, first = 0, best = 0
         cdef double score, lowest = INFINITY
         while self.rescores and count > 1 and first < count:
-            lanes = min(count - first, <int32_t>LANES)
+            lanes = min(count - first, <int32_t>self.batch.shape[0])
             for lane in range(lanes):
-                index = first + lane
-                if index < waiting:
-                    self.batch[lane] = self.waiting.at(machine, index).item
-                else:
-                    self.batch[lane] = self.arriving.at(machine, index - waiting).item
+                self.batch[lane] = self.queued(machine, first + lane, waiting)
             self.score(machine, now, lanes)
             for lane in range(lanes):
                 score = self.priority(lane)

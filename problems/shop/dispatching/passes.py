@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from heurion.problems.shop import urgency
-from heurion.problems.shop._timing import Timing
 from heurion.problems.shop.arrays import NEVER, NONE
 from heurion.problems.shop.dispatching._dispatcher import Dispatcher
 from heurion.problems.shop.model import Schedule, Shop
@@ -29,8 +28,7 @@ def around_pins(shop: Shop, schedule: Schedule) -> Schedule:
     """Books the pins first, then what must precede them, and then the rest in its order."""
     if (shop.pin == NONE).all():
         return schedule
-    deadline = urgency.within_pins(shop, np.full(shop.operations, 2 * NEVER))
-    latest = Timing(shop).latest_starts(shop, deadline)
+    latest = urgency.latest_starts_for_pins(shop)
     priority = np.where(latest < NEVER, latest - NEVER, schedule.start)
     order = schedule.order[np.argsort(priority[schedule.order], kind="stable")]
     return lay_out(shop, order, fill_gaps=True)

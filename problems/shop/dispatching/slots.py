@@ -4,11 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from heurion.problems.shop import urgency
+from heurion.problems.shop.arrays import Indices, indices
 from heurion.problems.shop.model import Shop
-from heurion.rules import Output, Slot
+from heurion.rules import Output, Rule, Slot
 
 _RULES = Path(__file__).parent / "builtin_rules"
 
@@ -64,7 +65,7 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
     "weight": ("the weight of its job, or of the assembly that it feeds", urgency.weights),
     "latest_start": (
         "the latest start that meets that due date if the job never waits for a machine, given"
-        " the calendars; so its slack is `latest_start - now`",
+        " the calendars; so its slack is `latest_start` less the present time",
         urgency.latest_starts,
     ),
     "jobs": ("the number of jobs", lambda shop: shop.jobs),
@@ -74,8 +75,26 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
         lambda shop: len(shop.machine) / shop.operations,
     ),
     "mean_duration": ("the shop's mean duration", lambda shop: shop.shortest.mean()),
+    "machine_time_remaining": (
+        "as `work_remaining`, but without outside work and lags, which occupy no machine",
+        urgency.machine_time_onward,
+    ),
+    "order_work": (
+        "the machine time of its whole order, with all the parts of an assembly",
+        lambda shop: urgency.order_totals(shop, urgency.machine_times(shop)),
+    ),
 }
 """The inputs that are known in advance: what each means, and its value by operation."""
+
+
+def tabulate_facts(shop: Shop, rule: Rule) -> tuple[NDArray[np.float64], Indices]:
+    """Returns by operation the `FACTS` that a rule reads, and each column's number as an input."""
+    names = [name for name in rule.reads if name in FACTS]
+    table = np.empty((shop.operations, len(names)))
+    for column, name in enumerate(names):
+        table[:, column] = FACTS[name][1](shop)
+    return table, indices([list(rule.slot.inputs).index(name) for name in names])
+
 
 DISPATCH = Slot(
     "dispatch",
@@ -106,6 +125,8 @@ DISPATCH = Slot(
     (Output("score", "lowest first"),),
     _RULES / "dispatch",
     default="evolved",
+    candidates="the operations that the machine may take next, in no special order; of a very long"
+    " queue, only those that scored best on arrival",
 )
 
 MACHINE = Slot(
@@ -123,6 +144,9 @@ MACHINE = Slot(
         "expected_end": "when the operation would end here, after the backlog and the setup, given"
         " the calendars and the workers' present tasks",
         "alternatives": "the number of machines and modes that the operation can choose from",
+        "urgent_backlog": "the part of the backlog that has an earlier `latest_start`",
+        "family_backlog": "the part of the backlog after which it would need no setup",
+        **{name: FACTS[name][0] for name in ("due", "weight", "latest_start", "mean_duration")},
     },
     (Output("score", "lowest first"),),
     _RULES / "machine",
