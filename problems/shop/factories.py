@@ -41,6 +41,8 @@ _CENTRES = (
     _Centre("Paint", 0.6, 70, TWO_SHIFTS, families=6),
     _Centre("Test", 0.8, 35, DAY_SHIFT),
 )
+STEPS, SETUP_MINUTES = (3, 8), (15, 75)
+"""The ranges of an order's number of steps, and of a setup."""
 OUTSIDE_SHARE, ASSEMBLY_SHARE = 0.15, 0.1
 """The shares of orders with a step of outside work, and with parts that other orders make."""
 
@@ -56,8 +58,8 @@ def random_factory(
     """Returns an order book, in minutes, for a works with shifts, setups and assemblies.
 
     Due dates spread over so many `weeks`, by default more for a larger book. Each work centre has
-    enough machines to be busy for about the share `load` of its shifts. With `crews`, some centres
-    have fewer operators than machines.
+    enough machines to be busy, setups included, for about the share `load` of its shifts. With
+    `crews`, some centres have fewer operators than machines.
     """
     return _Factory(np.random.default_rng(rng), orders, weeks, load, crews).shop()
 
@@ -76,10 +78,12 @@ class _Factory:
         staffed: dict[str, float] = {}
         visits = sum(centre.visits for centre in _CENTRES)
         for centre in _CENTRES:
-            work = orders * 5.5 * centre.visits / visits * centre.minutes
-            needed = work / (load * self.days * 5 / 7 * (centre.shift[1] - centre.shift[0]))
-            self.add_machines(centre, max(round(needed), 1))
+            steps = orders * np.mean(STEPS) * centre.visits / visits
+            capacity = load * self.days * 5 / 7 * (centre.shift[1] - centre.shift[0])
+            setup = np.mean(SETUP_MINUTES) * (1 - 1 / centre.families) if centre.families else 0
+            self.add_machines(centre, max(round(steps * (centre.minutes + setup) / capacity), 1))
             if crews and centre.trade:
+                needed = float(steps * centre.minutes / capacity)
                 staffed[centre.trade] = staffed.get(centre.trade, 0) + needed
         self.crews = {
             trade: [f"{trade} {i + 1}" for i in range(max(round(0.9 * needed), 1))]
@@ -95,7 +99,7 @@ class _Factory:
     def add_machines(self, centre: _Centre, count: int) -> None:
         rng, families = self.rng, range(centre.families)
         self.machines[centre.name] = [f"{centre.name} {i + 1}" for i in range(count)]
-        setups = rng.integers(15, 75, (centre.families, centre.families))
+        setups = rng.integers(*SETUP_MINUTES, (centre.families, centre.families), endpoint=True)
         for name in self.machines[centre.name]:
             service = int(rng.integers(self.days * DAY))
             down = [(service, service + DAY)] if rng.random() < 0.1 else []
@@ -126,7 +130,8 @@ class _Factory:
         """Adds an order's operations, and returns what an assembly of it has to wait for."""
         rng, job = self.rng, f"Order {order + 1}"
         visits = np.array([centre.visits for centre in _CENTRES])
-        route = np.sort(rng.choice(len(_CENTRES), rng.integers(3, 9), p=visits / visits.sum()))
+        steps = rng.integers(*STEPS, endpoint=True)
+        route = np.sort(rng.choice(len(_CENTRES), steps, p=visits / visits.sum()))
         route[1:-1] = rng.permutation(route[1:-1])
         outside = rng.integers(1, len(route)) if rng.random() < OUTSIDE_SHARE else None
         for step, centre in enumerate(_CENTRES[each] for each in route):
