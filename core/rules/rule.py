@@ -35,6 +35,11 @@ class Rule:
         """A measure of the rule's running time that is the same on every machine."""
         return self.program.layout.cost
 
+    def scaled(self, factors: ArrayLike) -> "Rule":
+        """Returns the rule with each of `program.constants` times its factor. The text stays."""
+        constants = tuple(np.multiply(self.program.constants, factors).tolist())
+        return attrs.evolve(self, program=attrs.evolve(self.program, constants=constants))
+
     def evaluator(self) -> Evaluator:
         """Returns the registers on which one thread runs the rule. Kernels cimport this type."""
         return Evaluator(self.program, [(out.low, out.high) for out in self.slot.outputs])

@@ -8,10 +8,11 @@ import attrs
 import numpy as np
 
 from heurion import Metaheuristic, Search, Slot, option
+from heurion.plugins.shop_search.general.building import build_schedules
 from heurion.plugins.shop_search.general.first_plan import find_first_plan
 from heurion.plugins.shop_search.general.repair import SMALL_REPLAN, repair
 from heurion.plugins.shop_search.general.slots import BOOKING_PRIORITY, ORDER_SHIFT
-from heurion.plugins.shop_search.general.stages import polish, search_priorities, shift_orders
+from heurion.plugins.shop_search.general.stages import polish, shift_orders
 from heurion.plugins.shop_search.large import refine
 from heurion.plugins.shop_search.population import Population, relink
 from heurion.plugins.shop_search.race import race
@@ -21,9 +22,9 @@ from heurion.plugins.shop_search.starts.initial import InitialSchedules
 from heurion.plugins.shop_search.walker import Pace, Start, make_walker, offer, walk
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
 from heurion.problems.shop.model import Shop
-from heurion.problems.shop.objectives import evaluate
+from heurion.problems.shop.objectives import DUE_DATE_MEASURES, evaluate
 from heurion.problems.shop.problem import KINDS
-from heurion.problems.shop.retiming import close_gaps
+from heurion.problems.shop.retiming import close_gaps, closing_seconds
 
 # A larger budget goes partly to more members and partly to longer walks, so that the population
 # always lives for some twenty generations.
@@ -46,8 +47,8 @@ SUM_SIZE_FACTOR, SUM_DIVERSITY_FACTOR, SUM_WALKS_FACTOR = 1.5, 1.6, 8
 MAKESPAN_RULES = ("evolved", "fdd-wkr", "fifo", "mopnr", "mwkr", "spt")
 DISPATCHING_SHARE = 0.1
 """The share of the budget within which a large shop tries further dispatching rules."""
-CLOSING_SECONDS = 1e-6
-"""The time per option that is set aside for closing gaps at the end."""
+CLOSING_SHARE = 0.08
+"""The greatest share of a time limit that is set aside for closing gaps at the end."""
 
 
 @attrs.frozen
@@ -108,29 +109,32 @@ class Memetic(Metaheuristic):
         shop: Shop = search.instance
         if search.done and search.solution is not None:
             return
-        limit = search.time_limit
+        limit, closing = search.time_limit, closing_seconds(shop)
         if limit is not None:
-            search.time_limit = limit - CLOSING_SECONDS * shop.options
+            closing = min(closing, CLOSING_SHARE * limit)
+            search.time_limit = limit - closing
         self._improve(search)
         search.time_limit = limit
-        schedule = close_gaps(shop, search.solution)
+        schedule = close_gaps(shop, search.solution, closing)
         search.revise(evaluate(shop, schedule), schedule)
 
     def _improve(self, search: Search) -> None:
         shop: Shop = search.instance
         is_large = shop.operations > self.windows_above
         if shop.extras:
-            find_first_plan(search, self.proofs)
+            rule = find_first_plan(search, self.proofs)
             if search.start is not None and shop.objective.uses("changes"):
                 search.parallel(partial(repair, search))
                 if shop.operations > SMALL_REPLAN:  # a population would stray far from the plan
                     search.parallel(partial(polish, search))
                     return
-            search_priorities(search)
+            build_schedules(search, rule)
         else:
             _dispatch_plain(search, tries_all_rules=is_large)
         stall, pace = Stall(search, self.proofs), Pace(search)
-        race(search, pace, self.specialist_share, stall.try_proof)
+        # The specialists shorten the makespan, which in a large order book seldom saves an order.
+        is_order_book = is_large and shop.objective.levels[0].keys() & set(DUE_DATE_MEASURES)
+        race(search, pace, 0 if is_order_book else self.specialist_share, stall.try_proof)
         moves = pace.moves(left := 1 - search.progress)
         if search.done:
             return

@@ -218,7 +218,7 @@ cdef class Timetable:
             before, after = &self.bookings[slot - 1], &self.bookings[slot]
             placement.machine_slot = slot
             slot += 1
-            self.work += 20
+            self.work += 35
             if before.end + duration + fixed >= best.score:
                 break
             setup = self.setup(machine, before.family, family)
@@ -265,7 +265,7 @@ cdef class Timetable:
                 continue
             slot = self.slot_after(self.machines + candidate, ready)
             while True:
-                self.work += 10
+                self.work += 25
                 span.start = max(ready, self.bookings[slot - 1].end)
                 span.end = span.start + self.timing.duration[placement.option]
                 if span.end > limit:
@@ -283,7 +283,7 @@ cdef class Timetable:
 
     cdef int32_t slot_after(self, int32_t resource, tick_t moment) noexcept nogil:
         cdef int32_t half, low = self.first[resource], count = self.stop[resource] + 1 - low
-        self.work += 10
+        self.work += 25
         while count > 1:
             half = count >> 1
             low += half if self.bookings[low + half - 1].end <= moment else 0

@@ -9,10 +9,11 @@ from heurion.problems.shop.arrays import NONE, indices
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import blend, evaluate
 
-WORK_PER_OPTION = 1000
-LEAST_WORK = 100_000_000
-"""With `WORK_PER_OPTION`, this keeps closing gaps to about a tenth of a second and a microsecond
-for each option."""
+SECONDS_PER_OPTION, WORKER_FACTOR = 2e-6, 6
+"""Ample time for closing gaps. It takes longer where each gap also needs a worker."""
+LEAST_SECONDS = 0.1
+WORK_PER_SECOND = 1e9
+"""The timetable counts its work instead of reading a clock, so that runs repeat."""
 
 
 def lay_out(
@@ -37,15 +38,21 @@ def lay_out(
     return timetable.schedule()
 
 
-def close_gaps(shop: Shop, schedule: Schedule) -> Schedule:
+def closing_seconds(shop: Shop) -> float:
+    """Returns the time to set aside for `close_gaps`."""
+    return SECONDS_PER_OPTION * shop.options * (WORKER_FACTOR if shop.workers else 1)
+
+
+def close_gaps(shop: Shop, schedule: Schedule, seconds: float | None = None) -> Schedule:
     """Moves operations into earlier gaps until none fits one without harm.
 
     No operation ends later than before, and setups and changes that the objective counts do not
-    grow. The schedule must be feasible.
+    grow. The schedule must be feasible. It ends early after about so many `seconds`.
     """
     timetable = Timetable(shop, Costs(shop, blend(shop, schedule)))
     timetable.load(schedule)
-    limit = timetable.work + LEAST_WORK + WORK_PER_OPTION * shop.options
+    seconds = closing_seconds(shop) if seconds is None else seconds
+    limit = timetable.work + int((LEAST_SECONDS + seconds) * WORK_PER_SECOND)
     by_start = schedule.order[np.argsort(schedule.start[schedule.order], kind="stable")]
     while timetable.close_gaps(shop.precedence.repair(by_start), limit):
         closed = timetable.schedule()

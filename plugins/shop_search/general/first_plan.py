@@ -1,15 +1,27 @@
 """A feasible schedule to start from, in a shop with extras."""
 
+import math
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
 import numpy as np
 
-from heurion import InputError, Search
+from heurion import InputError, Rule, Search
 from heurion.plugins.cpsat import Prover
 from heurion.plugins.shop_search.general.priorities import Priorities
-from heurion.plugins.shop_search.general.simple_plans import classic_plans, further_plans
-from heurion.plugins.shop_search.walker import Start, make_walker, offer, walk
-from heurion.problems.shop.arrays import NEVER, NONE
+from heurion.plugins.shop_search.general.simple_plans import (
+    classic_rules,
+    further_rules,
+    sorted_plans,
+)
+from heurion.plugins.shop_search.walker import Levels, Start, make_walker, offer, walk
 from heurion.problems.shop.checker import faults
+from heurion.problems.shop.dispatching import dispatch
+from heurion.problems.shop.dispatching.passes import is_feasible
 from heurion.problems.shop.model import Schedule, Shop
+from heurion.problems.shop.objectives import evaluate
+
+Item = TypeVar("Item")
 
 FURTHER_SHARE = 0.15
 """The share of the budget within which it tries more than the dispatching rules."""
@@ -19,31 +31,36 @@ PROOF_AFTER = 20
 """The fruitless walks after which CP-SAT is asked whether there is one at all."""
 
 
-def find_first_plan(search: Search, proofs: bool) -> None:
+def find_first_plan(search: Search, proofs: bool) -> Rule:
     """Offers the best schedule of some simple methods, or searches for one that is feasible.
 
-    Raises `InputError` if pins or calendars leave none that it can find.
+    Returns the dispatching rule that did best. Raises `InputError` if pins or calendars leave no
+    schedule that it can find.
     """
     shop: Shop = search.instance
-    arguments = shop, search.rules, lambda: search.progress
-    schedule = search.solution
-    for plans, share in (classic_plans(*arguments), 1), (further_plans(*arguments), FURTHER_SHARE):
-        while search.solution is None or _has_time(search, share):
-            if (plan := next(plans, None)) is None:
-                break
-            schedule = plan
-            if not _may_be_infeasible(shop, schedule) or not faults(shop, schedule):
-                offer(search, schedule)
+    own, schedule = search.rules["dispatch"], search.solution
+    values: dict[Rule, Levels] = {own: (math.inf,)}
+    for rules, share in (classic_rules(shop, own), 1), (further_rules(shop), FURTHER_SHARE):
+        for rule in _while_in_time(search, rules, share):
+            schedule = dispatch(shop, rule, search.rules["machine"], lambda: search.progress)
+            if is_feasible(shop, schedule):
+                values[rule] = evaluate(shop, schedule)
+                search.offer(values[rule], schedule)
+    for schedule in _while_in_time(search, sorted_plans(shop), FURTHER_SHARE):
+        if is_feasible(shop, schedule):
+            offer(search, schedule)
     if search.solution is None:
         _repair(search, schedule, proofs, search.rng)
+    return min(values, key=values.__getitem__)
 
 
-def _has_time(search: Search, share: float) -> bool:
-    return not search.proved and search.progress < share
-
-
-def _may_be_infeasible(shop: Shop, schedule: Schedule) -> bool:
-    return bool((shop.pin != NONE).any() or schedule.end.max() >= NEVER)
+def _while_in_time(search: Search, items: Iterable[Item], share: float) -> Iterator[Item]:
+    """Yields items until there is a schedule, and this share of the budget is spent."""
+    left = iter(items)
+    while search.solution is None or (not search.proved and search.progress < share):
+        if (item := next(left, None)) is None:
+            return
+        yield item
 
 
 def _repair(search: Search, schedule: Schedule, proofs: bool, rng: np.random.Generator) -> None:

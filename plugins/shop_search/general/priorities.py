@@ -83,9 +83,9 @@ class Priorities:
         """Whether `best` is a feasible schedule that it has built."""
         return self.levels[0] < math.inf
 
-    def advance(self, progress: float) -> bool:
+    def advance(self, steps: int) -> bool:
         """Makes a change, and keeps it unless it does harm. Returns whether it gained."""
-        point = self._point._replace(**self._change(progress))
+        point = self._point._replace(**self._change(steps))
         is_feasible, schedule = self._build(point)
         levels = evaluate(self._shop, schedule) if is_feasible else (math.inf,)
         has_gained = levels < self.levels
@@ -105,7 +105,7 @@ class Priorities:
         spread = self._rng.exponential(STEP) * self._step
         return self._build(_Point(self._rng.normal(0, spread, len(self._jobs))))[1]
 
-    def _change(self, progress: float) -> dict[str, Any]:
+    def _change(self, steps: int) -> dict[str, Any]:
         """Returns the field of the point that the next step changes, with its new value."""
         if self._untried:
             return self._untried.pop(0)
@@ -115,9 +115,9 @@ class Priorities:
             return {"tilt": tilt + rng.normal(0, 0.4) * max(abs(tilt), self._step)}
         if kind == 1 and self._shop.has_setups:
             return {"thrift": max((thrift + 1) * rng.lognormal(0, 0.7) - 1, 0)}
-        return {"offset": offset + self._shifts(progress)}
+        return {"offset": offset + self._shifts(steps)}
 
-    def _shifts(self, progress: float) -> NDArray[np.float64]:
+    def _shifts(self, steps: int) -> NDArray[np.float64]:
         """Returns the rule's changes to the offsets. If it makes none, two random orders move."""
         rng, orders = self._rng, len(self._jobs)
         random, random2, random3 = rng.random((3, orders))
@@ -125,7 +125,7 @@ class Priorities:
             **self._facts,
             lateness=self._lateness,
             offset=self._point.offset,
-            progress=progress,
+            steps=steps,
             stagnation=self._stagnation,
             random=random,
             random2=random2,

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from heurion import Search
-from heurion.plugins.shop_search.general.stages import MOVES_PER_STEP
+from heurion.plugins.shop_search.general.building import MOVES_PER_STEP
 from heurion.plugins.shop_search.walker import slices
 from heurion.problems.shop import urgency
 from heurion.problems.shop._costs import Costs

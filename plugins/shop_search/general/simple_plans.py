@@ -1,12 +1,12 @@
 """The schedules that a planner would script, so that the search starts from the best of them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from heurion import Rule
 from heurion.problems.shop import urgency
-from heurion.problems.shop.dispatching import DISPATCH, dispatch
+from heurion.problems.shop.dispatching import DISPATCH
 from heurion.problems.shop.dispatching.passes import around_pins
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import DUE_DATE_MEASURES
@@ -31,35 +31,30 @@ SETUP_WEIGHTS = 1, 5
 """A setup also delays all that waits, so it can count for more than work does."""
 
 
-def classic_plans(
-    shop: Shop, rules: Mapping[str, Rule], progress: Callable[[], float]
-) -> Iterator[Schedule]:
-    """Yields the schedules of the pipeline's rule, and of the built-in ones for this objective."""
+def classic_rules(shop: Shop, own: Rule) -> list[Rule]:
+    """Returns the pipeline's dispatching rule, and the built-in ones for this objective."""
     names = ("atc", "slack", "edd") if _counts_each_job(shop) else ("slack", "evolved")
-    own = rules["dispatch"]
-    for rule in (
-        own,
-        *(rule for rule in map(DISPATCH.builtin, names) if rule.program != own.program),
-    ):
-        yield dispatch(shop, rule, rules["machine"], progress)
+    return [own, *(rule for rule in map(DISPATCH.builtin, names) if rule.program != own.program)]
 
 
-def further_plans(
-    shop: Shop, rules: Mapping[str, Rule], progress: Callable[[], float]
-) -> Iterator[Schedule]:
-    """Yields schedules that put short jobs first, or keep families together."""
+def further_rules(shop: Shop) -> Iterator[Rule]:
+    """Yields dispatching rules that put short jobs first, or keep families together."""
     texts = [SHORTEST_SETUP] if shop.has_setups else []
     if _counts_each_job(shop):
-        work = urgency.order_totals(shop, urgency.machine_times(shop))
-        for key in work / (urgency.weights(shop) + 1e-9), urgency.due_dates(shop):
-            yield around_pins(shop, lay_out(shop, np.argsort(key, kind="stable"), fill_gaps=True))
         weights = SETUP_WEIGHTS if shop.has_setups else SETUP_WEIGHTS[:1]
         texts += [SHORTEST_FIRST.format(setup_weight=weight) for weight in weights]
     if shop.objective.uses("weighted_tardiness"):
         scale = shop.setup.mean(where=shop.setup > 0) / 4 + 1 if shop.setup.any() else 1
         texts += [APPARENT_COST.format(look_ahead=each, setup_scale=scale) for each in LOOK_AHEADS]
-    for text in texts:
-        yield dispatch(shop, DISPATCH.compile(text), rules["machine"], progress)
+    return map(DISPATCH.compile, texts)
+
+
+def sorted_plans(shop: Shop) -> Iterator[Schedule]:
+    """Yields schedules that book whole orders by work per weight, by due date, or by family."""
+    if _counts_each_job(shop):
+        work = urgency.order_totals(shop, urgency.machine_times(shop))
+        for key in work / (urgency.weights(shop) + 1e-9), urgency.due_dates(shop):
+            yield around_pins(shop, lay_out(shop, np.argsort(key, kind="stable"), fill_gaps=True))
     if shop.has_setups:
         family = np.maximum.reduceat(shop.family, shop.first_operation[:-1])[shop.job]
         yield around_pins(shop, lay_out(shop, np.argsort(family, kind="stable")))

@@ -50,7 +50,7 @@ ORDER_SHIFT = Slot(
     {
         "lateness": "the order's end in the present schedule less its deadline; negative if early",
         "offset": "its present offset",
-        "progress": "the share of this search's budget that is spent, from 0 to 1",
+        "steps": "the steps so far; a run has from some dozens to many thousands",
         "stagnation": "the steps since the last gain",
         "random": "a number in [0, 1), drawn for each order and step",
         "random2": "another such number",

@@ -6,6 +6,7 @@ import numpy as np
 
 from heurion.problems.shop import urgency
 from heurion.problems.shop.arrays import NEVER, NONE
+from heurion.problems.shop.checker import faults
 from heurion.problems.shop.dispatching._dispatcher import Dispatcher
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.retiming import lay_out
@@ -32,3 +33,9 @@ def around_pins(shop: Shop, schedule: Schedule) -> Schedule:
     priority = np.where(latest < NEVER, latest - NEVER, schedule.start)
     order = schedule.order[np.argsort(priority[schedule.order], kind="stable")]
     return lay_out(shop, order, fill_gaps=True)
+
+
+def is_feasible(shop: Shop, schedule: Schedule) -> bool:
+    """Whether a pass has kept all pins and calendars. It cannot break any other constraint."""
+    may_fail = (shop.pin != NONE).any() or schedule.end.max() >= NEVER
+    return not (may_fail and faults(shop, schedule))
