@@ -8,10 +8,14 @@ from support.tiny_shops import all_values, tiny_shop
 import heurion
 from heurion import InputError
 from heurion.plugins.shop_search.general._walk import Walk
+from heurion.plugins.shop_search.general.fitting import Fitting
+from heurion.plugins.shop_search.general.priorities import Priorities
+from heurion.plugins.shop_search.general.slots import BOOKING_PRIORITY, ORDER_SHIFT
 from heurion.plugins.shop_search.general.walker import WalkParameters
 from heurion.problems.shop import GeneralShop, Mode, ShopBuilder, random_factory, random_shop
 from heurion.problems.shop._costs import Costs
 from heurion.problems.shop.checker import faults
+from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
 from heurion.problems.shop.factories import with_due_dates
 from heurion.problems.shop.objectives import MEASURES, Objective, blend, evaluate
 from heurion.problems.shop.retiming import lay_out
@@ -135,3 +139,29 @@ def test_no_operation_of_the_final_plan_fits_an_earlier_gap(seed, objective):
 def test_brkga_improves_on_its_first_generation(shape):
     shop, settings = generated(shape, 3, ("flow_time",)), {"solver.name": "brkga"}
     assert solve(shop, 30, **settings).objective < solve(shop, 1, **settings).objective
+
+
+@pytest.mark.parametrize("kind", [Fitting, Priorities])
+def test_a_climber_gains_and_knows_its_value(kind):
+    shop, rng = random_factory(5, 60, load=1), np.random.default_rng(1)
+    pair = DISPATCH.builtin("atc"), MACHINE.builtin("eet")
+    first = dispatch(shop, *pair)
+    rules = {slot.name: slot.builtin(slot.default) for slot in (BOOKING_PRIORITY, ORDER_SHIFT)}
+    climber = kind(shop, first, pair if kind is Fitting else rules, rng)
+    values = []
+    for step in range(1, 80):
+        has_gained = climber.advance(step)
+        assert has_gained == (not values or climber.levels < values[-1])
+        values.append(climber.levels)
+    assert values == sorted(values, reverse=True)
+    assert values[-1] < values[0]
+    assert not faults(shop, climber.best)
+    assert evaluate(shop, climber.best) == climber.levels
+    if kind is Fitting:
+        assert values[0] == evaluate(shop, first)
+
+
+def test_a_scaled_rule_has_other_constants():
+    rule = DISPATCH.compile("def f(duration, setup): return 2 * duration + 3 * setup")
+    assert rule.scaled([10, 100])(duration=1, setup=1) == 320
+    assert rule(duration=1, setup=1) == 5
