@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
 from heurion.charts.saving import Spec
-from heurion.charts.specs import pixels
+from heurion.charts.specs import LINE_ENDS, layer, pixels
 
 Floats = NDArray[np.float64]
 
@@ -62,14 +62,7 @@ def arrows(
 def arrow_layers(**style: object) -> list[Spec]:
     """Returns two layers that draw the columns of `arrows`: the lines, and their tips."""
     head = {"type": "point", "shape": "M0,-1L.7,1L-.7,1Z", "filled": True, "size": 46}
-    ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
     return [
-        {
-            "mark": {"type": "rule", **style},
-            "encoding": {"x": pixels("x"), "y": pixels("y"), **ends},
-        },
-        {
-            "mark": head | style,
-            "encoding": {"x": pixels("x2"), "y": pixels("y2"), "angle": pixels("angle")},
-        },
+        layer({"type": "rule", **style}, None, x=pixels("x"), y=pixels("y"), **LINE_ENDS),
+        layer(head | style, x=pixels("x2"), y=pixels("y2"), angle=pixels("angle")),
     ]

@@ -19,6 +19,16 @@ PALETTE = (
 )
 
 
+LINE_ENDS = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+"""The encoding of where lines end."""
+
+
+def layer(mark: Spec, rows: Sequence[Spec] | None = None, **encoding: Spec) -> Spec:
+    """Returns a layer that draws a mark for each of these rows, or else for the chart's own."""
+    data = {} if rows is None else {"data": {"values": rows}}
+    return data | {"mark": mark, "encoding": encoding}
+
+
 def params(**values: Any) -> list[Spec]:
     """Returns a specification's `params`, which expressions can refer to by name."""
     return [{"name": name, "value": value} for name, value in values.items()]
@@ -44,6 +54,12 @@ def named(names: str) -> Spec:
     return {"labelExpr": f"{names}[datum.value]", "labelLimit": 0, "title": None}
 
 
+def bands(field: str, names: str, **axis: Any) -> Spec:
+    """Returns an encoding with a labelled band for each index into the param `names`."""
+    style = {"ticks": False, "domain": False, "labelPadding": 8, "labelFontSize": 12}
+    return {"field": field, "type": "ordinal", "axis": named(names) | style | axis}
+
+
 def columns(**values: Any) -> Spec:
     """Returns data given by column, which takes a fraction of the space of rows."""
     return {"data": {"values": [values]}, "transform": [{"flatten": list(values)}]}
@@ -57,9 +73,8 @@ def tooltip(**lines: str) -> Spec:
 
 def zero_line(channel: str, title: str | None = None, **style: Any) -> Spec:
     """Returns a layer with a line where the channel "x" or "y" is zero."""
-    encoding = {channel: number("zero", title)}
     mark = {"type": "rule", "color": INK, **style}
-    return {"data": {"values": [{"zero": 0}]}, "mark": mark, "encoding": encoding}
+    return layer(mark, [{"zero": 0}], **{channel: number("zero", title)})
 
 
 def colour_by(field: str, names: str, shown: Sequence[int], **legend: Any) -> Spec:
@@ -76,11 +91,7 @@ def key(entries: Sequence[tuple[str, str, str]], **legend: Any) -> Spec:
     """Returns a layer that draws only a legend, from fixed (label, shape, colour) entries."""
     texts, shapes, colours = zip(*entries, strict=True)
     channel = {"field": "key", "type": "nominal", "legend": {"title": None, **legend}}
-    return {
-        "data": {"values": []},
-        "mark": {"type": "point", "size": 110, "opacity": 1, "stroke": None},
-        "encoding": {
-            "shape": channel | {"scale": {"domain": texts, "range": shapes}},
-            "fill": channel | {"scale": {"domain": texts, "range": colours}},
-        },
-    }
+    shape = channel | {"scale": {"domain": texts, "range": shapes}}
+    fill = channel | {"scale": {"domain": texts, "range": colours}}
+    mark = {"type": "point", "size": 110, "opacity": 1, "stroke": None}
+    return layer(mark, [], shape=shape, fill=fill)

@@ -37,7 +37,7 @@ def conclusion(
         " There are too few instances to tell whether that is significant:"
         f" the test needs {FEWEST_OBSERVATIONS}, and has {instances}."
     )
-    if not any(contrast.paired.size >= FEWEST_OBSERVATIONS for contrast in over_seeds):
+    if not any(contrast.is_testable for contrast in over_seeds):
         return opening
     outcome = _significance(best, others, over_seeds)
     return f"{opening} Over the seeds, on these cases alone, {outcome}."
@@ -58,10 +58,7 @@ def _significance(best: str, others: Sequence[str], contrasts: Sequence[Contrast
     """Says which of the others the best variant beats in the table of these contrasts."""
     outcomes = dict.fromkeys(others, "was not tested against")
     for contrast in contrasts:
-        if (
-            best in (contrast.variant, contrast.against)
-            and contrast.paired.size >= FEWEST_OBSERVATIONS
-        ):
+        if best in (contrast.variant, contrast.against) and contrast.is_testable:
             is_first = contrast.variant == best
             wins = contrast.verdict == ("better" if is_first else "worse")
             outcomes[contrast.against if is_first else contrast.variant] = (

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.charts.saving import Spec
-from heurion.charts.specs import WIDTH, colour_by, labels, number, tooltip
+from heurion.charts.specs import WIDTH, colour_by, labels, layer, number, tooltip
 from heurion.experiments.comparison import Case, Comparison
 from heurion.reports.sampling import spread
 
@@ -61,11 +61,11 @@ def _chart(cases: Sequence[Case], variants: Sequence[str]) -> Spec:
     colour = colour_by("variant", "variants", [row["variant"] for row in rows], symbolOpacity=1)
     hover = tooltip(Variant="variants[datum.variant]", At="datum.at", Mean_gap="datum.gap + '%'")
     step = {"interpolate": "step-after"}
-    mean = {"y": number("gap", title, scale=scale, axis=axis)}
-    band = {
-        "mark": {"type": "area", "opacity": 0.13, **step},
-        "encoding": {"y": number("low", title), "y2": {"field": "high"}},
-    }
+    mean = number("gap", title, scale=scale, axis=axis)
+    line = layer({"type": "line", "strokeWidth": 2, **step}, y=mean)
+    hints = layer({"type": "circle", "opacity": 0, "size": 120, "tooltip": hover}, y=mean)
+    shade = {"type": "area", "opacity": 0.13, **step}
+    band = layer(shade, y=number("low", title), y2={"field": "high"})
     return {
         "width": WIDTH,
         "height": 320,
@@ -73,12 +73,7 @@ def _chart(cases: Sequence[Case], variants: Sequence[str]) -> Spec:
         "data": {"values": rows},
         "transform": [{"flatten": ["at", "gap", "low", "high"]}],
         "encoding": {"x": x, "color": colour},
-        "layer": [
-            *([band] if len(cases) == 1 else []),
-            {"mark": {"type": "line", "strokeWidth": 2, **step}, "encoding": mean},
-            {"mark": {"type": "circle", "opacity": 0, "size": 120, "tooltip": hover}}
-            | {"encoding": mean},
-        ],
+        "layer": [band, line, hints] if len(cases) == 1 else [line, hints],
     }
 
 

@@ -7,20 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from heurion.charts import specs
 from heurion.charts.labels import short_labels
 from heurion.charts.saving import FAINT, INK, Spec
-from heurion.charts.specs import (
-    BLUE,
-    GREY,
-    WIDTH,
-    colour_by,
-    columns,
-    labels,
-    named,
-    number,
-    params,
-    tooltip,
-)
+from heurion.charts.specs import BLUE, GREY, WIDTH, layer, number
 from heurion.experiments.logbook import logbook_of, unpack
 from heurion.reports.advice import Given
 from heurion.reports.sampling import spread
@@ -29,6 +19,7 @@ Floats = NDArray[np.float64]
 
 MAX_FIGURES, MAX_FEATURES = 16, 8
 FEATURE_LABEL_LENGTH = 16
+PANEL_WIDTH = WIDTH - 140
 RANKS, DOTS, BARS = 400, 48, 16
 """Resolutions: of the ranking, and of one scatter plot and one histogram along each side."""
 
@@ -66,7 +57,7 @@ def _matrix(features: Mapping[str, Floats]) -> Spec:
         shares = (counts / counts.max()).round(3)
         bars.append({"column": index, "row": index, "bar": np.arange(BARS), "share": shares})
 
-    def layer(rows: list[Spec], flat: list[str], mark: Spec, **shares: str) -> Spec:
+    def in_cells(rows: list[Spec], flat: list[str], mark: Spec, **shares: str) -> Spec:
         """Returns marks whose positions are given as shares of a cell's width and height."""
         places = {
             channel: f"datum.column + 0.08 + 0.84 * ({share})"
@@ -75,36 +66,33 @@ def _matrix(features: Mapping[str, Floats]) -> Spec:
             for channel, share in shares.items()
         }
         steps = [{"calculate": text, "as": channel} for channel, text in places.items()]
-        return {
-            "data": {"values": rows},
-            "transform": [{"flatten": flat}, *steps] if flat else steps,
-            "mark": mark,
-            "encoding": {c: {"field": c} if c.endswith("2") else number(c) for c in places},
-        }
+        encoding = {c: {"field": c} if c.endswith("2") else number(c) for c in places}
+        transform = [{"flatten": flat}, *steps] if flat else steps
+        return layer(mark, rows, **encoding) | {"transform": transform}
 
     cells = [{"column": column, "row": row} for row in range(size) for column in range(size)]
     whole = {"x": "-0.06", "x2": "1.06", "y": "-0.06", "y2": "1.06"}
-    frames = layer(cells, [], {"type": "rect", "filled": False, "color": FAINT}, **whole)
+    frames = in_cells(cells, [], {"type": "rect", "filled": False, "color": FAINT}, **whole)
     axis = {"values": np.arange(size) + 0.5, "labelExpr": "features[datum.value - 0.5]"}
     axis |= {"grid": False, "ticks": False, "domain": False, "title": None, "labelLimit": 0}
     frames["encoding"]["x"] |= {"scale": {"domain": [0, size]}, "axis": axis}
     frames["encoding"]["y"] |= {"scale": {"domain": [0, size], "reverse": True}, "axis": axis}
     tint = {"color": {"expr": f"datum.r < 0 ? '#d55e00' : '{BLUE}'"}}
     tint |= {"opacity": {"expr": "0.5 * abs(datum.r)"}}
-    text = {"expr": "isValid(datum.r) ? format(datum.r, '.2f') : 'constant'"}
+    text = {"text": {"expr": "isValid(datum.r) ? format(datum.r, '.2f') : 'constant'"}}
     dot = {"x": f"floor(datum.dot / 100) / {DOTS}", "y": f"datum.dot % 100 / {DOTS}"}
     bar = {"x": f"datum.bar / {BARS}", "x2": f"(datum.bar + 0.85) / {BARS}"}
     bar |= {"y": "0", "y2": "datum.share"}
     return {
         "width": min(120 * size, WIDTH),
         "height": min(120 * size, WIDTH),
-        "params": params(features=short_labels(features, FEATURE_LABEL_LENGTH)),
+        "params": specs.params(features=short_labels(features, FEATURE_LABEL_LENGTH)),
         "layer": [
             frames,
-            layer(coefficients, [], {"type": "rect", **tint}, **whole),
-            layer(coefficients, [], {"type": "text", "text": text, "fontSize": 16}, x=".5", y=".5"),
-            layer(dots, ["dot"], {"type": "circle", "size": 8, "color": BLUE}, **dot),
-            layer(bars, ["bar", "share"], {"type": "rect", "color": GREY}, **bar),
+            in_cells(coefficients, [], {"type": "rect", **tint}, **whole),
+            in_cells(coefficients, [], {"type": "text", "fontSize": 16, **text}, x=".5", y=".5"),
+            in_cells(dots, ["dot"], {"type": "circle", "size": 8, "color": BLUE}, **dot),
+            in_cells(bars, ["bar", "share"], {"type": "rect", "color": GREY}, **bar),
         ],
     }
 
@@ -129,15 +117,10 @@ def _profile(given: Given, variants: Sequence[str]) -> Spec:
         means = np.add.reduceat(values[order], ranks - 1) / np.diff(ranks, append=len(prior) + 1)
         title = {"title": {"expr": name}, "titleAngle": 0, "titleAlign": "right", "titleX": -48}
         title |= {"titleBaseline": "middle", "tickCount": height // 22, "format": ".3~g"}
-        return columns(rank=ranks, value=[float(f"{mean:.4g}") for mean in means]) | {
-            "width": WIDTH - 140,
-            "height": height,
-            "mark": mark | {"aria": False},
-            "encoding": {
-                "x": number("rank", scale=scale, axis=None),
-                "y": number("value", axis=title, **y),
-            },
-        }
+        data = specs.columns(rank=ranks, value=[float(f"{mean:.4g}") for mean in means])
+        x, value = number("rank", scale=scale, axis=None), number("value", axis=title, **y)
+        size = {"width": PANEL_WIDTH, "height": height}
+        return data | size | layer(mark | {"aria": False}, x=x, y=value)
 
     line = {"type": "line", "color": INK, "strokeWidth": 1.8}
     area = {"type": "area", "color": GREY, "interpolate": "step"}
@@ -153,24 +136,17 @@ def _profile(given: Given, variants: Sequence[str]) -> Spec:
         shown = rank_of[spread(items, 2 * RANKS)]
         picks.append({"variant": variants.index(variant), "rank": shown})
     axis = {"title": "Items by falling prior, and those in each variant's best solution"}
-    rows = named("variants") | {"ticks": False, "domain": False, "labelPadding": 8}
-    colour = colour_by("variant", "variants", [pick["variant"] for pick in picks])
-    rug = {
-        "width": WIDTH - 140,
-        "height": {"step": 22},
-        "data": {"values": picks},
-        "transform": [{"flatten": ["rank"]}],
-        "mark": {"type": "tick", "opacity": 0.9, "thickness": 1.5}
-        | {"tooltip": tooltip(Rank="datum.rank")},
-        "encoding": {
-            "x": number("rank", scale=scale, axis=axis | {"grid": False, "format": ",d"}),
-            "y": {"field": "variant", "type": "ordinal", "axis": rows | {"labelFontSize": 12}},
-            "color": colour | {"legend": None},
-        },
+    x = number("rank", scale=scale, axis=axis | {"grid": False, "format": ",d"})
+    colour = specs.colour_by("variant", "variants", [p["variant"] for p in picks]) | {
+        "legend": None
     }
+    tick = {"type": "tick", "opacity": 0.9, "thickness": 1.5}
+    tick["tooltip"] = specs.tooltip(Rank="datum.rank")
+    rug = layer(tick, picks, x=x, y=specs.bands("variant", "variants"), color=colour)
+    rug |= {"width": PANEL_WIDTH, "height": {"step": 22}, "transform": [{"flatten": ["rank"]}]}
+    names = specs.params(features=short_labels(features, FEATURE_LABEL_LENGTH))
     return {
-        "params": params(features=short_labels(features, FEATURE_LABEL_LENGTH))
-        + labels(variants=variants),
+        "params": names + specs.labels(variants=variants),
         "spacing": 12,
         "vconcat": [*panels, rug],
     }

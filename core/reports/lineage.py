@@ -4,23 +4,13 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from heurion.charts import specs
 from heurion.charts.saving import INK, MUTED, Spec
-from heurion.charts.specs import (
-    BLUE,
-    GREY,
-    RED,
-    WIDTH,
-    colour_by,
-    key,
-    number,
-    params,
-    tooltip,
-    zero_line,
-)
+from heurion.charts.specs import BLUE, GREY, RED, WIDTH, layer, number
 from heurion.evolution.history import Candidate, Evolution, fitness_of
 from heurion.reports.advice import shorten
 from heurion.reports.sampling import spread
-from heurion.reports.tables import Column, Table
+from heurion.reports.tables import Column, Row, Table
 
 PALE = "#cbd2d9"
 GAIN = "+z.2f"
@@ -44,34 +34,20 @@ def fitness_chart(evolution: Evolution) -> Spec:
         for c in _scored(evolution)
     ]
     dot = {"type": "circle", "size": 36, "color": {"expr": f"datum.dropped ? '{PALE}' : '{MUTED}'"}}
-    hover = tooltip(Rule="datum.rule", Gain="format(datum.y, '+.2f') + '%'")
+    hover = specs.tooltip(Rule="datum.rule", Gain="format(datum.y, '+.2f') + '%'")
     legend = [
         ("Best", "circle", RED),
         ("Population mean", "circle", BLUE),
         ("A rule", "circle", MUTED),
         ("Dropped early", "circle", PALE),
     ]
-    return {
-        "width": WIDTH,
-        "height": 300,
-        "layer": [
-            zero_line("y", strokeDash=[4, 3]),
-            {
-                "data": {"values": rules},
-                "mark": dot | {"opacity": 1, "tooltip": hover},
-                "encoding": {"x": _generations(evolution), "y": _gains(evolution)},
-            },
-            *(
-                {
-                    "data": {"values": generations},
-                    "mark": {"type": "line", "color": colour, "point": {"color": colour}},
-                    "encoding": {"x": number("x"), "y": number(field)},
-                }
-                for field, colour in (("mean", BLUE), ("best", RED))
-            ),
-            key(legend),
-        ],
-    }
+    dot |= {"opacity": 1, "tooltip": hover}
+    layers = [specs.zero_line("y", strokeDash=[4, 3])]
+    layers.append(layer(dot, rules, x=_generations(evolution), y=_gains(evolution)))
+    for field, colour in (("mean", BLUE), ("best", RED)):
+        line = {"type": "line", "color": colour, "point": {"color": colour}}
+        layers.append(layer(line, generations, x=number("x"), y=number(field)))
+    return {"width": WIDTH, "height": 300, "layer": [*layers, specs.key(legend)]}
 
 
 def lineage_chart(evolution: Evolution) -> Spec:
@@ -107,12 +83,13 @@ def lineage_chart(evolution: Evolution) -> Spec:
         for parent in evolution.candidates[child].parents
         if parent in rules
     ]
+    links.sort(key=lambda link: link["ancestor"])  # so that the dark lines lie on top
     y = number(
         "y",
         scale={"reverse": True, "nice": False, "domain": [-LABEL_BAND, bands.sum() + LABEL_BAND]},
         axis={"title": "The fittest on top", "values": []},
     )
-    hover = tooltip(
+    hover = specs.tooltip(
         Rule="datum.rule", Origin="origins[datum.origin]", Gain="format(datum.gain, '+.2f') + '%'"
     )
     line = {"type": "rule", "color": {"expr": f"datum.ancestor ? '{INK}' : '{GREY}'"}}
@@ -122,28 +99,18 @@ def lineage_chart(evolution: Evolution) -> Spec:
     label = {"type": "text", "align": "left", "dx": 9, "fontWeight": "bold"}
     label["text"] = {"expr": f"datum.rule + {role} + ': ' + format(datum.gain, '+.2f') + '%'"}
     halo = {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
+    place = {"x": number("x"), "y": number("y")}
+    colour = specs.colour_by("origin", "origins", range(len(origins)))
+    texts = [{"mark": label | halo}, {"mark": label}]
     return {
         "width": WIDTH,
         "height": bands.sum() + 2 * LABEL_BAND,
-        "params": params(origins=origins),
+        "params": specs.params(origins=origins),
         "data": {"values": list(rules.values())},
         "layer": [
-            {
-                "data": {"values": sorted(links, key=lambda link: link["ancestor"])},
-                "mark": line,
-                "encoding": {"x": _generations(evolution), "y": y}
-                | {"x2": {"field": "x2"}, "y2": {"field": "y2"}},
-            },
-            {
-                "mark": dot | {"tooltip": hover},
-                "encoding": {"x": number("x"), "y": number("y")}
-                | {"color": colour_by("origin", "origins", range(len(origins)))},
-            },
-            {
-                "transform": [{"filter": "datum.labelled"}],
-                "encoding": {"x": number("x"), "y": number("y")},
-                "layer": [{"mark": label | halo}, {"mark": label}],
-            },
+            layer(line, links, x=_generations(evolution), y=y, **specs.LINE_ENDS),
+            layer(dot | {"tooltip": hover}, None, **place, color=colour),
+            {"transform": [{"filter": "datum.labelled"}], "encoding": place, "layer": texts},
         ],
     }
 
@@ -179,40 +146,36 @@ def generations(evolution: Evolution) -> Table:
 def suggestions(evolution: Evolution) -> Table:
     """Returns a row for each suggestion, with the change in fitness that followed it."""
 
-    def change(about: int, tried_in: int | None) -> float | None:
-        before = evolution.candidates[about].fitness
-        after = None if tried_in is None else evolution.candidates[tried_in].fitness
-        return None if before is None or after is None else after - before
-
-    columns = [
-        Column("Generation", "d"),
-        Column("For rule", "d"),
-        Column("Tried in", "d"),
-        Column("Change (%)", GAIN),
-        Column("Label"),
-        Column("Suggestion"),
-    ]
-    rows = [
-        [s.generation, s.about, s.tried_in, change(s.about, s.tried_in), s.label, shorten(s.text)]
-        for s in evolution.suggestions
-    ]
-    good = frozenset((row, 4) for row, s in enumerate(evolution.suggestions) if s.label == "good")
-    return Table("suggestions", columns, rows, good)
+    rows = []
+    for each in evolution.suggestions:
+        before = evolution.candidates[each.about].fitness
+        after = None if each.tried_in is None else evolution.candidates[each.tried_in].fitness
+        row: Row = {
+            Column("Generation", "d"): each.generation,
+            Column("For rule", "d"): each.about,
+            Column("Tried in", "d"): each.tried_in,
+            Column("Change (%)", GAIN): None if before is None or after is None else after - before,
+            Column("Label"): each.label,
+            Column("Suggestion"): shorten(each.text),
+        }
+        rows.append(row)
+    good = [(row, 4) for row, each in enumerate(evolution.suggestions) if each.label == "good"]
+    return Table.of("suggestions", rows, good)
 
 
 def rules(evolution: Evolution) -> Table:
     """Returns a row for each rule, valid or not."""
-    columns = [
-        *(Column(heading, "d") for heading in ("Rule", "Generation")),
-        *(Column(heading) for heading in ("Origin", "Parents", "Status")),
-        *(Column(heading, GAIN) for heading in ("Training (%)", "Validation (%)")),
-        Column("Error"),
-    ]
-    rows = [
-        [
-            *(c.number, c.generation, c.origin, " and ".join(map(str, c.parents)), c.status),
-            *(c.fitness, c.validation, c.error and shorten(c.error)),
-        ]
+    rows: list[Row] = [
+        {
+            Column("Rule", "d"): c.number,
+            Column("Generation", "d"): c.generation,
+            Column("Origin"): c.origin,
+            Column("Parents"): " and ".join(map(str, c.parents)),
+            Column("Status"): c.status,
+            Column("Training (%)", GAIN): c.fitness,
+            Column("Validation (%)", GAIN): c.validation,
+            Column("Error"): c.error and shorten(c.error),
+        }
         for c in evolution.candidates
     ]
-    return Table("rules", columns, rows)
+    return Table.of("rules", rows)

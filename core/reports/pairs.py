@@ -15,9 +15,12 @@ import attrs
 from heurion.batch.statistics import LEVEL, Paired, holm
 from heurion.charts.labels import short_labels
 from heurion.charts.saving import Spec
-from heurion.charts.specs import BLUE, GREY, named, number, params, tooltip, zero_line
+from heurion.charts.specs import BLUE, GREY, bands, layer, number, params, tooltip, zero_line
 from heurion.experiments.comparison import Case, Comparison
 from heurion.reports.tables import Column, Table
+
+Pairs = list[tuple[str, str]]
+"""For each comparison, the variant that it is against, and then the one that is tested."""
 
 MAX_FOR_ALL_PAIRS = 6
 MAX_DRAWN = 40
@@ -39,6 +42,11 @@ class Contrast:
     holm_wilcoxon: float | None = None
 
     @property
+    def is_testable(self) -> bool:
+        """Whether there are so many observations that some outcome could be significant."""
+        return self.paired.size >= FEWEST_OBSERVATIONS
+
+    @property
     def significant(self) -> bool:
         """Whether the corrected t-test and the uncorrected Wilcoxon test both pass.
 
@@ -54,7 +62,7 @@ class Contrast:
             return "better" if self.paired.mean < 0 else "worse"
         if self.paired.ties == self.paired.size:
             return "equal"
-        return "undecided" if self.paired.size >= FEWEST_OBSERVATIONS else f"too few {self.unit}"
+        return "undecided" if self.is_testable else f"too few {self.unit}"
 
 
 def over_instances(comparison: Comparison) -> list[Contrast]:
@@ -73,28 +81,22 @@ def over_instances(comparison: Comparison) -> list[Contrast]:
 
 def over_seeds(comparison: Comparison) -> list[Contrast]:
     """Tests whether a variant is better on exactly these instances, whatever the seed."""
-    return _corrected(list(_by_seed(comparison.cases, _pairs(comparison.variants))))
+    return _corrected(list(_by_seed(comparison.cases, _pairs(comparison.variants), None)))
 
 
 def by_case(comparison: Comparison) -> list[Contrast]:
     """Tests, for each case, whether a variant differs from the first."""
     pairs = _against_first(comparison.variants) if len(comparison.cases) > 1 else []
-    return _corrected(
-        [
-            attrs.evolve(contrast, case=case.name)
-            for case in comparison.cases
-            for contrast in _by_seed([case], pairs)
-        ]
-    )
+    return _corrected([c for case in comparison.cases for c in _by_seed([case], pairs, case.name)])
 
 
-def _pairs(variants: Sequence[str]) -> list[tuple[str, str]]:
+def _pairs(variants: Sequence[str]) -> Pairs:
     """Returns all pairs of a few variants. Of many, each is paired only with the first."""
     many = len(variants) > MAX_FOR_ALL_PAIRS
     return _against_first(variants) if many else list(combinations(variants, 2))
 
 
-def _against_first(variants: Sequence[str]) -> list[tuple[str, str]]:
+def _against_first(variants: Sequence[str]) -> Pairs:
     return [(variants[0], variant) for variant in variants[1:]]
 
 
@@ -105,13 +107,13 @@ def _differences(case: Case, variant: str, against: str) -> dict[int, float]:
     return {run.seed: case.difference(run, theirs[run.seed]) for run in ours}
 
 
-def _by_seed(cases: Sequence[Case], pairs: Sequence[tuple[str, str]]) -> Iterator[Contrast]:
+def _by_seed(cases: Sequence[Case], pairs: Pairs, name: str | None) -> Iterator[Contrast]:
     for against, variant in pairs:
         found = [each for case in cases if (each := _differences(case, variant, against))]
         seeds = [seed for each in found[:1] for seed in each if all(seed in d for d in found)]
         if len(seeds) > 1:
             paired = Paired.of([fmean(each[seed] for each in found) for seed in seeds])
-            yield Contrast(variant, against, paired, "seeds")
+            yield Contrast(variant, against, paired, "seeds", name)
 
 
 def _corrected(contrasts: list[Contrast]) -> list[Contrast]:
@@ -155,14 +157,11 @@ def forest(contrasts: Sequence[Contrast]) -> Spec:
     names = {name for each in contrasts for name in (each.variant, each.against)}
     short = dict(zip(names, short_labels(names), strict=True))
     title = "Difference in mean gap (percentage points; below zero, the first is better)"
-    axis = named("pairs") | {"ticks": False, "domain": False, "labelPadding": 8}
-    y = {
-        "field": "pair",
-        "type": "ordinal",
-        "axis": axis | {"labelFontSize": 12, "labelOffset": -7},
-    }
+    y = bands("pair", "pairs", labelOffset=-7)
     colour = {"expr": f"datum.significant ? '{BLUE}' : '{GREY}'"}
-    point = {"type": "circle", "size": 70, "opacity": 1, "color": colour}
+    line = {"type": "rule", "strokeWidth": 2, "color": colour}
+    hover = tooltip(Difference="format(datum.mean, '+.3f')")
+    point = {"type": "circle", "size": 70, "opacity": 1, "color": colour, "tooltip": hover}
     return {
         "width": 540,
         "height": {"step": 36},
@@ -170,13 +169,7 @@ def forest(contrasts: Sequence[Contrast]) -> Spec:
         "data": {"values": rows},
         "layer": [
             zero_line("x", title),
-            {
-                "mark": {"type": "rule", "strokeWidth": 2, "color": colour},
-                "encoding": {"x": number("low", title), "x2": {"field": "high"}, "y": y},
-            },
-            {
-                "mark": point | {"tooltip": tooltip(Difference="format(datum.mean, '+.3f')")},
-                "encoding": {"x": number("mean", title), "y": y},
-            },
+            layer(line, x=number("low", title), x2={"field": "high"}, y=y),
+            layer(point, x=number("mean", title), y=y),
         ],
     }

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import attrs
 from pylatexenc.latexencode import UnicodeToLatexEncoder
@@ -56,6 +56,10 @@ class Column:
         return _one_line(value) if self.format is None else format(value, self.format)
 
 
+Row = dict[Column, Any]
+"""The value in each column, in the table's order."""
+
+
 @attrs.frozen(slots=False)
 class Table:
     """Rows of values under columns. The name is that of the table's files."""
@@ -65,6 +69,12 @@ class Table:
     rows: Sequence[Sequence[Any]]
     bold: frozenset[tuple[int, int]] = frozenset()
     """The (row, column) of the cells that stand out."""
+
+    @classmethod
+    def of(cls, name: str, rows: Sequence[Row], bold: Iterable[tuple[int, int]] = ()) -> Self:
+        """Returns a table from rows that each give a value for the same columns."""
+        columns = list(rows[0]) if rows else []
+        return cls(name, columns, [list(row.values()) for row in rows], frozenset(bold))
 
     def printed(self, limit: int | None = None) -> Iterator[list[tuple[str, bool]]]:
         """Yields the first rows, with each cell's text and whether it is bold."""

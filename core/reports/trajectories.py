@@ -10,23 +10,11 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from heurion.charts import specs
 from heurion.charts.labels import short_labels
 from heurion.charts.layout import TIP, arrow_layers, arrows, place
 from heurion.charts.saving import INK, Spec
-from heurion.charts.specs import (
-    GOLD,
-    GREY,
-    PALETTE,
-    RED,
-    WIDTH,
-    colour_by,
-    columns,
-    key,
-    labels,
-    params,
-    pixels,
-    tooltip,
-)
+from heurion.charts.specs import GOLD, GREY, PALETTE, RED, WIDTH, layer, pixels
 from heurion.experiments import Run
 from heurion.experiments.comparison import Case, Comparison
 from heurion.experiments.logbook import distances, logbook_of
@@ -67,7 +55,7 @@ def networks(comparison: Comparison) -> dict[str, Spec]:
 
 def _trajectory(run: Run) -> list[tuple[float, str]]:
     """Returns the objective and the signature of each solution that the run logged."""
-    return list(logbook_of(run).get("trajectory", ()))
+    return [(objective, mark) for objective, mark in logbook_of(run).get("trajectory", ())]
 
 
 def cluster(case: Case, variants: Sequence[str]) -> Network | None:
@@ -102,15 +90,9 @@ def cluster(case: Case, variants: Sequence[str]) -> Network | None:
         members[row[mark], node] = 1
         objectives[node].append(objective)
     members /= members.sum(axis=0)
-    return Network(
-        [
-            (variant, [stops[value, mark] for value, mark in walk])
-            for variant, walk in walks
-            if walk
-        ],
-        [min(values, key=case.gap) for values in objectives],
-        members.T @ apart @ members,
-    )
+    paths = [(variant, [stops[stop] for stop in walk]) for variant, walk in walks if walk]
+    least = [min(values, key=case.gap) for values in objectives]
+    return Network(paths, least, members.T @ apart @ members)
 
 
 def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
@@ -139,35 +121,29 @@ def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
     ):
         for node in nodes:
             looks[node] = KINDS[kind][1:]
-    sizes = np.array([70 + 45 * len(seen) for seen in visitors], float)
+    runs = [len(seen) for seen in visitors]
+    sizes = 70 + 45 * np.array(runs, float)
 
-    hover = tooltip(Best_objective="datum.objective", Runs="datum.runs")
+    hover = specs.tooltip(Best_objective="datum.objective", Runs="datum.runs")
     shown = sorted({variant for variant, _ in network.paths})
     aside = [3 * sum(other[1:] == step[1:] for other in steps[:i]) for i, step in enumerate(steps)]
     placed = arrows(points, np.sqrt(sizes) / 2 + TIP, tails, heads, aside)
-    lines = columns(variant=owners, **placed) | {
-        "encoding": {"color": colour_by("variant", "variants", shown, symbolOpacity=1)},
+    lines = specs.columns(variant=owners, **placed) | {
+        "encoding": {"color": specs.colour_by("variant", "variants", shown, symbolOpacity=1)},
         "layer": arrow_layers(opacity=0.75),
     }
     style = {"shape": {"expr": "datum.look[0]"}, "fill": {"expr": "datum.look[1]"}}
-    dots = columns(
-        x=points[:, 0],
-        y=points[:, 1],
-        size=sizes,
-        look=looks,
-        objective=network.objectives,
-        runs=[len(seen) for seen in visitors],
-    ) | {
-        "mark": {"type": "point", "opacity": 1, "stroke": INK, "strokeWidth": 0.6, **style}
-        | {"tooltip": hover},
-        "encoding": {"x": pixels("x"), "y": pixels("y"), "size": pixels("size")},
-    }
+    dot = {"type": "point", "opacity": 1, "stroke": INK, "strokeWidth": 0.6, "tooltip": hover}
+    x, y = points.T
+    dots = specs.columns(x=x, y=y, size=sizes, look=looks, objective=network.objectives, runs=runs)
+    dots |= layer(dot | style, x=pixels("x"), y=pixels("y"), size=pixels("size"))
     return {
         "width": WIDTH,
         "height": HEIGHT,
         "title": {"text": {"expr": "heading"}, "fontSize": 12, "fontWeight": "normal"},
-        "params": labels(variants=variants) + params(heading=_heading(network, best, variants)),
-        "layer": [lines, dots, key(KINDS, orient="bottom")],
+        "params": specs.labels(variants=variants)
+        + specs.params(heading=_heading(network, best, variants)),
+        "layer": [lines, dots, specs.key(KINDS, orient="bottom")],
     }
 
 
