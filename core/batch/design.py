@@ -56,16 +56,14 @@ class Design:
         narrowed = {f"grid.{k}": _listed(s) for k, s in overrides.items() if f"grid.{k}" in file}
         settings = _with_data(file + overrides + Settings(narrowed))
         options = configure(RunOptions, "run", settings.table("run"))
-        variants = _variants(settings.table("variants"), TABLES + more)
+        tables = TABLES + more
+        variants = _variants(settings.table("variants"), tables)
         for name in options.variants or ():
             if name not in variants:
                 raise settings["run.variants"].error(unknown("variant", name, variants))
         if options.variants:
             variants = {name: keys for name, keys in variants.items() if name in options.variants}
-        axes = {
-            key: _axis(key, setting, TABLES + more)
-            for key, setting in settings.table("grid").items()
-        }
+        axes = {key: _axis(key, each, tables) for key, each in settings.table("grid").items()}
         for name, variant in variants.items():
             for key in variant.keys() & axes.keys():
                 raise variant[key].error(f"both the grid and the variant {name!r} set {key}")
@@ -74,10 +72,8 @@ class Design:
                 raise InputError(
                     f"every variant has its own {key}; to change one, set variants.NAME.{key}"
                 )
-        base = Settings(
-            {k: s for k, s in settings.items() if not k.startswith(("variants.", "grid."))}
-        )
-        return cls(options, base, variants, axes)
+        base = {k: s for k, s in settings.items() if not k.startswith(("variants.", "grid."))}
+        return cls(options, Settings(base), variants, axes)
 
     @property
     def runs_per_instance(self) -> int:
@@ -118,9 +114,7 @@ def _variants(table: Settings, tables: tuple[str, ...]) -> dict[str, Settings]:
         cut = next((i for i in range(1, len(parts) - 1) if parts[i] in tables), 0)
         name, rest = ".".join(parts[:cut]), ".".join(parts[cut:])
         if not cut:
-            raise setting.error(
-                _misplaced(f"variants.{key}", "[variants.NAME]", "solver.name", tables)
-            )
+            raise setting.error(_misplaced(key, "variants.NAME", "solver.name", tables))
         if rest == "problem.instances":
             raise setting.error(
                 "variants are compared on the same instances; list them in [problem]"
@@ -132,7 +126,7 @@ def _variants(table: Settings, tables: tuple[str, ...]) -> dict[str, Settings]:
 def _axis(key: str, setting: Setting, tables: tuple[str, ...]) -> list[Setting]:
     table, dot, _ = key.partition(".")
     if table not in tables or not dot or key == "problem.instances":
-        raise setting.error(_misplaced(f"grid.{key}", "[grid]", "problem.k", tables))
+        raise setting.error(_misplaced(key, "grid", "problem.k", tables))
     if not isinstance(setting.value, list | tuple | range) or not setting.value:
         raise setting.error(f"grid.{key} must be a list of values, not {setting.value!r}")
     values = list(setting.value)
@@ -146,8 +140,9 @@ def _listed(setting: Setting) -> Setting:
 
 
 def _misplaced(key: str, table: str, example: str, tables: tuple[str, ...]) -> str:
+    dotted = f"{table.partition('.')[0]}.{key}"
     return (
-        f"unknown key {key!r}: the keys of {table} are dotted, like {example},"
+        f"unknown key {dotted!r}: the keys of [{table}] are dotted, like {example},"
         f" and begin with one of {', '.join(tables)}"
     )
 

@@ -11,9 +11,11 @@ from heurion.batch.fingerprint import Fingerprint
 from heurion.batch.locking import EXPERIMENT_FILE
 from heurion.batch.manifest import Cell, Manifest
 from heurion.batch.records import Experiment, Failure, Run
+from heurion.batch.watcher import Watcher
 from heurion.errors import HeurionError, InputError
 from heurion.io.files import write_atomically
 from heurion.io.terminal import printable
+from heurion.llm import AwaitingReplies
 
 MAX_CHANGES_SHOWN = 3
 
@@ -21,9 +23,9 @@ MAX_CHANGES_SHOWN = 3
 class ResultFolder:
     """A run has finished if and only if its result file exists. All else is derived from those."""
 
-    def __init__(self, path: Path) -> None:
-        """Reads what earlier commands have left at `path`, and writes nothing."""
-        self.path = path
+    def __init__(self, path: Path, watcher: Watcher) -> None:
+        """Reads what earlier commands have left at `path`. `watcher` is told of what is added."""
+        self.path, self._watcher = path, watcher
         self.earlier = Manifest.load(path).cells if (path / EXPERIMENT_FILE).exists() else ()
         """The cells that the folder had when it was read."""
         self._cells = {cell.folder: cell for cell in self.earlier}
@@ -88,15 +90,19 @@ class ResultFolder:
         """Whether this run has finished."""
         return (self.path / cell.result_file(seed)).exists()
 
-    def store(self, cell: Cell, seed: int, result: str) -> Run:
+    def store(self, cell: Cell, seed: int, result: str) -> None:
         """Writes a result file with this text, and adds its row to the table."""
         write_atomically(self.path / cell.result_file(seed), result)
-        run = self._read(cell, seed)
-        table.append(self.path, self._axes, run)
-        return run
+        self._announce(self._read(cell, seed))
 
-    def store_failure(self, cell: Cell, seed: int, error: BaseException) -> Failure:
-        """Writes why a run failed: the message, and for a fault in the code its traceback."""
+    def store_failure(self, cell: Cell, seed: int, error: BaseException) -> None:
+        """Writes why a run failed: the message, and for a fault in the code its traceback.
+
+        A run that waits for a manual reply has not failed, so only the watcher hears of it.
+        """
+        if isinstance(error, AwaitingReplies):
+            self._watcher.waiting(str(error))
+            return
         message = details = str(error)
         if not isinstance(error, HeurionError):
             message = f"{type(error).__name__}: {error}"
@@ -104,8 +110,11 @@ class ResultFolder:
         failure = Failure(**cell.labels, seed=seed, error=" ".join(message.split()))
         text = f"{failure.error}\n" + ("" if details == failure.error else f"\n{details}")
         write_atomically(self.path / cell.error_file(seed), printable(text))
-        table.append(self.path, self._axes, failure)
-        return failure
+        self._announce(failure)
+
+    def _announce(self, outcome: Run | Failure) -> None:
+        table.append(self.path, self._axes, outcome)
+        self._watcher.finished(outcome)
 
     def tabulate(self) -> Experiment:
         """Writes the table anew, in order, and returns all that the folder holds."""

@@ -111,9 +111,8 @@ def _match(
 
 
 def _natural_order(path: Path) -> list[str]:
-    return [
-        piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", str(path))
-    ]
+    pieces = re.split(r"(\d+)", str(path))
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in pieces]
 
 
 def _open(origin: Path | Source) -> Source:
@@ -126,14 +125,14 @@ def _parts(origin: Path | Source) -> tuple[str, ...]:
 
 def _short_names(origins: list[Path | Source]) -> list[str]:
     """Returns for each instance the shortest name that no other instance could have."""
-    spellings = []
-    for *folders, file in map(_parts, origins):
-        spellings.append(
-            [
-                "/".join([*folders[start:], name])
-                for name in dict.fromkeys([without_ending(file), file])
-                for start in range(len(folders), -1, -1)
-            ]
-        )
+    spellings = [list(_spellings(*_parts(origin))) for origin in origins]
     uses = Counter(name for names in spellings for name in names)
     return [next((name for name in names if uses[name] == 1), names[0]) for names in spellings]
+
+
+def _spellings(*parts: str) -> Iterator[str]:
+    """Yields the names of a path from the shortest on: first without its ending, then with it."""
+    *folders, file = parts
+    for name in dict.fromkeys([without_ending(file), file]):
+        for start in range(len(folders), -1, -1):
+            yield "/".join([*folders[start:], name])

@@ -45,14 +45,10 @@ class Run(Labels):
         """Reads a result file up to the solution, which is its last line and nearly all of it."""
         with path.open("rb") as file:
             lines = list(takewhile(lambda line: not line.startswith(b'"solution":'), file))
-        known = {
-            "seed": seed,
-            "maximize": cell.maximize,
-            "best_known": cell.best_known,
-            "path": path,
-        }
+        known = {"maximize": cell.maximize, "best_known": cell.best_known, **cell.labels}
         try:
-            fields = json.loads(b"".join(lines).rstrip(b",\r\n") + b"}") | cell.labels | known
+            fields = json.loads(b"".join(lines).rstrip(b",\r\n") + b"}") | known
+            fields |= {"seed": seed, "path": path}
             fields["levels"] = fields.get("levels") or [fields["objective"]]
             return cls(**{name: fields[name] for name in attrs.fields_dict(cls)})
         except (ValueError, TypeError, KeyError):

@@ -19,8 +19,8 @@ from heurion.batch.workers.base import SchedulerLost
 from heurion.evolution.configuration import Configuration
 from heurion.evolution.evolve import ENDINGS, conduct
 from heurion.io.files import StrPath
-from heurion.llm import AwaitingReplies, CapReached, after_spending
-from heurion.pipeline import Settings
+from heurion.llm import CapReached, after_spending
+from heurion.pipeline import Setting, Settings
 from heurion.pipeline.registry import Registry, installed
 from heurion.solving.result import Result
 
@@ -44,16 +44,13 @@ def compare(
     `evolve.seed`, so all variants meet the same instances with the same seed.
     """
     registry, watcher, out = registry or installed(), watcher or Watcher(), Path(out)
-    design = Design.of(
-        Settings.gather(pipeline), Settings.of(settings or {}), ("evolve", "evolver")
-    )
+    file, overrides = Settings.gather(pipeline), Settings.gather(settings)
+    design = Design.of(file, overrides, ("evolve", "evolver"))
     cells = list(_cells(design, registry))
     models = [chosen.pipeline.llm for _, by_seed in cells for chosen in by_seed.values()]
-    with (
-        open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models) as workers,
-        claim(out, EXPERIMENT_FILE),
-    ):
-        folder, seeds = ResultFolder(out), design.options.seeds
+    workers = open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models)
+    with workers, claim(out, EXPERIMENT_FILE):
+        folder, seeds = ResultFolder(out, watcher), design.options.seeds
         cells = [(_admit(folder, cell, by_seed[seeds[0]]), by_seed) for cell, by_seed in cells]
         folder.open([cell for cell, _ in cells])
         wanted = [(cell, seed, by_seed[seed]) for seed in seeds for cell, by_seed in cells]
@@ -63,14 +60,12 @@ def compare(
             for cell, seed, chosen in pending:
                 try:
                     result = _evolve(chosen, out, out / cell.folder / f"seed-{seed}", workers)
-                except AwaitingReplies as awaited:
-                    watcher.waiting(str(awaited))
                 except SchedulerLost:
                     raise
                 except Exception as error:
-                    watcher.finished(folder.store_failure(cell, seed, error))
+                    folder.store_failure(cell, seed, error)
                 else:
-                    watcher.finished(folder.store(cell, seed, result.to_json()))
+                    folder.store(cell, seed, result.to_json())
         finally:
             experiment = folder.tabulate()
     return experiment
@@ -85,10 +80,9 @@ def _cells(design: Design, registry: Registry) -> Iterator[tuple[Cell, dict[int,
         by_seed = {}
         for seed in seeds:
             own = fill(settings.without("run"), "{seed}", str(seed))
+            own["evolve.seed"] = Setting(seed)
             with naming_variant(variant):
-                by_seed[seed] = Configuration.resolve(
-                    own + Settings.of({"evolve.seed": seed}), registry
-                )
+                by_seed[seed] = Configuration.resolve(own, registry)
         cell = Cell(
             instance=CASE,
             variant=variant,

@@ -114,9 +114,8 @@ def _with_starting_rules(pipeline: Pipeline, options: EvolveOptions, trials: Tri
     if not unset or not pipeline.problem.offers("default_rules"):
         return pipeline
     suited = pipeline.suited_to(trials["train"][0].instance(pipeline.problem, {})).rules
-    return attrs.evolve(
-        pipeline, rules={**pipeline.rules, **{slot: suited[slot] for slot in unset}}
-    )
+    starts = {slot: suited[slot] for slot in unset}
+    return attrs.evolve(pipeline, rules={**pipeline.rules, **starts})
 
 
 def _name_slots(options: EvolveOptions, pipeline: Pipeline, settings: Settings) -> tuple[str, ...]:

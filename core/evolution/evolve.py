@@ -54,9 +54,8 @@ def evolve(
         chosen = Settings.gather(pipeline, overrides)
     else:
         chosen = settings_for(pipeline, overrides, registry)
-    return start_evolution(
-        Configuration.resolve(chosen, registry), Path(out), jobs, scheduler, watch
-    )
+    configuration = Configuration.resolve(chosen, registry)
+    return start_evolution(configuration, Path(out), jobs, scheduler, watch)
 
 
 def start_evolution(
@@ -65,16 +64,11 @@ def start_evolution(
     """Opens workers, and conducts one evolution on them."""
     registry, models = chosen.registry, [chosen.pipeline.llm]
     with open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models) as workers:
-        return conduct(chosen, out, workers, watch)
+        return conduct(chosen, out, workers, watch, test_start=False)
 
 
 def conduct(
-    chosen: Configuration,
-    out: Path,
-    workers: Workers,
-    watch: Watch | None,
-    *,
-    test_start: bool = False,
+    chosen: Configuration, out: Path, workers: Workers, watch: Watch | None, test_start: bool
 ) -> Evolution:
     """Starts or resumes an evolution in the folder `out`: breeds, validates and tests.
 

@@ -135,11 +135,8 @@ class Evolution:
             return "Not finished: the fittest rule so far has been neither validated nor tested."
         if (test := self.test) is None:
             return "No better than the starting rule, which no evolved rule beat."
-        origin = (
-            f" (variations of {test.files} held-out file{'s' if test.files > 1 else ''})"
-            if test.files
-            else ""
-        )
+        files = f"{test.files} held-out file{'' if test.files == 1 else 's'}"
+        origin = f" (variations of {files})" if test.files else ""
         return (
             f"{test.verdict.capitalize()} than the starting rule: a gain of {test.gain:+.2f}%"
             f" (95% interval {test.low:+.2f}% to {test.high:+.2f}%) on {test.instances} test"

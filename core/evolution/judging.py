@@ -47,11 +47,8 @@ class Judge:
         base = self._base("train")
         last_finalist = self.evolution.ranking[: self.options.finalists][-1]
         rival = max(self.start, last_finalist, key=fitness_of)
-        laps = [
-            n
-            for n in (len(trials) // 4, len(trials) // 2)
-            if self.options.racing and n >= FIRST_LAP
-        ]
+        early = (len(trials) // 4, len(trials) // 2) if self.options.racing else ()
+        laps = [lap for lap in early if lap >= FIRST_LAP]
         for lap in [*laps, len(trials)]:
             rows = self.runner.measure(entrants, trials[:lap], reused=True)
             for entrant, row in zip(entrants, rows, strict=True):

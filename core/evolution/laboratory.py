@@ -69,9 +69,8 @@ class Laboratory:
         """Whether the evaluations are spent, or the evolver has long found nothing new."""
         patience = self._judge.options.patience
         counts = [0, *(generation.evaluations for generation in self.history.generations)]
-        return not self.remaining or (
-            len(counts) > patience and counts[-1] == counts[-1 - patience]
-        )
+        has_stalled = len(counts) > patience and counts[-1] == counts[-1 - patience]
+        return not self.remaining or has_stalled
 
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
         """Returns the model's answers, in order.
@@ -146,13 +145,7 @@ class Laboratory:
 
     def record(self, population: Sequence[Candidate], memory: str = "") -> None:
         """Ends a generation, whose population must have been evaluated."""
-        self.history.generations.append(
-            Generation(
-                self.generation,
-                self.history.evaluations,
-                [member.number for member in population],
-                fitness_of(self.history.ranking[0]),
-                fmean(map(fitness_of, population)),
-                memory,
-            )
-        )
+        history, members = self.history, [member.number for member in population]
+        best, mean = fitness_of(history.ranking[0]), fmean(map(fitness_of, population))
+        ended = Generation(self.generation, history.evaluations, members, best, mean, memory)
+        history.generations.append(ended)

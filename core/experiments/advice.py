@@ -3,10 +3,9 @@
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import attrs
-import numpy as np
 
 from heurion.batch.fingerprint import digest
 from heurion.batch.manifest import file_name
@@ -24,26 +23,6 @@ SEED = 1
 """Fixed, so that the advice does not depend on which seeds run first."""
 
 
-@attrs.frozen
-class _StoredAdvice:
-    """The fields of `Advice` that a file can hold."""
-
-    prior: list[float]
-    record: dict[str, Any]
-    features: dict[str, list[float]]
-
-
-@attrs.frozen
-class _AdviceFile:
-    key: str
-    advice: _StoredAdvice
-    usage: dict[str, Any] | None
-    seconds: float
-
-
-_FORMAT = Format(_AdviceFile, "stored advice (delete it to prepare it again)")
-
-
 @attrs.frozen(eq=False)
 class SharedAdvice:
     """Advice that several runs use, and what preparing it took."""
@@ -55,13 +34,8 @@ class SharedAdvice:
     seconds: float
     """What preparing it took, less the wait for the model. Each run is charged with this."""
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        """Reads a file of the folder `advice`."""
-        file = _FORMAT.read(Source.open(path))
-        prior, record = np.array(file.advice.prior, float), file.advice.record
-        features = {name: np.array(column, float) for name, column in file.advice.features.items()}
-        return cls(file.key, Advice(prior, record, features=features), file.usage, file.seconds)
+
+_FORMAT = Format(SharedAdvice, "stored advice (delete it to prepare it again)")
 
 
 class AdviceStore:
@@ -76,10 +50,8 @@ class AdviceStore:
         for prepared in cells:
             if (key := _key(prepared)) and key not in self._outcomes:
                 path = self._folder / "advice" / f"{key}.json"
-                stored = path.exists()
-                self._outcomes[key] = (
-                    SharedAdvice.load(path) if stored else self._ask(prepared, path)
-                )
+                stored = _FORMAT.read(Source.open(path)) if path.exists() else None
+                self._outcomes[key] = stored or self._ask(prepared, path)
 
     def for_cell(self, prepared: PreparedCell) -> SharedAdvice | None:
         """Returns a cell's advice, or raises what went wrong when it was prepared."""

@@ -32,34 +32,22 @@ class RunCall:
     @classmethod
     def of(cls, prepared: PreparedCell, seed: int, advice: SharedAdvice | None) -> Self:
         """Returns the call that makes one run of a cell."""
-        return cls(
-            attrs.evolve(prepared.pipeline, llm=None),
-            prepared.pipeline.tables(),
-            prepared.instance.open(),
-            prepared.attachments,
-            advice,
-            seed,
-            prepared.cell,
-        )
+        keyless, tables = attrs.evolve(prepared.pipeline, llm=None), prepared.pipeline.tables()
+        source = prepared.instance.open()
+        return cls(keyless, tables, source, prepared.attachments, advice, seed, prepared.cell)
 
     def __call__(self) -> str:
         """Returns the text of the result file. The clock runs as in `heurion solve`."""
-        shared, logbook = self.advice, Logbook()
+        shared, seed, logbook = self.advice, self.seed, Logbook()
+        advised = (shared.advice, shared.usage) if shared else None
         with unpacked(self.pipeline, self.attachments) as pipeline:
             clock = Clock(shared.seconds if shared else 0.0)
             instance, about = read_instance(pipeline.problem, self.source)
             result = execute(
-                pipeline,
-                instance,
-                self.seed,
-                about=about,
-                clock=clock,
-                advised=(shared.advice, shared.usage) if shared else None,
-                watch=logbook.watch,
+                pipeline, instance, seed, about, clock=clock, advised=advised, watch=logbook.watch
             )
-        notes = result.notes | {
-            "logbook": logbook.entries(with_prior=self.seed == self.cell.seeds[0])
-        }
+        entries = logbook.entries(with_prior=seed == self.cell.seeds[0])
+        notes = result.notes | {"logbook": entries}
         if scale := pipeline.problem.gap_scale(instance):
             notes["gap_scale"] = scale
         if shared:

@@ -19,11 +19,12 @@ from heurion.experiments.call import RunCall
 from heurion.experiments.cells import PreparedCell, prepare_cells
 from heurion.experiments.comparison import setting_of
 from heurion.io.files import StrPath
-from heurion.llm import AwaitingReplies
 from heurion.pipeline import Settings
 from heurion.pipeline.registry import Registry, installed
 
 MAX_NAMES_SHOWN = 5
+CellAndSeed = tuple[PreparedCell, int]
+"""What names one run."""
 
 
 def run(
@@ -48,37 +49,33 @@ def run(
         raise InputError("this pipeline compares evolutions: call heurion.evolution.compare")
     overrides.refuse_typed("evolve", "evolver", since="it is for `heurion evolve`")
     design = Design.of(file, overrides)
-    cells = prepare_cells(design, registry, ResultFolder(out).earlier)
+    cells = prepare_cells(design, registry, ResultFolder(out, watcher).earlier)
     models = [each.pipeline.llm for each in cells]
-    with open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models) as workers:
-        threads = max(each.pipeline.budget.threads or 1 for each in cells)
-        if scheduler is None and threads > workers.cores:
-            raise InputError(
-                f"budget.threads is {threads}, but there are only {workers.cores} cores"
-            )
-        with claim(out, EXPERIMENT_FILE):
-            folder = ResultFolder(out)
-            cells = [attrs.evolve(c, cell=folder.admit(c.cell, c.fingerprint)) for c in cells]
-            folder.open([each.cell for each in cells])
-            wanted = list(interleave(cells, design.options.seeds))
-            pending = [(each, seed) for each, seed in wanted if not folder.has(each.cell, seed)]
-            watcher.begin(len(wanted), len(pending))
-            if design.options.best_known:
-                _remark_on_unknown(cells, watcher)
-            # All advice comes first: preparing it takes a core, which a timed run would miss.
-            advice = AdviceStore(out, watcher.remark)
-            unfinished = {each for each, _ in pending}
-            advice.prepare(each for each in cells if each in unfinished)
-            try:
-                _run_all(pending, folder, workers, advice, watcher)
-            finally:
-                experiment = folder.tabulate()
+    workers = open_workers(jobs=jobs, scheduler=scheduler, registry=registry, models=models)
+    threads = max(each.pipeline.budget.threads or 1 for each in cells)
+    if scheduler is None and threads > (cores := sum(workers.machines().values())):
+        raise InputError(f"budget.threads is {threads}, but there are only {cores} cores")
+    with workers, claim(out, EXPERIMENT_FILE):
+        folder = ResultFolder(out, watcher)
+        cells = [attrs.evolve(c, cell=folder.admit(c.cell, c.fingerprint)) for c in cells]
+        folder.open([each.cell for each in cells])
+        wanted = list(interleave(cells, design.options.seeds))
+        pending = [(each, seed) for each, seed in wanted if not folder.has(each.cell, seed)]
+        watcher.begin(len(wanted), len(pending))
+        if design.options.best_known:
+            _remark_on_unknown(cells, watcher)
+        # All advice comes first: preparing it takes a core, which a timed run would miss.
+        advice = AdviceStore(out, watcher.remark)
+        unfinished = {each for each, _ in pending}
+        advice.prepare(each for each in cells if each in unfinished)
+        try:
+            _run_all(pending, folder, workers, advice)
+        finally:
+            experiment = folder.tabulate()
     return experiment
 
 
-def interleave(
-    cells: Sequence[PreparedCell], seeds: Sequence[int]
-) -> Iterator[tuple[PreparedCell, int]]:
+def interleave(cells: Sequence[PreparedCell], seeds: Sequence[int]) -> Iterator[CellAndSeed]:
     """Yields each cell with each seed, in an order in which drift in speed favours no variant.
 
     The variants of a case run back to back and take turns to lead. Seeds are the outer loop, so
@@ -94,26 +91,20 @@ def interleave(
 
 
 def _run_all(
-    pending: Sequence[tuple[PreparedCell, int]],
-    folder: ResultFolder,
-    workers: Workers,
-    advice: AdviceStore,
-    watcher: Watcher,
+    pending: Sequence[CellAndSeed], folder: ResultFolder, workers: Workers, advice: AdviceStore
 ) -> None:
     def calls() -> Iterator[RunCall]:
         for each, seed in pending:
             try:
                 yield RunCall.of(each, seed, advice.for_cell(each))
-            except AwaitingReplies as awaited:
-                watcher.waiting(str(awaited))
             except Exception as error:
-                watcher.finished(folder.store_failure(each.cell, seed, error))
+                folder.store_failure(each.cell, seed, error)
 
     for call, future in workers.run_all(calls(), lambda call: call.pipeline.budget.threads or 1):
         if error := future.exception():
-            watcher.finished(folder.store_failure(call.cell, call.seed, error))
+            folder.store_failure(call.cell, call.seed, error)
         else:
-            watcher.finished(folder.store(call.cell, call.seed, future.result()))
+            folder.store(call.cell, call.seed, future.result())
 
 
 def _remark_on_unknown(cells: Sequence[PreparedCell], watcher: Watcher) -> None:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import attrs
+import numpy as np
+from numpy.typing import NDArray
 
 from heurion.io.files import Source
 
@@ -131,4 +133,8 @@ def _converter() -> "cattrs.Converter":
     for kind in (bool, int, float, str):
         converter.register_structure_hook(kind, require_type)
     configure_union_passthrough(bool | int | float | str | None, converter)
+    converter.register_structure_hook_func(
+        lambda kind: kind == NDArray[np.float64],
+        lambda values, _: np.array(converter.structure(values, list[float]), float),
+    )
     return converter

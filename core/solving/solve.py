@@ -66,7 +66,7 @@ def solve(
         chosen.refuse_typed("llm", since="no advisor asks a model; add --set advisor.name=llm")
     # A result may be continued in place, but a plan may hold the planner's own notes.
     plan = start if is_table(start) else None
-    outputs = Outputs(resolved, [instance, pipeline, plan], out, plot)
+    save = Outputs(resolved, [instance, pipeline, plan], out, plot).write
     with admitting_guess(chosen, given):
         instance, about = read_instance(resolved.problem, given)
     first = None
@@ -76,14 +76,7 @@ def solve(
         instance, first = _resume(resolved.problem, instance, start)
         about["summary"] = resolved.problem.summarize(instance)
     return execute(
-        resolved,
-        instance,
-        int(seed),
-        about=about,
-        clock=clock,
-        start=first,
-        watch=watch,
-        keep=outputs.write,
+        resolved, instance, int(seed), about, clock=clock, start=first, watch=watch, keep=save
     )
 
 

@@ -72,11 +72,13 @@ class Inline(Workers):
     """Stands in for worker processes, which are slow to start. Counts its calls."""
 
     calls = 0
-    jobs = cores = 1
 
     def __init__(self, jobs=None, **_):
-        self.jobs = self.cores = jobs or 1
+        self.max_jobs = jobs or 1
         self.threads = ThreadPoolExecutor(self.jobs)
+
+    def machines(self):
+        return {"": self.max_jobs}
 
     def submit(self, call, machine):
         Inline.calls += 1

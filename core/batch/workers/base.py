@@ -38,19 +38,17 @@ class Workers(ABC):
     Leaving a `with` block, as by Ctrl-C, abandons any unfinished calls at once.
     """
 
+    max_jobs: int | None = None
+    """The user's limit on the calls that run at once."""
+
     @property
-    @abstractmethod
     def jobs(self) -> int:
         """How many calls may run at once."""
+        return self.max_jobs or sum(self.machines().values())
 
-    @property
     @abstractmethod
-    def cores(self) -> int:
-        """How many threads those calls may use in all."""
-
     def machines(self) -> dict[str, int]:
         """Returns the number of threads of each machine that takes calls now, by its address."""
-        return {ANY_MACHINE: self.cores}
 
     @abstractmethod
     def submit(self, call: Callable[[], Value], machine: str = ANY_MACHINE) -> Future[Value]:

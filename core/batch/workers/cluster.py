@@ -26,16 +26,8 @@ class Cluster(Workers):
 
     def __init__(self, address: str, jobs: int | None, plugins: tuple[Source, ...]) -> None:
         self._plugins = plugins
-        self._most = jobs
+        self.max_jobs = jobs
         self._client = _connect(address)
-
-    @property
-    def cores(self) -> int:
-        return sum(self.machines().values())
-
-    @property
-    def jobs(self) -> int:
-        return self._most or self.cores
 
     def machines(self) -> dict[str, int]:
         """Asks anew each time, since a batch system starts and ends workers as it pleases.

@@ -30,7 +30,7 @@ class LocalPool(Workers):
     def __init__(
         self, jobs: int, plugins: tuple[Source, ...] = (), secrets: Collection[object] = ()
     ) -> None:
-        self._jobs = jobs
+        self.max_jobs = jobs
         self._plugins = plugins
         self._environment = {
             name: value
@@ -42,13 +42,8 @@ class LocalPool(Workers):
         self._closed = False
         self._lock = threading.Lock()
 
-    @property
-    def jobs(self) -> int:
-        return self._jobs
-
-    @property
-    def cores(self) -> int:
-        return available_cores()
+    def machines(self) -> dict[str, int]:
+        return {ANY_MACHINE: available_cores()}
 
     def submit(self, call: Callable[[], Value], machine: str = ANY_MACHINE) -> Future[Value]:
         return self._threads.submit(self._call, PackedCall.pack(self._plugins, call))

@@ -12,7 +12,8 @@ from heurion.pipeline import Settings
 class Inline(Workers):
     """Runs each call at once, in this process: starting real workers would take most of a test."""
 
-    jobs = cores = 2
+    def machines(self):
+        return {"": 2}
 
     def submit(self, call, machine):
         future = Future()

@@ -73,7 +73,7 @@ doomed_dask = pytest.fixture(start_dask, name="doomed_dask")
 def test_losing_a_worker_loses_no_run_and_losing_the_scheduler_says_so(real_lab, doomed_dask):
     dask = doomed_dask
     with open_workers(scheduler=dask.address) as workers:
-        wait_until(lambda: workers.cores == 2)
+        wait_until(lambda: sum(workers.machines().values()) == 2)
         equal_calls = [workers.submit(partial(os.urandom, 8)) for _ in range(2)]
         assert equal_calls[0].result() != equal_calls[1].result()
 
@@ -110,7 +110,7 @@ def test_a_crash_spares_the_cluster_and_ctrl_c_kills_the_calls_under_way(dask, t
         interrupted()
     assert wait_until(lambda: has_ended(running[0]))
     with open_workers(scheduler=dask.address) as workers:
-        wait_until(lambda: workers.cores == 2)
+        wait_until(lambda: sum(workers.machines().values()) == 2)
         assert [workers.submit(partial(pow, 2, n)).result() for n in range(3)] == [1, 2, 4]
 
 
@@ -155,6 +155,6 @@ def test_jobs_limits_the_calls_on_a_cluster(dask):
         return time.time(), time.sleep(0.1) or time.time()
 
     with open_workers(scheduler=dask.address, jobs=1) as workers:
-        wait_until(lambda: workers.cores == 2)
+        wait_until(lambda: sum(workers.machines().values()) == 2)
         spans = sorted(future.result() for _, future in workers.run_all([span] * 3))
     assert spans[0][1] <= spans[1][0] < spans[1][1] <= spans[2][0]

@@ -102,4 +102,4 @@ def test_jobs_are_at_least_one_and_at_most_the_cores():
     with pytest.raises(InputError, match="at least 1"):
         open_workers(jobs=0)
     with open_workers(jobs=10_000) as workers:
-        assert workers.jobs == workers.cores <= os.cpu_count()
+        assert workers.jobs == sum(workers.machines().values()) <= os.cpu_count()

@@ -11,8 +11,6 @@ from heurion.batch.workers import Workers
 
 
 class Imaginary(Workers):
-    jobs = cores = 1000
-
     def __init__(self, monkeypatch, sizes):
         self.sizes, self.running, self.loads = sizes, {}, []
         self.random = random.Random(1)
