@@ -3,16 +3,7 @@
 import math
 
 from heurion.rules._evaluator import Opcode
-from heurion.rules.functions import (
-    ONE,
-    TWO,
-    Lowering,
-    both,
-    is_false,
-    negative,
-    square,
-    truth,
-)
+from heurion.rules.functions import ONE, TWO, Lowering
 from heurion.rules.program import Builder, Refusal
 from heurion.rules.values import Selection
 
@@ -58,7 +49,7 @@ class Group:
 
     def variance(self, x: int) -> int:
         """Averages the squared distance from the mean, as NumPy does."""
-        return self.mean(square(self.code, self.code.emit(Opcode.SUB, x, self.mean(x))))
+        return self.mean(self.code.square(self.code.emit(Opcode.SUB, x, self.mean(x))))
 
     def quantile(self, x: int, share: int) -> int:
         """Interpolates between the two nearest of the sorted values, as NumPy does."""
@@ -67,7 +58,7 @@ class Group:
         below, above = code.emit(Opcode.FLOOR, place), code.emit(Opcode.CEIL, place)
         low, high = (code.emit(Opcode.GATHER, ordered, at, zero) for at in (below, above))
         part = code.emit(Opcode.SUB, place, below)
-        rise = both(code, part, code.emit(Opcode.MUL, part, code.emit(Opcode.SUB, high, low)))
+        rise = code.both(part, code.emit(Opcode.MUL, part, code.emit(Opcode.SUB, high, low)))
         return self._unless_empty(code.emit(Opcode.ADD, low, rise))
 
     def rank(self, x: int) -> int:
@@ -77,15 +68,13 @@ class Group:
     def argmin(self, x: int) -> int:
         """Finds the position of the first candidate with the least `x`."""
         is_least = self.code.emit(Opcode.EQ, x, self.lowest(x))
-        mask = is_least if self.mask is None else both(self.code, self.mask, is_least)
+        mask = is_least if self.mask is None else self.code.both(self.mask, is_least)
         return Group(self.code, mask).lowest(self.position())
 
     def shift(self, x: int, places: int | None = None, fill: int | None = None) -> int:
         """Takes `x` from the candidate so many places earlier, or `fill` if there is none."""
-        code = self.code
-        index = code.emit(
-            Opcode.SUB, self.position(), code.constant(1) if places is None else places
-        )
+        code, position = self.code, self.position()
+        index = code.emit(Opcode.SUB, position, code.constant(1) if places is None else places)
         return self._gather(x, index, code.constant(0) if fill is None else fill)
 
     def at(self, x: int, index: int) -> int:
@@ -96,9 +85,8 @@ class Group:
         """Converts an index that is negative, and so counts from the end, into a position."""
         code = self.code
         is_negative = code.emit(Opcode.LT, index, code.constant(0))
-        return code.emit(
-            Opcode.SELECT, is_negative, code.emit(Opcode.ADD, index, self.size()), index
-        )
+        from_end = code.emit(Opcode.ADD, index, self.size())
+        return code.emit(Opcode.SELECT, is_negative, from_end, index)
 
     def arange(self, count: int) -> int:
         """Lowers `arange(len(x))`."""
@@ -130,7 +118,7 @@ class Group:
         return self.code.emit(Opcode.SELECT, self.mask, x, self.code.constant(neutral))
 
     def _unless_empty(self, x: int) -> int:
-        return x if self.mask is None else both(self.code, self.size(), x)
+        return x if self.mask is None else self.code.both(self.size(), x)
 
 
 def others(code: Builder, x: int) -> Selection:
@@ -141,7 +129,7 @@ def others(code: Builder, x: int) -> Selection:
 
 
 def _any(group: Group, x: int) -> int:
-    return truth(group.code, group.total(truth(group.code, x)))
+    return group.code.truth(group.total(group.code.truth(x)))
 
 
 def _percentile(group: Group, x: int, percent: int) -> int:
@@ -149,10 +137,10 @@ def _percentile(group: Group, x: int, percent: int) -> int:
 
 
 ACROSS: dict[str, tuple[range, Lowering]] = {
-    "all": (ONE, lambda group, x: is_false(group.code, _any(group, is_false(group.code, x)))),
+    "all": (ONE, lambda group, x: group.code.is_false(_any(group, group.code.is_false(x)))),
     "any": (ONE, _any),
     "arange": (ONE, Group.arange),
-    "argmax": (ONE, lambda group, x: group.argmin(negative(group.code, x))),
+    "argmax": (ONE, lambda group, x: group.argmin(group.code.negative(x))),
     "argmin": (ONE, Group.argmin),
     "cumsum": (ONE, Group.cumsum),
     "len": (ONE, Group.size),

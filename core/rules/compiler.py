@@ -15,9 +15,10 @@ import attrs
 from heurion.errors import InputError, unknown
 from heurion.rules._evaluator import Opcode
 from heurion.rules.expressions import Expressions, Signature
-from heurion.rules.functions import FUNCTIONS, MODULES, SYNONYMS, either
+from heurion.rules.functions import FUNCTIONS, MODULES, SYNONYMS
+from heurion.rules.lists import items
 from heurion.rules.program import Program, Refusal
-from heurion.rules.values import Helper, Names, Scope, Value, choose, items, number
+from heurion.rules.values import Helper, Names, Scope, Value, choose, number
 
 MAX_CHARACTERS = 20_000
 MAX_NESTING = 100
@@ -127,7 +128,7 @@ class _Compiler(Expressions):
         given = helper.defaults | dict(zip(parameters, arguments, strict=False)) | keywords
         if given.keys() != set(parameters) or len(arguments) + len(keywords) > len(parameters):
             raise Refusal(f"this function takes ({', '.join(parameters)})")
-        outer = {k: v for k, v in helper.scope.names.items() if k not in (_SKIPPED, _STOPPED)}
+        outer = _without_flags(helper.scope.names)
         self.code.spend(len(outer) // 8)
         return self.body_of(helper.node, outer | given)
 
@@ -167,7 +168,7 @@ class _Compiler(Expressions):
         result = choose(self.code, first.returned, first.result, second.result)
         if second.returned is None:
             return _Flow(second.names, result)
-        return _Flow(second.names, result, either(self.code, first.returned, second.returned))
+        return _Flow(second.names, result, self.code.either(first.returned, second.returned))
 
     def unless(self, flag: str, flow: _Flow, proceed: Callable[[Names], _Flow]) -> _Flow:
         """Continues a flow only where the hidden name `flag` is false."""
@@ -230,10 +231,8 @@ class _Compiler(Expressions):
         flow = _Flow(names | dict.fromkeys((_SKIPPED, _STOPPED), self.code.constant(0)))
         for value in values:
             flow = self.unless(_STOPPED, flow, partial(once, value))
-        own = {k: v for k, v in flow.names.items() if k not in (_SKIPPED, _STOPPED)}
-        return attrs.evolve(
-            flow, names=own | {k: names[k] for k in (_SKIPPED, _STOPPED) if k in names}
-        )
+        outer = {flag: names[flag] for flag in (_SKIPPED, _STOPPED) if flag in names}
+        return attrs.evolve(flow, names=_without_flags(flow.names) | outer)
 
     def outputs(self, node: ast.expr, names: Names) -> Value:
         """Compiles what the rule returns, and adds the inputs that pass through."""
@@ -265,10 +264,12 @@ class _Compiler(Expressions):
             return _Flow(names, result)
         if yes.ended and no.result is None:
             return _Flow(names, result, test)
-        where = [
-            code.constant(arm.ended) if arm.returned is None else arm.returned for arm in (yes, no)
-        ]
+        where = [code.constant(f.ended) if f.returned is None else f.returned for f in (yes, no)]
         return _Flow(names, result, code.emit(Opcode.SELECT, test, *where))
+
+
+def _without_flags(names: Names) -> Names:
+    return {name: value for name, value in names.items() if name not in (_SKIPPED, _STOPPED)}
 
 
 def _parameters(function: ast.FunctionDef | ast.Lambda) -> list[tuple[ast.arg, ast.expr | None]]:

@@ -17,27 +17,10 @@ from heurion.rules.functions import (
     FUNCTIONS,
     MODULES,
     SYNONYMS,
-    both,
-    either,
-    is_false,
-    negative,
-    square,
 )
+from heurion.rules.lists import LISTS, SUMMARIES, integer, items
 from heurion.rules.program import Builder, Refusal
-from heurion.rules.values import (
-    LISTS,
-    SUMMARIES,
-    Helper,
-    Names,
-    Selection,
-    Value,
-    choose,
-    combine,
-    integer,
-    items,
-    number,
-    split,
-)
+from heurion.rules.values import Helper, Names, Selection, Value, choose, combine, number, split
 
 ARITHMETIC: dict[type[ast.AST], Opcode] = {
     ast.Add: Opcode.ADD,
@@ -129,23 +112,21 @@ class Expressions(ABC):
                 return code.constant(-literal)
             case ast.UnaryOp(ast.USub(), operand):
                 code.constant(0)  # stored fingerprints depend on the order of a rule's constants
-                return combine(partial(negative, code), self.value(operand, names))
+                return combine(code.negative, self.value(operand, names))
             case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
-                return combine(partial(is_false, code), self.value(operand, names))
-            case ast.BinOp(left, operator, right):
-                return self._binary(node, left, operator, right, names)
+                return combine(code.is_false, self.value(operand, names))
+            case ast.BinOp():
+                return self._binary(node, names)
             case ast.BoolOp(operator, operands):
-                join = partial(both if isinstance(operator, ast.And) else either, code)
+                join = code.both if isinstance(operator, ast.And) else code.either
                 return reduce(partial(combine, join), self._each(operands, names))
             case ast.Compare(left, [ast.In() | ast.NotIn() as operator], [right]):
                 sought, listed = self._each([left, right], names)
                 equal = partial(combine, partial(code.emit, Opcode.EQ), sought)
                 found = self._call_builtin("any", [tuple(map(equal, items(code, listed)))])
-                return found if isinstance(operator, ast.In) else is_false(code, number(found))
-            case ast.Compare(left, operators, rest) if set(map(type, operators)) <= set(
-                COMPARISONS
-            ):
-                return combine(partial(self._compare, operators), *self._each([left, *rest], names))
+                return found if isinstance(operator, ast.In) else code.is_false(number(found))
+            case ast.Compare(left, signs, rest) if COMPARISONS.keys() >= {*map(type, signs)}:
+                return combine(partial(self._compare, signs), *self._each([left, *rest], names))
             case ast.IfExp(test, yes, no):
                 chosen, *arms = self._each([test, yes, no], names)
                 if any(isinstance(value, Selection) for value in (chosen, *arms)):
@@ -199,12 +180,10 @@ class Expressions(ABC):
             raise Refusal(f"to use the input {name!r}, list it as a parameter")
         raise Refusal(f"{name!r} is not a parameter, nor set on every path to here")
 
-    def _binary(
-        self, node: ast.expr, left: ast.expr, operator: ast.operator, right: ast.expr, names: Names
-    ) -> Value:
-        code, kind = self.code, type(operator)
+    def _binary(self, node: ast.BinOp, names: Names) -> Value:
+        code, left, kind, right = self.code, node.left, type(node.op), node.right
         if kind is ast.Pow and isinstance(right, ast.Constant) and right.value == 2:
-            return combine(partial(square, code), self.value(left, names))
+            return combine(code.square, self.value(left, names))
         operands = self._each([left, right], names)
         if kind in ARITHMETIC:
             return combine(partial(code.emit, ARITHMETIC[kind]), *operands)
@@ -221,7 +200,7 @@ class Expressions(ABC):
         for operator, left, right in zip(operators, sides, sides[1:], strict=False):
             opcode, swapped = COMPARISONS[type(operator)]
             tests.append(self.code.emit(opcode, *((right, left) if swapped else (left, right))))
-        return reduce(partial(both, self.code), tests)
+        return reduce(self.code.both, tests)
 
     def _group(self, what: str, mask: int | None = None) -> Group:
         if not self.signature.sees_all:
@@ -247,7 +226,7 @@ class Expressions(ABC):
         if inner not in (None, outer):
             raise Refusal("two different selections of candidates cannot be combined")
         if chosen in self.code.tests:
-            return Selection(x, chosen if outer is None else both(self.code, outer, chosen))
+            return Selection(x, chosen if outer is None else self.code.both(outer, chosen))
         return group.at(x, self._one_candidate(chosen))
 
     def _replace(self, owner: Value, index: ast.expr, value: Value, names: Names) -> Value:

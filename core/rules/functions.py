@@ -24,42 +24,8 @@ def _folded(opcode: Opcode) -> Lowering:
     return lambda code, *operands: reduce(partial(code.emit, opcode), operands)
 
 
-def _same(code: Builder, x: int) -> int:
-    return x
-
-
-def negative(code: Builder, x: int) -> int:
-    """Lowers `-x`."""
-    return code.emit(Opcode.SUB, code.constant(0), x)
-
-
-def square(code: Builder, x: int) -> int:
-    """Lowers `x ** 2`."""
-    return code.emit(Opcode.MUL, x, x)
-
-
-def both(code: Builder, x: int, y: int) -> int:
-    """Lowers `x and y`, which is one of the two, as in Python."""
-    return code.emit(Opcode.SELECT, x, y, x)
-
-
-def either(code: Builder, x: int, y: int) -> int:
-    """Lowers `x or y`, which is one of the two, as in Python."""
-    return code.emit(Opcode.SELECT, x, x, y)
-
-
-def is_false(code: Builder, x: int) -> int:
-    """Lowers `not x`."""
-    return code.emit(Opcode.EQ, x, code.constant(0))
-
-
-def truth(code: Builder, x: int) -> int:
-    """Returns a value that is 1 where `x` is true, and 0 elsewhere."""
-    return x if x in code.tests else code.emit(Opcode.NE, x, code.constant(0))
-
-
 def _logical(join: Lowering) -> Lowering:
-    return lambda code, x, y: join(code, truth(code, x), truth(code, y))
+    return lambda code, x, y: join(code, code.truth(x), code.truth(y))
 
 
 def _log(code: Builder, x: int, base: int | None = None) -> int:
@@ -83,8 +49,12 @@ def _round(code: Builder, x: int, digits: int | None = None) -> int:
     return code.emit(Opcode.DIV, _round(code, code.emit(Opcode.MUL, x, scale)), scale)
 
 
+def _expm1(code: Builder, x: int) -> int:
+    return code.emit(Opcode.SUB, code.emit(Opcode.EXP, x), code.constant(1))
+
+
 def _hypot(code: Builder, x: int, y: int) -> int:
-    return code.emit(Opcode.SQRT, code.emit(Opcode.ADD, square(code, x), square(code, y)))
+    return code.emit(Opcode.SQRT, code.emit(Opcode.ADD, code.square(x), code.square(y)))
 
 
 def _tan(code: Builder, x: int) -> int:
@@ -92,7 +62,7 @@ def _tan(code: Builder, x: int) -> int:
 
 
 def _sigmoid(code: Builder, x: int) -> int:
-    one, decay = code.constant(1), code.emit(Opcode.EXP, negative(code, x))
+    one, decay = code.constant(1), code.emit(Opcode.EXP, code.negative(x))
     return code.emit(Opcode.DIV, one, code.emit(Opcode.ADD, one, decay))
 
 
@@ -112,11 +82,8 @@ FUNCTIONS: dict[str, tuple[range, Lowering]] = {
     "clip": (THREE, _clip),
     "cos": (ONE, _plain(Opcode.COS)),
     "exp": (ONE, _plain(Opcode.EXP)),
-    "expm1": (
-        ONE,
-        lambda code, x: code.emit(Opcode.SUB, code.emit(Opcode.EXP, x), code.constant(1)),
-    ),
-    "float": (ONE, _same),
+    "expm1": (ONE, _expm1),
+    "float": (ONE, lambda code, x: x),
     "floor": (ONE, _plain(Opcode.FLOOR)),
     "full_like": (TWO, lambda code, x, value: value),
     "hypot": (TWO, _hypot),
@@ -127,9 +94,9 @@ FUNCTIONS: dict[str, tuple[range, Lowering]] = {
     "log10": (ONE, lambda code, x: _log(code, x, code.constant(10))),
     "log1p": (ONE, lambda code, x: _log(code, code.emit(Opcode.ADD, x, code.constant(1)))),
     "log2": (ONE, lambda code, x: _log(code, x, code.constant(2))),
-    "logical_and": (TWO, _logical(both)),
-    "logical_not": (ONE, is_false),
-    "logical_or": (TWO, _logical(either)),
+    "logical_and": (TWO, _logical(Builder.both)),
+    "logical_not": (ONE, Builder.is_false),
+    "logical_or": (TWO, _logical(Builder.either)),
     "logical_xor": (TWO, _logical(_plain(Opcode.NE))),
     "max": (MANY, _folded(Opcode.MAX)),
     "maximum": (TWO, _plain(Opcode.MAX)),
@@ -143,7 +110,7 @@ FUNCTIONS: dict[str, tuple[range, Lowering]] = {
     "sign": (ONE, _sign),
     "sin": (ONE, _plain(Opcode.SIN)),
     "sqrt": (ONE, _plain(Opcode.SQRT)),
-    "square": (ONE, square),
+    "square": (ONE, Builder.square),
     "tan": (ONE, _tan),
     "tanh": (ONE, _plain(Opcode.TANH)),
     "where": (THREE, _plain(Opcode.SELECT)),

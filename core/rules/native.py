@@ -96,11 +96,8 @@ def _generate_call(context: Any, builder: Any, signature: Any, arguments: Any) -
             return [builder.ptrtoint(place, word), word(0), word(0)]
         array = context.make_array(kind)(context, builder, value)
         stride = builder.extract_value(array.strides, 0)
-        return [
-            builder.ptrtoint(array.data, word),
-            stride,
-            word(_native.KINDS.index(str(kind.dtype))),
-        ]
+        code = word(_native.KINDS.index(str(kind.dtype)))
+        return [builder.ptrtoint(array.data, word), stride, code]
 
     def require_length(kind: Any, value: Any, length: Any, cause: str) -> None:
         entries = context.make_array(kind)(context, builder, value).nitems

@@ -97,6 +97,30 @@ class Builder:
             self.shared.add(value)
         return value
 
+    def negative(self, x: int) -> int:
+        """Lowers `-x`."""
+        return self.emit(Opcode.SUB, self.constant(0), x)
+
+    def square(self, x: int) -> int:
+        """Lowers `x ** 2`."""
+        return self.emit(Opcode.MUL, x, x)
+
+    def both(self, x: int, y: int) -> int:
+        """Lowers `x and y`, which is one of the two, as in Python."""
+        return self.emit(Opcode.SELECT, x, y, x)
+
+    def either(self, x: int, y: int) -> int:
+        """Lowers `x or y`, which is one of the two, as in Python."""
+        return self.emit(Opcode.SELECT, x, x, y)
+
+    def is_false(self, x: int) -> int:
+        """Lowers `not x`."""
+        return self.emit(Opcode.EQ, x, self.constant(0))
+
+    def truth(self, x: int) -> int:
+        """Returns a value that is 1 where `x` is true, and 0 elsewhere."""
+        return x if x in self.tests else self.emit(Opcode.NE, x, self.constant(0))
+
     def _value(self, definition: float | tuple[int, ...]) -> int:
         return self._values.setdefault(definition, self._inputs + len(self._values))
 

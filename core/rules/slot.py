@@ -52,11 +52,9 @@ class Slot:
 
     def compile(self, text: str, name: str = "rule") -> Rule:
         """Compiles a rule. Raises `InputError`, with the line, for text outside the language."""
-        outputs = tuple(output.name for output in self.outputs)
+        inputs, outputs = tuple(self.inputs), tuple(output.name for output in self.outputs)
         sees_all = bool(self.candidates)
-        signature = Signature(
-            self.name, tuple(self.inputs), outputs, sees_all, sees_all and self.pairs
-        )
+        signature = Signature(self.name, inputs, outputs, sees_all, sees_all and self.pairs)
         return Rule(self, name, text, compile_rule(text, name, signature))
 
     def explain(self) -> str:
