@@ -45,11 +45,10 @@ class Manual(LLMBackend):
         batch = _Batch(self._place(requests[0]), requests)
         batch.write()
         while missing := batch.collect():
+            instructions = batch.instructions(missing)
             if not self.wait:
-                raise AwaitingReplies(
-                    f"{batch.instructions(missing)}\nThen run this command again."
-                )
-            say(f"{batch.instructions(missing)}\nYou may press Ctrl-C, and resume later.")
+                raise AwaitingReplies(f"{instructions}\nThen run this command again.")
+            say(f"{instructions}\nYou may press Ctrl-C, and resume later.")
             batch.await_change()
 
     def complete(self, request: Request) -> Reply:
@@ -154,9 +153,8 @@ def _combine(requests: Sequence[Request]) -> str:
         parts.append(f"======== EVERY TASK BEGINS WITH THIS ========\n\n{opening}")
     for text, own in numbers.items():
         note = " (the same task: give a different answer for each number)" if own[1:] else ""
-        parts.append(
-            f"======== TASK {', '.join(own)}{note} ========\n\n{text[len(opening) :].strip()}"
-        )
+        rest = text[len(opening) :].strip()
+        parts.append(f"======== TASK {', '.join(own)}{note} ========\n\n{rest}")
     return "\n\n".join(parts)
 
 

@@ -78,10 +78,8 @@ class Replay(LLMBackend):
             latest = {entry.key: entry.reply for entry in entries if entry.reply.ending != "lost"}
             for key, reply in latest.items():
                 if replies.setdefault(key, reply) != reply:
-                    raise InputError(
-                        f"several runs here answer one prompt differently; name one {CACHE}",
-                        self.record,
-                    )
+                    cause = f"several runs here answer one prompt differently; name one {CACHE}"
+                    raise InputError(cause, self.record)
         if not replies:
             raise InputError("no replies are recorded here", self.record)
         return replies

@@ -22,15 +22,9 @@ Settings = dict[str, Any]
 """The part of a request's body that is neither the model nor the prompt."""
 
 _NO_KEY = "no-key"  # given none at all, the SDKs look for one
-_PLAIN_HEADERS = {
-    "accept",
-    "accept-encoding",
-    "anthropic-version",
-    "content-length",
-    "content-type",
-    "host",
-    "user-agent",
-}
+_PLAIN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "host"}
+_SDK_HEADERS = {"anthropic-version", "user-agent"}
+"""Both kinds hold nothing from the environment, so any server may get them."""
 
 
 def _check_url(url: str, name: str) -> None:
@@ -112,9 +106,9 @@ class Served(LLMBackend):
     @property
     def key(self) -> str | None:
         """The key that may be sent to `url`."""
-        variable = self._key_variable
-        if variable is None:
+        if not self.key_env and self.url != self._paired_url:
             return None
+        variable = self.key_env or f"{self.prefix}_API_KEY"
         key = os.environ.get(variable, "").strip()
         if not key and self.is_hosted:
             raise InputError(f"{self.name} needs a key in the environment variable {variable}")
@@ -186,14 +180,7 @@ class Served(LLMBackend):
         from heurion.llm_backends.transport import exchange
 
         options = {"api_key": self.key or _NO_KEY, "base_url": self.url, "max_retries": 0}
-        return exchange(
-            lambda client: self.send(options | {"http_client": client}, request, settings),
-            self._set_headers,
-            url=self.url,
-            timeout=self.timeout,
-            retries=self.retries,
-            use_proxy=not self.is_local,
-        )
+        return exchange(self, lambda c: self.send(options | {"http_client": c}, request, settings))
 
     def unfinished(self, reply: Reply, reason: str) -> TransientError:
         """Returns the error for a reply that the provider ended early, for a reason of its own."""
@@ -201,14 +188,14 @@ class Served(LLMBackend):
         failed = attrs.evolve(reply, text=cause, ending="failed")
         return TransientError(cause, self.retries, reply=failed)
 
-    def _set_headers(self, headers: MutableMapping[str, str]) -> None:
+    def set_headers(self, headers: MutableMapping[str, str]) -> None:
         """Removes what an SDK takes from the environment, unless it is meant for this address.
 
         The SDKs would send such headers, as from OPENAI_CUSTOM_HEADERS, to any URL.
         """
         is_own_sdk = self.prefix == self.sdk().__name__.upper()
         if not (is_own_sdk and self.url == self._paired_url):
-            for name in set(headers) - _PLAIN_HEADERS:
+            for name in set(headers) - _PLAIN_HEADERS - _SDK_HEADERS:
                 del headers[name]
             if self.key:
                 headers["authorization"] = f"Bearer {self.key}"
@@ -250,8 +237,3 @@ class Served(LLMBackend):
         url = os.environ.get(variable, "").strip() or self.home
         _check_url(url, variable)
         return url.rstrip("/")
-
-    @property
-    def _key_variable(self) -> str | None:
-        is_paired = self.url == self._paired_url
-        return self.key_env or (f"{self.prefix}_API_KEY" if is_paired else None)

@@ -14,30 +14,24 @@ from heurion import Reply
 from heurion.contracts.backend import MAX_REPLY_BYTES
 from heurion.llm import ProviderError, TransientError
 from heurion.llm_backends.responses import Response
+from heurion.llm_backends.served import Served
 
 CONNECT_SECONDS = 10.0
 _UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 _tls_context = cache(httpx2.create_ssl_context)  # loading the certificates is slow
 
 
-def exchange(
-    send: Callable[[httpx2.AsyncClient], Awaitable[Any]],
-    set_headers: Callable[[httpx2.Headers], None],
-    *,
-    url: str,
-    timeout: float,
-    retries: int,
-    use_proxy: bool,
-) -> Response:
+def exchange(backend: Served, send: Callable[[httpx2.AsyncClient], Awaitable[Any]]) -> Response:
     """Lets `send` make one request with an HTTP client, and returns the response of any status.
 
     The SDKs are asynchronous here because only a cancellation bounds the whole time. A socket's
     timeout starts again with each byte, and so never ends a reply that trickles.
     """
+    url, timeout, retries = backend.url, backend.timeout, backend.retries
     received: list[Response] = []
 
     async def before_sending(request: httpx2.Request) -> None:
-        set_headers(request.headers)
+        backend.set_headers(request.headers)
 
     async def receive(response: httpx2.Response) -> None:
         data = bytearray()
@@ -51,7 +45,7 @@ def exchange(
         raise _Received
 
     async def run() -> None:
-        async with _client(before_sending, receive, use_proxy) as client:
+        async with _client(before_sending, receive, use_proxy=not backend.is_local) as client:
             await asyncio.wait_for(send(client), timeout)
 
     try:

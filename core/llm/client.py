@@ -26,13 +26,8 @@ FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1.0, 60.0
 """The pause before a retry, where the provider names none. It doubles with each further one."""
 
 
-@attrs.frozen
-class _Attempt:
-    """The outcome of one call: an entry for the cache, an error, or both."""
-
-    request: Request
-    entry: Entry | None
-    error: BaseException | None
+_Attempt = tuple[Entry | None, BaseException | None]
+"""The outcome of one call: an entry for the cache, an error, or both."""
 
 
 class Client:
@@ -145,7 +140,7 @@ class Client:
         self._journal.open()
         self._backend.prepare(requests)
         queued, under_way = deque(requests), set[Request]()
-        finished: SimpleQueue[_Attempt] = SimpleQueue()
+        finished: SimpleQueue[tuple[Request, _Attempt]] = SimpleQueue()
         retried: Counter[Request] = Counter()
         replies: dict[str, Reply] = {}
         failure: BaseException | None = None
@@ -153,9 +148,9 @@ class Client:
 
         def work(request: Request) -> None:
             try:
-                finished.put(self._call(request))
+                finished.put((request, self._call(request)))
             except BaseException as error:
-                finished.put(_Attempt(request, None, error))
+                finished.put((request, (None, error)))
 
         while queued or under_way:
             blocked = failure or self._spending.obstacle(under_way)
@@ -167,11 +162,11 @@ class Client:
                 # A pool's threads would be joined at exit, and Ctrl-C would wait for the model.
                 threading.Thread(target=work, args=[request], daemon=True).start()
                 continue
+            timeout = pause if 0 < pause < POLL_SECONDS else POLL_SECONDS
             try:
-                attempt = finished.get(timeout=pause if 0 < pause < POLL_SECONDS else POLL_SECONDS)
+                request, (entry, error) = finished.get(timeout=timeout)
             except Empty:
                 continue
-            request, entry, error = attempt.request, attempt.entry, attempt.error
             under_way.remove(request)
             if entry:
                 self._spending.count(entry, request, cached=False)
@@ -216,7 +211,7 @@ class Client:
             entry = Entry(request.key, self._source(request), limit or request.max_tokens, reply)
         details = {"seconds": round(perf_counter() - began, 3), "backend": backend.name, **settings}
         self._journal.write(request, entry, details | ({"error": str(error)} if error else {}))
-        return _Attempt(request, entry, error)
+        return entry, error
 
 
 def after_spending(backend: LLMBackend, folders: Iterable[Path]) -> LLMBackend:

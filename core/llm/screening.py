@@ -26,9 +26,8 @@ def screen(reply: Reply, request: Request, secrets: Iterable[str]) -> Reply:
     if read and read < sent:
         text, ending = f"the server read {read} tokens of at least {sent}", "context"
     keys = [key for key in secrets if len(key) >= 8]  # shorter ones are words such as "ollama"
-    return attrs.evolve(
-        reply, text=_redact(text, keys), author=_redact(reply.author, keys), ending=ending
-    )
+    text, author = _redact(text, keys), _redact(reply.author, keys)
+    return attrs.evolve(reply, text=text, author=author, ending=ending)
 
 
 def fewest_tokens(request: Request) -> int:
