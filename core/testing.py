@@ -43,16 +43,6 @@ from heurion.solving.inputs import locate, read_instance
 from heurion.solving.runner import consult, execute, run_search
 from heurion.solving.scoring import score
 
-__all__ = [
-    "check_advisor",
-    "check_backend",
-    "check_decoder",
-    "check_evolver",
-    "check_plugin",
-    "check_problem",
-    "check_solver",
-]
-
 Tables = StrPath | Mapping[str, Any]
 
 ITERATIONS = 5

@@ -86,9 +86,8 @@ class Manifest:
     def save(self, folder: Path) -> None:
         """Writes the manifest, with one line per cell."""
         lines = ",\n".join(json.dumps(attrs.asdict(cell)) for cell in self.cells)
-        write_atomically(
-            folder / EXPERIMENT_FILE, f'{{"format": {_FORMAT.version}, "cells": [\n{lines}\n]}}\n'
-        )
+        text = f'{{"format": {_FORMAT.version}, "cells": [\n{lines}\n]}}\n'
+        write_atomically(folder / EXPERIMENT_FILE, text)
 
 
 _FORMAT = Format(Manifest, "the manifest of an experiment")

@@ -101,15 +101,9 @@ def _rows(comparison: Comparison) -> list[list[str]]:
         shared = [case for case in comparison.shared if case.setting == setting]
         for variant in comparison.variants:
             runs = [case.runs[variant] for case in shared]
-            rows.append(
-                [
-                    ", ".join(filter(None, (setting, variant))),
-                    str(sum(len(case.runs.get(variant, ())) for case in cases)),
-                    _mean(runs, "objective"),
-                    _mean(runs, "gap", "%"),
-                    _mean(runs, "seconds"),
-                ]
-            )
+            count = sum(len(case.runs.get(variant, ())) for case in cases)
+            means = _mean(runs, "objective"), _mean(runs, "gap", "%"), _mean(runs, "seconds")
+            rows.append([", ".join(filter(None, (setting, variant))), str(count), *means])
     return rows
 
 

@@ -23,12 +23,12 @@ def summarize_result(result: Result) -> str:
         "status": result.status,
         "seconds": result.seconds,
     }
-    return _aligned(lines | _listed(result.solution) | _details(result))
+    return aligned(lines | _listed(result.solution) | _details(result))
 
 
 def summarize_check(found: Score) -> str:
     """Returns the verdict on a valid solution, with its measures and the problem's remarks."""
-    return f"valid, with objective {_objective(found)}\n{_aligned(_details(found))}".rstrip()
+    return f"valid, with objective {_objective(found)}\n{aligned(_details(found))}".rstrip()
 
 
 def _objective(found: Result | Score) -> str:
@@ -54,7 +54,8 @@ def _listed(solution: Any) -> dict[str, object]:
     return lines
 
 
-def _aligned(lines: Mapping[str, object]) -> str:
+def aligned(lines: Mapping[str, object]) -> str:
+    """Returns a line for each label whose value is not None, safe for a terminal."""
     width = max([10, *map(len, lines)])
     rows = (
         f"{label:{width}} {value}".rstrip().replace("\n", "\n" + " " * (width + 1))

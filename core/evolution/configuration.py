@@ -15,7 +15,7 @@ from heurion.evolution.trials import Trials, choose_trials
 from heurion.io.files import Source
 from heurion.pipeline import Budget, Pipeline, Setting, Settings
 from heurion.pipeline.options import as_table, configure
-from heurion.pipeline.pipeline import choose
+from heurion.pipeline.pipeline import as_plugin_table, choose
 from heurion.pipeline.registry import Registry
 
 
@@ -74,7 +74,7 @@ class Configuration:
             "llm": self._model(),
             "rules": {slot: rule.text for slot, rule in self.pipeline.rules.items()},
             "evolve": as_table(self.options),
-            "evolver": {"name": self.evolver.name, **as_table(self.evolver)},
+            "evolver": as_plugin_table(self.evolver),
         }
 
     def fingerprint(self) -> Fingerprint:

@@ -19,7 +19,8 @@ _GROUPED = re.compile(
     r"[-+]?[1-9][0-9]{0,2}(?P<group>[., '\u2019])[0-9]{3}(?:(?P=group)[0-9]{3}){0,9}"
     r"(?:(?!(?P=group))(?P<mark>[.,])[0-9]{0,40})?"
 )
-_ASCII = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,"} | {
+_ASCII = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,"}  # their full-width forms
+_ASCII |= {0x2212: "-", 0xA0: " ", 0x202F: " "} | {
     0x2212: "-",
     0xA0: " ",
     0x202F: " ",

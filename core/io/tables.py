@@ -69,9 +69,8 @@ def sheets(source: Source, is_header: Callable[[str], bool] | None = None) -> li
         if re.search("[\t;,|]", sample):
             raise source.error("cannot tell what separates the columns; use commas") from None
         delimiter = ","
-    return [
-        Sheet(source.name, partial(_rows, source.name, source.utf8, delimiter), delimiter=delimiter)
-    ]
+    rows = partial(_rows, source.name, source.utf8, delimiter)
+    return [Sheet(source.name, rows, delimiter=delimiter)]
 
 
 def split_line(line: str) -> list[str]:

@@ -119,10 +119,8 @@ class _Workbook:
         self._limit(height, MAX_ROWS, "rows a sheet")
         self._limit(height * width, MAX_CELLS, "cells a sheet")
         if height * width > MAX_EMPTY_CELLS + EMPTY_PER_FILLED * cells:
-            cause = (
-                f"a sheet has a stray cell far from the others, by row {height} or column {width}"
-            )
-            raise InputError(cause, self._file)
+            place = f"by row {height} or column {width}"
+            raise InputError(f"a sheet has a stray cell far from the others, {place}", self._file)
         if cells * max(self._lengths) > MAX_TEXT_BYTES:
             used = (int(number[1]) for number in re.finditer(rb"v>\s*([0-9]{1,9})\s*<", xml))
             size = sum(self._lengths[at] for at in used if at < len(self._lengths))

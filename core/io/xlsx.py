@@ -62,13 +62,10 @@ def workbook_file(tabs: Iterable[Tab]) -> bytes:
 def _lay_out(sheet: Any, tab: Tab, rows: Sequence[Sequence[Any]]) -> None:
     sample = rows[:: len(rows) // SAMPLE_ROWS + 1]
     for column, (title, *cells) in enumerate(zip(tab.header, *sample, strict=True)):
-        width = max(
-            [len(title) + 2, *(_WIDTHS.get(type(cell)) or len(str(cell)) for cell in cells)]
-        )
+        widths = (_WIDTHS.get(type(cell)) or len(str(cell)) for cell in cells)
         limit = MAX_WIDTH if column < len(tab.header) - 1 else 2 * MAX_WIDTH
-        sheet.set_column(
-            column, column, min(width + 2, limit), None, {"hidden": title in tab.hidden}
-        )
+        width = min(max([len(title) + 2, *widths]) + 2, limit)
+        sheet.set_column(column, column, width, None, {"hidden": title in tab.hidden})
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(rows), len(tab.header) - 1)
     sheet.set_landscape()

@@ -87,10 +87,7 @@ class Pipeline:
 
     def tables(self) -> dict[str, Any]:
         """Returns the pipeline with its defaults filled in, as JSON data laid out like the file."""
-        tables = {
-            table: {"name": plugin.name, **as_table(plugin)}
-            for table, plugin in self.plugins.items()
-        }
+        tables = {table: as_plugin_table(plugin) for table, plugin in self.plugins.items()}
         if self.decoder:
             tables["solver"]["decoder"] = tables["decoder"].pop("name")
         tables["rules"] = {slot: rule.name for slot, rule in self.rules.items()}
@@ -110,23 +107,25 @@ def choose(kind: str, settings: Settings, registry: Registry) -> Any:
     return configure(registry[kind][name], kind, table.without("name"))
 
 
+def as_plugin_table(plugin: Plugin) -> dict[str, Any]:
+    """Returns the table that names this plugin and gives its options."""
+    return {"name": plugin.name, **as_table(plugin)}
+
+
 def _refuse_unknown_tables(settings: Settings) -> None:
     for key, setting in settings.items():
         table, dot, _ = key.partition(".")
         if table not in TABLES + COMMAND_TABLES:
             raise setting.error(unknown("table", table, TABLES + COMMAND_TABLES))
         if not dot:
-            example = "name" if table in KINDS else "KEY"
-            raise setting.error(
-                f"{table} is a table; set one of its keys, such as {table}.{example}"
-            )
+            example = f"{table}.name" if table in KINDS else f"{table}.KEY"
+            raise setting.error(f"{table} is a table; set one of its keys, such as {example}")
 
 
 def _require_fit(plugin: Metaheuristic | Decoder, problem: Plugin, setting: Setting) -> None:
     if plugin.problems and problem.name not in plugin.problems:
-        raise setting.error(
-            f"{plugin.name!r} is for {', '.join(plugin.problems)}, not for {problem.name}"
-        )
+        fitting = ", ".join(plugin.problems)
+        raise setting.error(f"{plugin.name!r} is for {fitting}, not for {problem.name}")
 
 
 def _require_use_of_advice(solver: Metaheuristic, setting: Setting) -> None:

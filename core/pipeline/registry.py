@@ -19,6 +19,9 @@ from heurion.io.files import Source, StrPath
 from heurion.pipeline.hooks import KINDS, Hooks
 from heurion.pipeline.sources import digest_of_class, digest_of_file, import_source
 
+Offer = tuple[str, type[Any]]
+"""A plugin's kind and its class."""
+
 
 class Registry:
     """The installed plugins, and those in `files`: Python files, which are run, or plugin classes.
@@ -83,7 +86,7 @@ class Registry:
             raise InputError(f"the {kind} name {cls.name!r} is taken; give {cls.__name__} another")
         self._admit([(kind, cls)], cls.__name__, digest_of_class(cls))
 
-    def _admit(self, offered: list[tuple[str, type[Any]]], origin: str, digest: str | None) -> None:
+    def _admit(self, offered: list[Offer], origin: str, digest: str | None) -> None:
         for kind, cls in offered:
             self._digests.setdefault(cls, digest)
             holder = self._classes[kind].setdefault(cls.name, cls)
@@ -111,16 +114,14 @@ def _kind_of(cls: type[Any]) -> str | None:
     return next((kind for kind, (_, base) in KINDS.items() if issubclass(cls, base)), None)
 
 
-def _defined_in(module: ModuleType) -> list[tuple[str, type[Any]]]:
+def _defined_in(module: ModuleType) -> list[Offer]:
     """Returns the named plugin classes that a module defines itself, with their kinds."""
     named = [cls for cls in vars(module).values() if isinstance(cls, type) and "name" in vars(cls)]
     own = [cls for cls in named if cls.__module__ == module.__name__]
     return [(kind, cls) for cls in own if (kind := _kind_of(cls))]
 
 
-def _offered(
-    plugin: object, without_hooks: Sequence[tuple[str, type[Any]]] = ()
-) -> list[tuple[str, type[Any]]]:
+def _offered(plugin: object, without_hooks: Sequence[Offer] = ()) -> list[Offer]:
     """Returns the classes of a plugin's hooks, with their kinds. One fault refuses them all."""
     manager = pluggy.PluginManager("heurion")
     manager.add_hookspecs(Hooks)
@@ -134,18 +135,13 @@ def _offered(
     for name in implemented:
         if name not in hooks:
             raise TypeError(unknown("hook", name, hooks))
-    return [
-        (kind, _vetted(cls, kind))
-        for kind, (hook, _) in KINDS.items()
-        for classes in getattr(manager.hook, hook)()
-        for cls in _listed(classes, hook)
-    ]
-
-
-def _listed(classes: Any, hook: str) -> Iterable[Any]:
-    if not isinstance(classes, Iterable):
-        raise TypeError(f"{hook} must return a list of classes")
-    return classes
+    offered = []
+    for kind, (hook, _) in KINDS.items():
+        for classes in getattr(manager.hook, hook)():
+            if not isinstance(classes, Iterable):
+                raise TypeError(f"{hook} must return a list of classes")
+            offered += [(kind, _vetted(cls, kind)) for cls in classes]
+    return offered
 
 
 def _vetted(cls: Any, kind: str) -> type[Any]:

@@ -67,9 +67,7 @@ class Settings(dict[str, Setting]):
         except (tomli.TOMLDecodeError, RecursionError) as error:
             raise _not_toml(source, error) from None
         lines = _lines_of_keys(source.text)
-        return cls(
-            (key, Setting(value, Path(path), lines.get(key))) for key, value in _flatten(tables)
-        )
+        return cls({k: Setting(value, Path(path), lines.get(k)) for k, value in _flatten(tables)})
 
     @classmethod
     def parse(cls, assignments: Iterable[str]) -> Self:
@@ -129,9 +127,7 @@ class Settings(dict[str, Setting]):
     def table(self, name: str) -> "Settings":
         """Returns the keys under `name`, without that prefix."""
         prefix = f"{name}."
-        return Settings(
-            {k.removeprefix(prefix): v for k, v in self.items() if k.startswith(prefix)}
-        )
+        return Settings({k[len(prefix) :]: v for k, v in self.items() if k.startswith(prefix)})
 
     def without(self, *names: str) -> Self:
         """Returns all settings but these keys and tables."""
@@ -153,23 +149,18 @@ def _not_toml(source: Source, error: Exception) -> InputError:
     """Returns the error, naming any space that only looks like one, as in pasted text."""
     at = getattr(error, "pos", 0)
     if space := re.match(r"[^\S\x00-\x7f]|[\u200b\ufeff]", source.text[at : at + 1]):
-        name, line = (
-            unicodedata.name(space[0], "control character").lower(),
-            source.text.count("\n", 0, at) + 1,
-        )
-        return source.error(
-            f"not valid TOML: replace each {name} (U+{ord(space[0]):04X}) with a plain space", line
-        )
+        name, code = unicodedata.name(space[0], "control character").lower(), ord(space[0])
+        cause = f"not valid TOML: replace each {name} (U+{code:04X}) with a plain space"
+        return source.error(cause, source.text.count("\n", 0, at) + 1)
     return source.error(f"not valid TOML: {error}")
 
 
 def _flatten(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tables.items():
         # A variant may be empty, and a problem's option may itself be a table.
-        is_value = f"{prefix}{key}".split(".")[-2:-1] == ["problem"] or (
-            prefix == "variants." and not value
-        )
-        if isinstance(value, Mapping) and not is_value:
+        is_option = f"{prefix}{key}".split(".")[-2:-1] == ["problem"]
+        is_empty_variant = prefix == "variants." and not value
+        if isinstance(value, Mapping) and not (is_option or is_empty_variant):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

@@ -27,34 +27,25 @@ def check(
 
     The problem's options are those in the result, overridden by `settings`.
     """
-    return audit(instance, result, settings=settings, registry=registry).objective
+    return audit(instance, result, Settings.gather(settings), registry or installed()).objective
 
 
-def audit(
-    instance: Any,
-    result: Result | StrPath,
-    *,
-    settings: Mapping[str, Any] | None = None,
-    registry: Registry | None = None,
-) -> Score:
+def audit(instance: Any, result: Result | StrPath, settings: Settings, registry: Registry) -> Score:
     """Does what `check` does, and returns every measure of the solution."""
-    registry = registry or installed()
-    overrides = Settings.gather(settings)
-    overrides.refuse_typed(*overrides.without("problem"), since="check reads only [problem]")
+    settings.refuse_typed(*settings.without("problem"), since="check reads only [problem]")
     given = locate(instance, registry)
     if not isinstance(result, Result) and is_table(result):
-        chosen = name_problem(given, overrides, registry)
+        chosen = name_problem(given, settings, registry)
         with admitting_guess(chosen, given):
             return _score(choose("problem", chosen, registry), given, Source.open(result))
     if not isinstance(result, Result):
         result = Result.load(result)
-    chosen = Settings.gather(result.pipeline, {"problem.name": result.problem}, overrides)
+    chosen = Settings.gather(result.pipeline, {"problem.name": result.problem}, settings)
     found = _score(choose("problem", chosen, registry), given, result.solution)
     claimed = result.objective
     if not _confirms(found, result):
-        raise InvalidSolution(
-            f"the result claims {claimed!r}, but its solution is worth {found.objective}"
-        )
+        worth = found.objective
+        raise InvalidSolution(f"the result claims {claimed!r}, but its solution is worth {worth}")
     if result.status == "optimal" and found.estimate:
         raise InvalidSolution("the result is called optimal, but its objective is an estimate")
     if result.status == "optimal" and result.bound != claimed:

@@ -37,9 +37,8 @@ def consult(
     assert advisor is not None
 
     def solve(instance: Any, advice: Advice | None, iterations: int) -> Search:
-        brief = attrs.evolve(
-            pipeline, advisor=None, budget=Budget(iterations=iterations, threads=1)
-        )
+        budget = Budget(iterations=iterations, threads=1)
+        brief = attrs.evolve(pipeline, advisor=None, budget=budget)
         return run_search(brief, instance, seed, advised=(advice, None))
 
     client = Client(pipeline.llm, clock.paused) if pipeline.llm and advisor.uses_model else None
@@ -153,14 +152,12 @@ def _conclude(pipeline: Pipeline, search: Search) -> Result:
     bound = None if search.bound is None else shown(search.bound)
     if bound is not None and found.estimate and search.better(found.objective, bound):
         bound = found.objective  # noise can carry an estimate past it, and a looser bound holds
-    is_optimal = not (
-        bound is None or found.estimate or search.better(search.bounds[0], search.levels[0])
-    )
+    meets_bound = bound is not None and not search.better(search.bounds[0], search.levels[0])
     return Result(
         problem=problem.name,
         objective=found.objective,
         bound=bound,
-        status="optimal" if is_optimal else "feasible",
+        status="optimal" if meets_bound and not found.estimate else "feasible",
         levels=(found.objective, *found.levels[1:]),
         objectives=found.objectives,
         estimate=found.estimate,
@@ -181,8 +178,5 @@ def _conclude(pipeline: Pipeline, search: Search) -> Result:
 
 @cache
 def _versions() -> dict[str, str]:
-    return {
-        "heurion": version("heurion"),
-        "numpy": np.__version__,
-        "python": platform.python_version(),
-    }
+    python = platform.python_version()
+    return {"heurion": version("heurion"), "numpy": np.__version__, "python": python}

@@ -133,9 +133,8 @@ class Prompt:
             lesson, best = "how the features change along the example's positions", "earliest"
             goal = f"the {item}s that come first in an optimal solution, and lowest for the last"
         else:
-            use = (
-                f"A genetic algorithm will solve the evaluation instance. It favours each {item} by"
-            )
+            use = "A genetic algorithm will solve the evaluation instance."
+            use += f" It favours each {item} by"
             lesson, best = "what sets the example's picks apart", "best"
             goal = f"the {item}s of an optimal solution"
         basis = lesson if self.example else "the problem"

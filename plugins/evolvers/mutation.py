@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -79,15 +80,17 @@ class Mutator:
             changes.append(lambda: _call("rank", node))
         match node:
             case ast.Constant(value=int(value) | float(value)):
-                changes += [lambda: _number((value or 1) * self._rng.lognormal(0, 0.5))] * len(
-                    changes
-                )
+                # Half of all changes to a constant only scale it.
+                changes += len(changes) * [partial(self._scaled, value)]
             case ast.BinOp(left, _, right):
                 changes.append(lambda: ast.BinOp(left, self._pick(OPERATORS)(), right))
                 changes.append(lambda: self._pick((left, right)))
             case ast.Call(args=[*arguments]) if arguments:
                 changes.append(lambda: self._pick(arguments))
         return changes
+
+    def _scaled(self, value: float) -> ast.expr:
+        return _number((value or 1) * self._rng.lognormal(0, 0.5))
 
     def _term(self) -> ast.expr:
         """Returns an input: bare, times a constant from 0.03 to 30, or combined with another."""

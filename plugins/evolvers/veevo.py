@@ -76,9 +76,8 @@ class Breeder:
         """Follows the suggestions for the weaker half, and labels them by the outcome."""
         weaker = [w for w in self.population[len(self.population) // 2 :] if suggestions[w].text]
         orders = [Order(self.prompts.verification(w, suggestions[w]), [w]) for w in weaker]
-        for parent, child in zip(
-            weaker, breed(self.lab, orders, self.options.repairs), strict=False
-        ):
+        children = breed(self.lab, orders, self.options.repairs)
+        for parent, child in zip(weaker, children, strict=False):
             if child is None or child.fitness == parent.fitness:
                 continue
             suggestion = suggestions[parent]

@@ -7,6 +7,7 @@ import pytest
 
 import heurion
 from heurion.cli.summary import summarize_check, summarize_result
+from heurion.pipeline import Settings
 from heurion.solving.check import audit
 
 HUGE = 10**20
@@ -116,7 +117,7 @@ def test_both_commands_print_measures_and_remarks():
     lines = "measures   position 1, rest 1\nnote       first[2J\n           second"
     assert result.objectives == {"position": 1, "rest": 1}
     assert summarize_result(result).endswith(lines)
-    assert summarize_check(audit(instance, result, registry=REGISTRY)).endswith(lines)
+    assert summarize_check(audit(instance, result, Settings(), REGISTRY)).endswith(lines)
     with pytest.raises(heurion.InvalidSolution, match="no such position\nnor anything"):
         heurion.check({"values": []}, result, registry=REGISTRY)
 
