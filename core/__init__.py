@@ -21,15 +21,15 @@ from heurion.contracts import (
     Reply,
     Request,
     ScoreSlot,
+    Search,
     SubsetProblem,
     option,
 )
-from heurion.contracts.search import Search
 from heurion.errors import HeurionError, InputError, InvalidSolution
 from heurion.io.files import Source
+from heurion.pipeline import Registry
 from heurion.pipeline.catalog import list_plugins
 from heurion.pipeline.hooks import hookimpl
-from heurion.pipeline.registry import Registry
 from heurion.rules import Output, Rule, Slot
 from heurion.solving.check import check
 from heurion.solving.outputs import OutputError

@@ -22,23 +22,23 @@ import numpy as np
 from heurion.contracts import (
     Advice,
     BatchDecoder,
+    Clock,
     CompiledDecoder,
     LLMBackend,
+    Plugin,
     Problem,
     Request,
+    Search,
     levels_of,
 )
 from heurion.contracts._binding import Binding
-from heurion.contracts.clock import Clock
 from heurion.contracts.decoder import INFEASIBLE
-from heurion.contracts.plugin import Plugin
-from heurion.contracts.search import Search
 from heurion.errors import InputError, InvalidSolution
 from heurion.io.files import Source, StrPath
 from heurion.llm import Client
-from heurion.pipeline import Budget, Pipeline, Settings
+from heurion.pipeline import Budget, Pipeline, Registry, Settings, installed
 from heurion.pipeline.catalog import describe_options
-from heurion.pipeline.registry import Registry, installed, vet_options
+from heurion.pipeline.registry import vet_options
 from heurion.solving.inputs import locate, read_instance
 from heurion.solving.runner import consult, execute, run_search
 from heurion.solving.scoring import score

@@ -10,9 +10,8 @@ import attrs
 
 from heurion.batch.workers.attachments import Attachments
 from heurion.errors import InputError
-from heurion.pipeline import Pipeline
+from heurion.pipeline import Pipeline, Registry
 from heurion.pipeline.options import as_table
-from heurion.pipeline.registry import Registry
 from heurion.rules import Rule
 
 Inputs = dict[str, Any]

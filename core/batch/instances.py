@@ -10,9 +10,8 @@ import attrs
 
 from heurion.errors import InputError
 from heurion.io.files import OPENERS, Source, expand_home
-from heurion.pipeline import Setting, Settings
+from heurion.pipeline import Registry, Setting, Settings
 from heurion.pipeline.options import convert
-from heurion.pipeline.registry import Registry
 from heurion.solving.inputs import builtin_instance
 
 RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")

@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from heurion.io.terminal import say
-from heurion.pipeline import Settings
-from heurion.pipeline.registry import Registry, installed
+from heurion.pipeline import Registry, Settings, installed
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked, since whatever opens it has the better message."""

@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.text import Text
 
 from heurion.cli.summary import aligned
-from heurion.evolution.history import Evolution
+from heurion.evolution import Evolution
 
 
 @contextmanager

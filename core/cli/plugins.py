@@ -5,8 +5,8 @@ import textwrap
 import click
 
 from heurion.cli import common
+from heurion.pipeline import Registry
 from heurion.pipeline.catalog import PluginInfo, list_plugins
-from heurion.pipeline.registry import Registry
 
 
 @click.command()

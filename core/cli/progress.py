@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from heurion.contracts.search import Search
+from heurion.contracts import Search
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from heurion.cli import common
 from heurion.cli.common import PATH
 from heurion.errors import InputError
 from heurion.io.files import write_atomically
-from heurion.pipeline.registry import Registry
+from heurion.pipeline import Registry
 
 
 @click.command()

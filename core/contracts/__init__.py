@@ -1,45 +1,30 @@
 """The six kinds of plugin. Each is a frozen attrs class whose fields are its options."""
 
-from heurion.contracts.advisor import Advice, Consultation, LLMAdvisor
-from heurion.contracts.assignment import AssignmentProblem
-from heurion.contracts.backend import LLMBackend, Reply, Request
-from heurion.contracts.capabilities import Match
-from heurion.contracts.decoder import BatchDecoder, CompiledDecoder, Decoder, Kernel
-from heurion.contracts.evolver import HeuristicEvolver
-from heurion.contracts.learning import Features, ScoreSlot
-from heurion.contracts.metaheuristic import Metaheuristic
-from heurion.contracts.objective import Estimate, Levels, Objective, levels_of
-from heurion.contracts.permutation import PermutationProblem
-from heurion.contracts.plugin import Plugin, option
-from heurion.contracts.problem import Problem
-from heurion.contracts.search import Search
-from heurion.contracts.subset import SubsetProblem
-
-__all__ = [
-    "Advice",
-    "AssignmentProblem",
-    "BatchDecoder",
-    "CompiledDecoder",
-    "Consultation",
-    "Decoder",
-    "Estimate",
-    "Features",
-    "HeuristicEvolver",
-    "Kernel",
-    "LLMAdvisor",
-    "LLMBackend",
-    "Levels",
-    "Match",
-    "Metaheuristic",
-    "Objective",
-    "PermutationProblem",
-    "Plugin",
-    "Problem",
-    "Reply",
-    "Request",
-    "ScoreSlot",
-    "Search",
-    "SubsetProblem",
-    "levels_of",
-    "option",
-]
+from heurion.contracts.advisor import Advice as Advice
+from heurion.contracts.advisor import Consultation as Consultation
+from heurion.contracts.advisor import LLMAdvisor as LLMAdvisor
+from heurion.contracts.assignment import AssignmentProblem as AssignmentProblem
+from heurion.contracts.backend import LLMBackend as LLMBackend
+from heurion.contracts.backend import Reply as Reply
+from heurion.contracts.backend import Request as Request
+from heurion.contracts.capabilities import Match as Match
+from heurion.contracts.clock import Clock as Clock
+from heurion.contracts.decoder import BatchDecoder as BatchDecoder
+from heurion.contracts.decoder import CompiledDecoder as CompiledDecoder
+from heurion.contracts.decoder import Decoder as Decoder
+from heurion.contracts.decoder import Kernel as Kernel
+from heurion.contracts.decoder import Vector as Vector
+from heurion.contracts.evolver import HeuristicEvolver as HeuristicEvolver
+from heurion.contracts.learning import Features as Features
+from heurion.contracts.learning import ScoreSlot as ScoreSlot
+from heurion.contracts.metaheuristic import Metaheuristic as Metaheuristic
+from heurion.contracts.objective import Estimate as Estimate
+from heurion.contracts.objective import Levels as Levels
+from heurion.contracts.objective import Objective as Objective
+from heurion.contracts.objective import levels_of as levels_of
+from heurion.contracts.permutation import PermutationProblem as PermutationProblem
+from heurion.contracts.plugin import Plugin as Plugin
+from heurion.contracts.plugin import option as option
+from heurion.contracts.problem import Problem as Problem
+from heurion.contracts.search import Search as Search
+from heurion.contracts.subset import SubsetProblem as SubsetProblem

@@ -20,8 +20,7 @@ from heurion.evolution.configuration import Configuration
 from heurion.evolution.evolve import ENDINGS, conduct
 from heurion.io.files import StrPath
 from heurion.llm import CapReached, after_spending
-from heurion.pipeline import Setting, Settings
-from heurion.pipeline.registry import Registry, installed
+from heurion.pipeline import Registry, Setting, Settings, installed
 from heurion.solving.result import Result
 
 CASE = "test instances"

@@ -13,10 +13,9 @@ from heurion.errors import InputError, unknown
 from heurion.evolution.options import EvolveOptions
 from heurion.evolution.trials import Trials, choose_trials
 from heurion.io.files import Source
-from heurion.pipeline import Budget, Pipeline, Setting, Settings
+from heurion.pipeline import Budget, Pipeline, Registry, Setting, Settings, choose
 from heurion.pipeline.options import as_table, configure
-from heurion.pipeline.pipeline import as_plugin_table, choose
-from heurion.pipeline.registry import Registry
+from heurion.pipeline.pipeline import as_plugin_table
 
 
 @attrs.frozen(eq=False)

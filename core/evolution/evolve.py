@@ -20,8 +20,7 @@ from heurion.evolution.own_files import settings_for
 from heurion.evolution.record import Record
 from heurion.io.files import StrPath
 from heurion.llm import CapReached, Client
-from heurion.pipeline import Settings
-from heurion.pipeline.registry import Registry, installed
+from heurion.pipeline import Registry, Settings, installed
 
 Watch = Callable[[Evolution, str], None]
 """Is handed the evolution so far and the present activity, at every step."""

@@ -10,9 +10,7 @@ from heurion.contracts import Problem
 from heurion.errors import InputError
 from heurion.evolution.trials import DATE, DATE_PLACEHOLDER, date_in, dated, uses_dates
 from heurion.io.files import Source, StrPath
-from heurion.pipeline import Settings
-from heurion.pipeline.pipeline import choose
-from heurion.pipeline.registry import Registry
+from heurion.pipeline import Registry, Settings, choose
 from heurion.solving.inputs import name_problem
 
 HELD_OUT = 4

@@ -20,8 +20,7 @@ from heurion.evolution.configuration import Configuration
 from heurion.evolution.evolve import Watch, start_evolution
 from heurion.evolution.history import Evolution
 from heurion.io.files import Source, StrPath
-from heurion.pipeline import Settings
-from heurion.pipeline.registry import Registry
+from heurion.pipeline import Registry, Settings
 from heurion.rules import Rule, Slot
 
 Instances = int | Sequence[Any] | None

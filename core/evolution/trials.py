@@ -14,8 +14,7 @@ from heurion.contracts import Problem
 from heurion.errors import InputError
 from heurion.evolution.options import EvolveOptions
 from heurion.io.files import Source
-from heurion.pipeline import Settings
-from heurion.pipeline.registry import Registry
+from heurion.pipeline import Registry, Settings
 
 SPLITS = ("train", "validation", "test")
 MAX_GENERATED = 100_000

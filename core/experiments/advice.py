@@ -9,8 +9,7 @@ import attrs
 
 from heurion.batch.fingerprint import digest
 from heurion.batch.manifest import file_name
-from heurion.contracts import Advice
-from heurion.contracts.clock import Clock
+from heurion.contracts import Advice, Clock
 from heurion.errors import InputError
 from heurion.experiments.cells import PreparedCell
 from heurion.io.files import Source, write_atomically

@@ -6,7 +6,7 @@ import attrs
 
 from heurion.batch.manifest import Cell
 from heurion.batch.workers.attachments import Attachments, unpacked
-from heurion.contracts.clock import Clock
+from heurion.contracts import Clock
 from heurion.experiments.advice import SharedAdvice
 from heurion.experiments.cells import PreparedCell
 from heurion.experiments.logbook import Logbook

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from heurion.batch.records import Run
-from heurion.contracts.search import Search
+from heurion.contracts import Search
 
 FORMAT = 1
 MAX_STOPS = 24

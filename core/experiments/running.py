@@ -19,8 +19,7 @@ from heurion.experiments.call import RunCall
 from heurion.experiments.cells import PreparedCell, prepare_cells
 from heurion.experiments.comparison import setting_of
 from heurion.io.files import StrPath
-from heurion.pipeline import Settings
-from heurion.pipeline.registry import Registry, installed
+from heurion.pipeline import Registry, Settings, installed
 
 MAX_NAMES_SHOWN = 5
 CellAndSeed = tuple[PreparedCell, int]

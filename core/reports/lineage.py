@@ -7,7 +7,7 @@ import numpy as np
 from heurion.charts import specs
 from heurion.charts.saving import INK, MUTED, Spec
 from heurion.charts.specs import BLUE, GREY, RED, WIDTH, layer, number
-from heurion.evolution.history import Candidate, Evolution, fitness_of
+from heurion.evolution import Candidate, Evolution, fitness_of
 from heurion.reports.advice import shorten
 from heurion.reports.sampling import spread
 from heurion.reports.tables import Column, Row, Table

@@ -12,12 +12,7 @@ import attrs
 from heurion.errors import InputError, unknown
 from heurion.rules._evaluator import Opcode
 from heurion.rules.across import ACROSS, Group, others
-from heurion.rules.functions import (
-    CONSTANTS,
-    FUNCTIONS,
-    MODULES,
-    SYNONYMS,
-)
+from heurion.rules.functions import CONSTANTS, FUNCTIONS, MODULES, SYNONYMS
 from heurion.rules.lists import LISTS, SUMMARIES, integer, items
 from heurion.rules.program import Builder, Refusal
 from heurion.rules.values import Helper, Names, Selection, Value, choose, combine, number, split

@@ -7,9 +7,7 @@ from typing import Any
 from heurion.contracts import Problem
 from heurion.errors import InvalidSolution
 from heurion.io.files import Source, StrPath
-from heurion.pipeline import Settings
-from heurion.pipeline.pipeline import choose
-from heurion.pipeline.registry import Registry, installed
+from heurion.pipeline import Registry, Settings, choose, installed
 from heurion.solving.inputs import admitting_guess, locate, name_problem, read_instance
 from heurion.solving.outputs import is_table
 from heurion.solving.result import Result

@@ -14,9 +14,8 @@ import attrs
 from heurion.contracts import Match, Problem
 from heurion.errors import InputError
 from heurion.io.files import Source
-from heurion.pipeline import Setting, Settings
+from heurion.pipeline import Registry, Setting, Settings
 from heurion.pipeline.options import configure, named_paths
-from heurion.pipeline.registry import Registry
 
 _SELF_DESCRIBING = (".csv", ".json", ".ods", ".tsv", ".xls", ".xlsm", ".xlsx")
 

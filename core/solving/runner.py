@@ -11,9 +11,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, Consultation, Objective
-from heurion.contracts.clock import Clock
-from heurion.contracts.search import Search
+from heurion.contracts import Advice, Clock, Consultation, Objective, Search
 from heurion.errors import HeurionError, InputError, InvalidSolution
 from heurion.llm import Client
 from heurion.pipeline import Budget, Pipeline

@@ -5,14 +5,11 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from heurion.contracts import Problem
-from heurion.contracts.clock import Clock
-from heurion.contracts.search import Search
+from heurion.contracts import Clock, Problem, Search
 from heurion.errors import InputError, InvalidSolution
 from heurion.io.files import Source, StrPath
-from heurion.pipeline import Pipeline, Settings
+from heurion.pipeline import Pipeline, Registry, Settings, installed
 from heurion.pipeline.pipeline import COMMAND_TABLES
-from heurion.pipeline.registry import Registry, installed
 from heurion.solving.inputs import admitting_guess, locate, name_problem, read_instance
 from heurion.solving.outputs import Outputs, is_table
 from heurion.solving.result import RESULT, Result

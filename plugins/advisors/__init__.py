@@ -1,7 +1,6 @@
 """Advisors, which give each item of an instance a prior. They know no particular problem."""
 
-from heurion.contracts import LLMAdvisor
-from heurion.pipeline.hooks import hookimpl
+from heurion import LLMAdvisor, hookimpl
 from heurion.plugins.advisors.controls import Fixed, Random, Tuned
 from heurion.plugins.advisors.file import File
 from heurion.plugins.advisors.llm import Llm

@@ -7,10 +7,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, Consultation, option
-from heurion.contracts.decoder import Vector
-from heurion.errors import InputError, require
-from heurion.io.files import Source
+from heurion import Advice, Consultation, InputError, Source, option
+from heurion.contracts import Vector
+from heurion.errors import require
 from heurion.plugins.advisors.replies import answer_names, parse, recorded_text
 from heurion.plugins.advisors.weights import Formula, Weights, WeightsAdvisor
 

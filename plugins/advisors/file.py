@@ -8,11 +8,10 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, Consultation, LLMAdvisor, option
-from heurion.contracts.decoder import Vector
+from heurion import Advice, Consultation, LLMAdvisor, Source, option
+from heurion.contracts import Vector
 from heurion.io.cells import tidy
 from heurion.io.columns import Table
-from heurion.io.files import Source
 from heurion.io.numbers import Numbers, is_number
 from heurion.io.tables import sheets
 

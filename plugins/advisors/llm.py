@@ -4,15 +4,15 @@ from typing import Literal
 
 import attrs
 
-from heurion.contracts import (
+from heurion import (
     Advice,
     AssignmentProblem,
     Consultation,
+    HeurionError,
     PermutationProblem,
     Request,
     option,
 )
-from heurion.errors import HeurionError
 from heurion.llm import TruncatedPrompt, UnusableReply
 from heurion.plugins.advisors.prompt import Example, Prompt
 from heurion.plugins.advisors.replies import parse

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.contracts.decoder import Vector
+from heurion.contracts import Vector
 from heurion.plugins.advisors.replies import answer_names
 from heurion.plugins.advisors.weights import one_digit
 

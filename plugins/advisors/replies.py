@@ -3,7 +3,7 @@
 import json
 import re
 
-from heurion.io.files import Source
+from heurion import Source
 from heurion.plugins.advisors.weights import Weights
 
 _MARKUP = re.compile(r"""[\\{}$`"']|\*\*|^[ \t]*(?:[-*]|\d+\.)[ \t]""", re.MULTILINE)

@@ -3,8 +3,7 @@
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, Consultation, LLMAdvisor
-from heurion.errors import InputError
+from heurion import Advice, Consultation, InputError, LLMAdvisor
 
 
 @attrs.frozen

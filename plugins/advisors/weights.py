@@ -6,9 +6,8 @@ from typing import Any, Literal, Self
 import attrs
 import numpy as np
 
-from heurion.contracts import Advice, Consultation, Features, LLMAdvisor, option
-from heurion.contracts.decoder import Vector
-from heurion.errors import HeurionError
+from heurion import Advice, Consultation, HeurionError, LLMAdvisor, option
+from heurion.contracts import Features, Vector
 
 
 @attrs.frozen

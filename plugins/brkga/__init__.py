@@ -1,7 +1,6 @@
 """The biased random-key genetic algorithm. It knows no particular problem."""
 
-from heurion.contracts import Metaheuristic
-from heurion.pipeline.hooks import hookimpl
+from heurion import Metaheuristic, hookimpl
 from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.brkga.solvers import Brkga, Direct, DiverseBrkga

@@ -8,10 +8,9 @@ from time import perf_counter
 
 import numpy as np
 
-from heurion.contracts import BatchDecoder, CompiledDecoder, Decoder
+from heurion.contracts import BatchDecoder, CompiledDecoder, Decoder, Search, Vector
 from heurion.contracts._binding import Binding
-from heurion.contracts.decoder import Vector, decode_and_offer, offer_decoded
-from heurion.contracts.search import Search
+from heurion.contracts.decoder import decode_and_offer, offer_decoded
 from heurion.plugins.brkga._islands import Islands
 
 MIN_SECONDS_PER_THREAD = 0.0003

@@ -6,11 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from heurion.contracts import Advice, Decoder
+from heurion import Advice, Decoder, InputError, Search
+from heurion.contracts import Vector
 from heurion.contracts.advisor import checked_prior
-from heurion.contracts.decoder import Vector
-from heurion.contracts.search import Search
-from heurion.errors import InputError
 from heurion.plugins.brkga._islands import Islands
 from heurion.plugins.brkga.evaluation import evaluation_for
 from heurion.plugins.brkga.parameters import Parameters

@@ -5,8 +5,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from heurion.contracts import option
-from heurion.contracts.decoder import Vector
+from heurion.contracts import Vector, option
 from heurion.plugins.brkga._islands import MAX_PARENTS
 
 

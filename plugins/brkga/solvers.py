@@ -5,10 +5,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from heurion.contracts import Metaheuristic
+from heurion import Metaheuristic, Search
 from heurion.contracts.advisor import checked_prior
 from heurion.contracts.decoder import decode_and_offer
-from heurion.contracts.search import Search
 from heurion.plugins.brkga.generations import Generations
 from heurion.plugins.brkga.parameters import Parameters
 

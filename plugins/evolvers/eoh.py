@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from heurion.evolution import Candidate, Laboratory
-from heurion.evolution.history import distinct
+from heurion.evolution import Candidate, Laboratory, distinct
 from heurion.plugins.evolvers.offspring import Order, breed
 from heurion.plugins.evolvers.options import EoH
 from heurion.plugins.evolvers.prompts import Prompts

@@ -9,8 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from heurion import Slot
-from heurion.evolution import Answer, Candidate, Laboratory
-from heurion.evolution.history import distinct
+from heurion.evolution import Answer, Candidate, Laboratory, distinct
 from heurion.plugins.evolvers.options import Mutation
 from heurion.rules.compiler import main_function
 

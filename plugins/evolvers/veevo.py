@@ -7,8 +7,7 @@ to the model, and one more for each step that needs repairs.
 import math
 from itertools import combinations
 
-from heurion.evolution import Candidate, Laboratory, Suggestion
-from heurion.evolution.history import distinct, fitness_of
+from heurion.evolution import Candidate, Laboratory, Suggestion, distinct, fitness_of
 from heurion.plugins.evolvers.offspring import Offspring, Order, breed, evaluate_replies
 from heurion.plugins.evolvers.options import VeEvo
 from heurion.plugins.evolvers.prompts import MUTATIONS, Prompts, as_memory, as_suggestion
