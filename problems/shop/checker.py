@@ -72,7 +72,6 @@ class _Audit:
         self.forbid(foreign, lambda _: "is on a machine that cannot process it")
         qualified = shop.can_staff(np.where(foreign, 0, option), worker)
         self.forbid(~foreign & ~qualified, lambda _: "lacks a worker who can do it there")
-        self.forbid(self.end < self.start, lambda _: "ends before it starts")
         self.forbid(self.end >= NEVER, lambda _: "finds no open time in its calendars")
 
     def check_releases(self) -> None:
@@ -125,10 +124,11 @@ class _Audit:
         def explain(op: int) -> str:
             span = f"from {labels.moment(self.start[op])} to {labels.moment(self.end[op])}"
             if worked[op] != elapsed[op]:
-                span += f", which is {labels.show(worked[op])} of open time"
-            return f"runs {span}, but takes {labels.show(duration[op])}"
+                span += f", which is {labels.length(worked[op])} of open time"
+            return f"runs {span}, but takes {labels.length(duration[op])}"
 
-        self.forbid(worked != duration, explain)
+        self.forbid(elapsed < 0, lambda _: "ends before it starts")
+        self.forbid((worked != duration) & (elapsed >= 0), explain)
         self.forbid(shop.unbroken & (worked < elapsed), lambda _: "pauses, which it may not")
 
     def check_machines(self) -> None:
@@ -143,7 +143,7 @@ class _Audit:
                 (self.start >= free) & (available < setup),
                 lambda op: (
                     f"starts at {shop.labels.moment(self.start[op])}, but the setup of machine"
-                    f" {shop.labels.machines[machine[op]]!r} takes {shop.labels.show(setup[op])}"
+                    f" {shop.labels.machines[machine[op]]!r} takes {shop.labels.length(setup[op])}"
                     f" of open time from {shop.labels.moment(free[op])}"
                 ),
             )

@@ -80,7 +80,7 @@ def _why_closed(shop: Shop, operation: int, option: int, worker: int, ready: int
     are, together = ("are", " together") if len(calendars) > 1 else ("is", "")
     if never_open(*calendars.values()):
         return f"{who} are never open together"
-    needs = f"for {labels.show(shop.duration[option])}"
+    needs = f"for {labels.length(shop.duration[option])}"
     if shop.unbroken[operation]:
         return f"it may not pause, and {who} {are} never open{together} {needs} at a stretch"
     return f"{who} {are} not open{together} {needs} from {labels.moment(ready)} on"

@@ -38,6 +38,10 @@ class Labels:
         """
         return ticks / 10**self.decimals if self.decimals else ticks
 
+    def length(self, ticks: int) -> str:
+        """Returns a length of time for a message, with its unit if the shop has dates."""
+        return f"{ticks} min" if self.origin else str(self.show(ticks))
+
     def moment(self, ticks: Any) -> Any:
         """Returns a point in time, or an array of them, as results give it.
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from heurion.errors import InvalidSolution
+from heurion.problems.shop import checker
 from heurion.problems.shop._timing import Timing
 from heurion.problems.shop.arrays import MAX_HORIZON, NONE, Indices, Times, indices, runs
 from heurion.problems.shop.labels import Labels, Name
@@ -172,15 +174,20 @@ def fit_ticks(shop: Shop, times: NDArray[np.float64]) -> tuple[Shop, Times]:
 def load(shop: Shop, records: Sequence[Record]) -> Schedule:
     """Returns the schedule that the records state, for the checker to judge.
 
-    Raises `InvalidSolution` with every record that does not belong to the shop or is missing.
+    If a record is missing or does not fit the shop, there is no such schedule. `InvalidSolution`
+    then lists those, and all constraints that the other records break.
     """
     operation, option, worker = identify(shop, records)
     faults = [
-        _misfit(records[row], operation[row] != NONE)
+        _misfit(shop, records[row], operation[row])
         for row in np.flatnonzero(option == NONE)[:MAX_LISTED]
     ]
     missing = np.setdiff1d(np.arange(shop.operations), operation)
     faults += [f"{shop.mention(each)} is missing" for each in missing[:MAX_LISTED]]
+    if faults and (fits := option != NONE).any():
+        part, _ = shop.restrict(np.sort(operation[fits]), shop.opening)
+        rest = load(part, list(compress(records, fits)))
+        faults += checker.faults(rest.shop or part, rest)
     if faults:
         raise InvalidSolution(*faults)
 
@@ -194,10 +201,13 @@ def load(shop: Shop, records: Sequence[Record]) -> Schedule:
     return Schedule(order, option[row], start[row], end[row], worker[row], fine)
 
 
-def _misfit(record: Record, exists: bool) -> str:
-    job, operation, machine, _, _, worker = record
+def _misfit(shop: Shop, record: Record, operation: int) -> str:
+    job, name, machine, _, _, worker = record
+    if operation == NONE:
+        return f"operation {name!r} of job {job!r} does not exist"
     where = "without a machine" if machine is None else f"on machine {machine!r}"
     if worker is not None:
         where += f" with worker {worker!r}"
-    fault = f"cannot run {where}" if exists else "does not exist"
-    return f"operation {operation!r} of job {job!r} {fault}"
+    elif shop.crew[slice(*shop.first_option[operation : operation + 2])].all():
+        where += " without a worker"
+    return f"{shop.mention(operation)} cannot run {where}"

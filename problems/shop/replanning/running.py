@@ -38,10 +38,13 @@ def work_left(shop: Shop, begun: Schedule, is_running: Mask, is_counted: Mask, n
 def carry_on(shop: Shop, begun: Schedule, is_running: Mask, now: int) -> None:
     """Puts off these operations' ends in `begun` until the work that is left is done.
 
-    One that needs a worker and has none gets the free one of its crew who ends it soonest.
+    One that needs a worker and has none gets the free one of its crew who ends it soonest. Several
+    on one machine go on in turn, in the order of their starts.
     """
     timing, busy = Timing(shop), set(begun.worker[is_running].tolist())
-    for operation in np.flatnonzero(is_running & (shop.duration[begun.option] > 0)).tolist():
+    operations = np.flatnonzero(is_running & (shop.duration[begun.option] > 0))
+    free: dict[int, int] = {}
+    for operation in sorted(operations.tolist(), key=begun.start.__getitem__):
         option, worker = int(begun.option[operation]), int(begun.worker[operation])
         crew = (
             shop.crews[shop.crew[option]] if shop.duration[option] > shop.unattended[option] else ()
@@ -49,14 +52,17 @@ def carry_on(shop: Shop, begun: Schedule, is_running: Mask, now: int) -> None:
         choice = (
             [worker] if worker in crew else [each for each in crew if each not in busy] or [NONE]
         )
-        ready = times([max(now, begun.start[operation])] * len(choice))
-        ends = timing.spans(indices([option] * len(choice)), indices(choice), ready)[:, 1]
+        ready = max(free.get(shop.machine[option], now), begun.start[operation])
+        readies = times([ready] * len(choice))
+        ends = timing.spans(indices([option] * len(choice)), indices(choice), readies)[:, 1]
         if ends.min() >= NEVER:
             raise InputError(f"{shop.mention(operation)} is running, but can never go on")
         if crew:
             begun.worker[operation] = choice[ends.argmin()]
             busy.add(choice[ends.argmin()])
         begun.end[operation] = max(begun.end[operation], ends.min())
+        if shop.machine[option] != NONE:
+            free[shop.machine[option]] = begun.end[operation]
 
 
 def _worked(shop: Shop, option: int, worker: int, start: int, now: int) -> int:

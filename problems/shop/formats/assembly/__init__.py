@@ -55,6 +55,11 @@ def assemble(reading: Reading) -> Shop:
     attended = np.where(is_setup_only, whole(setup)[entry], duration)
     crew[(attended == 0) & (duration > 0)] = 0
 
+    # Of two such options the search would take the quicker, though the other may be the true one.
+    is_repeat = ~np.diff([operation, machine, crew], prepend=NONE).any(axis=0) & (machine != NONE)
+    cause = "names a machine that another row of this step names too"
+    reading.faults.in_cells(steps.table.either("machine", "centre"), row[is_repeat], cause)
+
     numbers = {ALWAYS: 0}
     calendar = indices([numbers.setdefault(each, len(numbers)) for each in calendars.by_resource()])
     option_calendar = np.zeros(len(row), np.int32)

@@ -7,8 +7,9 @@ import numpy as np
 from heurion.io.cells import MISSING
 from heurion.problems.shop.arrays import NEVER, Floats, Indices, Times, indices, times
 from heurion.problems.shop.formats.assembly.steps import Steps
-from heurion.problems.shop.formats.cells.names import ABSENT
+from heurion.problems.shop.formats.cells.names import ABSENT, Places
 from heurion.problems.shop.formats.tables.clock import whole
+from heurion.problems.shop.formats.tables.notes import few
 from heurion.problems.shop.formats.tables.reading import Reading
 from heurion.problems.shop.formats.tables.roles import ShopTable
 from heurion.problems.shop.precedence import Precedence
@@ -71,10 +72,19 @@ class Orders:
         children = np.flatnonzero(~np.isnan(parent))
         if not len(children) and not wait.any():
             return None
+        self._require_no_cycle(children, parent[children])
         chains = Precedence.chains(self._job)
         earlier = np.append(chains.earlier, first[children + 1] - 1)
         later = np.append(chains.later, first[parent[children].astype(int)])
         return Precedence(len(self._job), earlier, later, wait[earlier])
+
+    def _require_no_cycle(self, children: Places, parents: Floats) -> None:
+        jobs = self._steps.jobs
+        cycle = Precedence(len(jobs), children, parents, np.zeros(len(children))).cycle()
+        cause = f"closes a cycle, so none of {few([jobs.texts[job] for job in cycle])} can begin"
+        for table in self._tables if len(cycle) > 1 else ():
+            rows = np.isin(jobs.find(table["job"]), cycle) & table["parent"].where()
+            self._reading.faults.in_cells(table["parent"], rows, cause)
 
     def _gather(self, role: str) -> Floats:
         return self._reading.gather(self._tables, self._steps.jobs, role)

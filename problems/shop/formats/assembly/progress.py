@@ -121,6 +121,13 @@ class Progress:
         worker = only(table["operator"], self._operators.called)
         start, end = (clock.in_unit(table.numbers(role)) for role in ("start", "end"))
         faults.in_cells(table["end"], end < start, "is before the start")
+        latest = np.where(status >= Status.DONE, np.fmax(start, end), start)
+        is_ahead = rows & (status >= Status.RUNNING) & (latest > (clock.now or 0))
+        if clock.now is not None and is_ahead.any():
+            lines = few([table.table.lines[row] for row in np.flatnonzero(is_ahead).tolist()])
+            self._reading.remarks.append(
+                f"progress on line {lines} is later than now (is problem.now up to date?)"
+            )
         is_loose = (status == Status.PINNED) & ~table["start"].where() & (machine == NONE)
         faults.at(table.table, is_loose, lambda _: "a pin needs a start, a machine or both")
         stated = (values[rows] for values in (status, machine, worker, start, end))

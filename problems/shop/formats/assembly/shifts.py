@@ -143,7 +143,9 @@ class Calendars:
         if not table.columns.keys().isdisjoint(SCOPES):
             who = faults.filled(table.either(*SCOPES))
             called = partial(self._called, reading.schema.role(who.title) or "")
-            resolve = partial(self._machines.places.resolve, called=called, everything=everyone)
+            known = [*self._machines.places.texts, *self._operators.names, *self._names.texts]
+            names = NameIndex("machine, work centre, operator or calendar", known)
+            resolve = partial(names.resolve, called=called, everything=everyone)
             resources = who.cells(faults.parse(who, resolve))
         is_open = reading.choices(table["status"], one_of(IS_OPEN, "closed or open")) == 1
         faults.filled(table["from"])

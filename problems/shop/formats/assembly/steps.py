@@ -13,7 +13,7 @@ from heurion.problems.shop.formats.cells.names import NameIndex, Places, require
 from heurion.problems.shop.formats.cells.words import read_statuses
 from heurion.problems.shop.formats.tables.notes import few
 from heurion.problems.shop.formats.tables.reading import Reading
-from heurion.problems.shop.formats.tables.roles import ShopTable
+from heurion.problems.shop.formats.tables.roles import ShopTable, missing_column
 from heurion.problems.shop.replanning.facts import Status
 from heurion.problems.shop.validation import oversize
 
@@ -88,7 +88,8 @@ def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]
     """Returns the orders that are still to be made, and the part of each."""
     faults, tables = reading.faults, reading.of("orders", having="part")
     if not tables:
-        faults.add(reading.of("orders")[0].table.error("the column 'part' is missing"))
+        [orders, *_] = reading.of("orders")
+        faults.add(orders.table.error(missing_column("part", [c.title for c in orders.spare])))
         faults.stop_if_any()
     NameIndex.of("job", [faults.filled(table["job"]) for table in tables], faults)
     part_of: dict[str, int] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from heurion.errors import InputError
 from heurion.io.columns import Table
 from heurion.io.headers import key
 from heurion.io.tables import Sheet
@@ -109,7 +110,7 @@ class Contents:
                 " operation, work centre, run). If they are in another file, add --set"
                 " problem.routings=FILE; `heurion template shop.xlsx` writes an example"
             )
-            notes.faults.add(first.error(cause))
+            notes.faults.add(InputError(cause, first.place.removesuffix(f", sheet {first.name!r}")))
             return
         for table in found[1:]:
             name = table.sheet.name

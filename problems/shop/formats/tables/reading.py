@@ -1,13 +1,13 @@
 """The tables of one shop, with their columns understood and their numbers and times read."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from heurion.io.columns import Column
+from heurion.io.columns import Column, Table
 from heurion.io.headers import key
 from heurion.io.numbers import is_number
 from heurion.problems.shop.arrays import Floats
@@ -18,7 +18,7 @@ from heurion.problems.shop.formats.tables.clock import Clock, decimals_of
 from heurion.problems.shop.formats.tables.contents import Contents
 from heurion.problems.shop.formats.tables.notes import Notes, few
 from heurion.problems.shop.formats.tables.roles import Ignored, ShopTable, assign
-from heurion.problems.shop.formats.tables.schema import AMOUNTS, LENGTHS, MOMENTS, Schema
+from heurion.problems.shop.formats.tables.schema import AMOUNTS, LENGTHS, MOMENTS, TITLES, Schema
 from heurion.problems.shop.formats.tables.sheets import Page
 from heurion.problems.shop.formats.tables.unused import guard
 
@@ -35,6 +35,7 @@ class Reading(Notes):
         contents = Contents(pages, self)
         found = [assign(*pair, schema, self.ignored, self.faults) for pair in contents.tables]
         self.tables = [table for table in found if table is not None]
+        self._note_idle_mappings(options.columns or {}, [table for _, table in contents.tables])
         if self.of("operations", "routings"):  # or else a spare column may be the missing one
             guard(self.tables, contents.headless, self)
         now = contents.now if options.now is None else options.now
@@ -89,6 +90,11 @@ class Reading(Notes):
             digests.append(hashlib.sha256(ascii((roles, cells)).encode()).digest())
         # The letter keeps a spreadsheet from seeing a number.
         return "h" + hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:15]
+
+    def _note_idle_mappings(self, columns: Mapping[str, str], tables: Sequence[Table]) -> None:
+        """Notes the entries of `problem.columns` that fit no title, since they may be misspelt."""
+        used = {own[0] for t in tables for title in t.titles if (own := self.schema.own(title))}
+        self.unused += [f"problem.columns.{n}" for n in columns if TITLES.role(n) not in used]
 
     def _read_amounts(self) -> int:
         """Reads the plain numbers. Returns the decimals that quantities add to times."""

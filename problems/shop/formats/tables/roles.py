@@ -100,7 +100,7 @@ def assign(
     spare = [c for c in table.columns if c not in found.values() and any(c.texts)]
     missing = [group[0] for group in about.required if found.keys().isdisjoint(group)]
     for role in missing:
-        cause = _missing(role, [column.title for column in claims[None] if column.title])
+        cause = missing_column(role, [column.title for column in claims[None] if column.title])
         if table.sheet.name and kind not in ("operations", "routings", "orders", "plan"):
             cause += f"; or pass over this sheet: {ignored.option(table.sheet.name)}"
         faults.add(table.error(cause))
@@ -117,11 +117,14 @@ def _best(rivals: list[Column], role: str, schema: Schema) -> list[Column]:
     return [column for column in rivals if rank(column) == min(map(rank, rivals))]
 
 
-def _missing(role: str, titles: list[str]) -> str:
+def missing_column(role: str, titles: list[str]) -> str:
+    """Returns the message for a role that no column has, given the titles that have no role."""
     if not titles:
         return f"the column {role!r} is missing"
     [guess] = get_close_matches(role, titles, n=1) or (titles if len(titles) == 1 else ["TITLE"])
+    # Mapped as a duration, a time per piece would be taken for that of the whole order.
+    per_piece = f", or for a time per piece {mapping('run', guess)}" if role == "duration" else ""
     return (
         f"the column {role!r} is missing. If it is among {', '.join(map(repr, titles[:12]))},"
-        f" say which: {mapping(role, guess)}"
+        f" say which: {mapping(role, guess)}{per_piece}"
     )

@@ -376,7 +376,7 @@ def test_a_sheet_of_constraints_is_refused_until_the_user_waives_it():
         (OPERATIONS + "Pin,1,Saw/Lathe,1", "line 7: machine 'Saw/Lathe' lists"),
         (
             OPERATIONS + "Gear,10,Saw,3",
-            "line 7: operation 10 of job 'Gear' lists machine 'Saw' twice",
+            "line 7: machine 'Saw' names a machine that another row of this step names too",
         ),
         (with_column("due", "1", "2"), "line 3: due '2' differs"),
         (OPERATIONS + "job,release\nGaer,1", "line 8: unknown job 'Gaer'; did you mean 'Gear'?"),

@@ -156,7 +156,11 @@ def test_one_run_reports_all_that_is_wrong():
         (week().replace(" (h)", ""), NOW, "problem.columns.setup=Setup (min)"),
         (week().replace('"TURN, BENCH"', "TURN"), NOW, "'Bench' needs an operator, but none"),
         (week().replace(",Pump,", ",Pomp,"), NOW, "'Pomp' is not among the orders"),
-        (week().replace("2027-03-25,", "2027-03-25,Shaft"), NOW, "form a cycle"),
+        (
+            week().replace("2027-03-25,", "2027-03-25,Shaft"),
+            NOW,
+            "line 2: Parent Order 'Shaft' closes a cycle",
+        ),
         (week().replace("S,20,", "S,10,"), NOW, "'Harden' shares its number with another step"),
         (week().replace("Setup (h)", "Setup (days)"), NOW, "whole days or in working days"),
         (week().replace(",100,", ",,"), NOW, "line 4: this order has no quantity"),
@@ -295,3 +299,56 @@ def test_the_template_solves_as_it_stands_and_replaces_nothing(tmp_path):
     )
     assert heurion.solve(path, settings=BY_DUE_DATE, iterations=1).objective == 0
     assert "never replaces" in str(CliRunner().invoke(app, ["template", str(path)]).exception)
+
+
+def test_steps_that_run_on_one_machine_go_on_in_turn(tmp_path):
+    progress = "order,operation,status,start,quantity done\n"
+    progress += "Spare,10,running,2027-03-19 20:00,80\nShaft,10,running,2027-03-19 19:00,5\n"
+    found = spans(solved(tmp_path, week(progress=progress)))
+    assert (found["Shaft10"][1], found["Spare10"][1]) == ("22T06:31", "22T08:32")
+
+
+def test_progress_that_is_later_than_now_is_pointed_out():
+    progress = "order,operation,status,start,end\nSpare,10,done,2027-03-22 06:00,2027-03-22 09:00\n"
+    assert "line 23 is later than now" in summarize(read(week(progress=progress), now=NOW))
+    assert "later than now" not in summarize(read(week(progress=progress), now="2027-03-22 09:00"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        (
+            {"routings": WEEK["routings"] + "P,10,Fit,BENCH,0,20,\n"},
+            "line 10: Work Centre 'BENCH' names a machine that another row of this step names too",
+        ),
+        ({"exceptions": "Machine,From,To\nAnne,2027-03-22,2027-03-23\n"}, "did you mean 'Ann'?"),
+        ({"orders": WEEK["orders"].replace("Item Code", "Teil")}, "--set problem.columns.part="),
+        (
+            {"routings": "Item,Seq,Work Centre,Zeit\nS,10,TURN,6\nP,10,BENCH,30\n"},
+            "for a time per piece --set problem.columns.run=Zeit",
+        ),
+    ],
+)
+def test_a_slip_is_named_where_it_stands(changes, message):
+    assert message in refusal(week(**changes), now=NOW)
+
+
+def test_a_mapping_that_fits_no_title_is_listed_as_not_used():
+    shop = read(week(), now=NOW, columns={"family": "Colour", "job": "Work Order"})
+    assert "not used: problem.columns.family, 'Customer'" in summarize(shop)
+
+
+def test_check_goes_on_past_rows_that_do_not_fit(tmp_path):
+    result = solved(tmp_path, week())
+    rows = {row["job"] + row["operation"]: row for row in result.solution["operations"]}
+    rows["Pump10"]["worker"] = None
+    rows["Spare10"]["end"] = "2027-03-22T16:00"
+    rows["Shaft20"]["end"] = "2027-03-22T06:00"
+    with pytest.raises(heurion.InvalidSolution) as caught:
+        heurion.check(tmp_path / "week.csv", result)
+    assert caught.value.args == (
+        "operation 10 of job 'Pump' cannot run on machine 'Bench' without a worker",
+        "operation 20 of job 'Shaft' ends before it starts",
+        "operation 10 of job 'Spare' runs from 2027-03-22T06:00 to 2027-03-22T16:00, but takes"
+        " 635 min",
+    )
