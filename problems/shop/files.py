@@ -190,5 +190,5 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
         if shop.labels.origin:
             lines["ends"] = when(shop, schedule.end.max())
         if Background.of(shop).earlier and Background.of(shop).tables:
-            lines |= Changes.of(shop, schedule).summary(shop)
+            lines |= Changes(shop, schedule).summary()
         return lines

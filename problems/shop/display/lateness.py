@@ -4,7 +4,7 @@ import numpy as np
 
 from heurion.problems.shop._timing import Timing
 from heurion.problems.shop.arrays import NEVER, NONE, Times, indices, runs
-from heurion.problems.shop.display.wording import in_words, some, when
+from heurion.problems.shop.display.wording import delays, in_words, when
 from heurion.problems.shop.feasibility import ways
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import job_ends
@@ -15,24 +15,17 @@ def summary(shop: Shop, schedule: Schedule, by_due_date: Schedule | None) -> dic
     """Returns lines on a whole plan's orders, and on how sorting by due date compares."""
 
     def total(lateness: Times) -> str:
-        late = np.count_nonzero(lateness > 0)
-        return (
-            f"{late} late, by {in_words(shop, lateness.clip(0).sum())} in all"
-            if late
-            else "none late"
-        )
+        late, delay = np.count_nonzero(lateness > 0), in_words(shop, lateness.clip(0).sum())
+        return f"{late} late, by {delay} in all" if late else "none late"
 
     lateness, promised = job_ends(shop, schedule) - shop.due, np.count_nonzero(shop.due < NEVER)
     late = np.argsort(-lateness, kind="stable")[: np.count_nonzero(lateness > 0)]
     lines = {"orders": f"{promised - len(late)} of {promised} on time, {total(lateness)}"}
     if len(late):
-        lines["late"] = some(
-            late, lambda j: f"{shop.labels.jobs[j]} by {in_words(shop, lateness[j])}"
-        )
+        lines["late"] = delays(shop, late, lateness)
     if by_due_date is not None:
-        lines["compare"] = (
-            f"sorting by due date gives {total(job_ends(shop, by_due_date) - shop.due)}"
-        )
+        simple = total(job_ends(shop, by_due_date) - shop.due)
+        lines["compare"] = f"sorting by due date gives {simple}"
     return lines
 
 

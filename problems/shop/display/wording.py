@@ -25,7 +25,12 @@ def when(shop: Shop, tick: int) -> str:
     return str(shop.labels.moment(tick)).replace("T", " ")
 
 
-def some(jobs: Any, describe: Callable[[int], str]) -> str:
-    """Returns a list of the first few of these jobs, and a count of the rest."""
-    more = [f"and {len(jobs) - MAX_NAMED} more"] if len(jobs) > MAX_NAMED else []
-    return ", ".join([*map(describe, jobs[:MAX_NAMED].tolist()), *more])
+def few(items: Any, most: int = 3, describe: Callable[[Any], str] = str) -> str:
+    """Returns the first of these in a list, and a count of the rest."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(describe, items[:most])) + more
+
+
+def delays(shop: Shop, jobs: Any, delay: Any) -> str:
+    """Returns a list such as `A by 3 h, B by 1 h` of these jobs, given each job's delay."""
+    return few(jobs, MAX_NAMED, lambda j: f"{shop.labels.jobs[j]} by {in_words(shop, delay[j])}")

@@ -41,15 +41,15 @@ CARRIED = ("part", "quantity", "priority", "parent", "centre", "family")
 
 def assemble(reading: Reading) -> Shop:
     """Returns what is left to plan of the shop, or raises an error with all that is wrong."""
-    steps = Steps.read(reading)
-    orders, machines = Orders(reading, steps), Machines(reading, steps)
-    operators = Operators(reading, steps, machines)
+    steps = Steps(reading)
+    orders, machines = Orders(steps), Machines(steps)
+    operators = Operators(steps, machines)
     calendars = Calendars(reading, machines, operators)
-    progress = Progress.read(reading, steps, machines, operators)
+    progress = Progress(steps, machines, operators)
 
     entry, machine = machines.options()
     row, operation = indices(steps.row[entry]), indices(steps.operation[entry])
-    setup, work = read_durations(reading, steps, machines.is_outside, progress)
+    setup, work = read_durations(steps, machines.is_outside, progress)
     duration = whole(setup + work)[entry]
     crews, crew, is_setup_only = operators.crews(row, machine)
     attended = np.where(is_setup_only, whole(setup)[entry], duration)
@@ -66,14 +66,12 @@ def assemble(reading: Reading) -> Shop:
     if WORKING_DAYS.search(steps.table["lead"].title.lower()) and reading.clock.origin:
         option_calendar[machine == NONE] = numbers.setdefault(calendars.weekdays(), len(numbers))
 
-    setups = Setups.read(reading, steps, machines)
+    setups = Setups(steps, machines)
     cause = "this operation needs a family, since its machine has setups"
-    reading.faults.at(
-        steps.table.table, row[setups.lacks_family(operation, machine)], lambda _: cause
-    )
-    available = reading.gather(reading.of("operations", "machines"), machines.names, "available")
+    steps.table.reject_rows(row[setups.lacks_family(operation, machine)], cause)
+    available = reading.gather(machines.names, "available", "operations", "machines")
     job_release, release = orders.releases()
-    due, weight, arcs = orders.due, orders.weights(), orders.arcs()
+    weight, arcs = orders.weights(), orders.arcs()
     reading.faults.stop_if_any()
 
     count, workers = len(machines.names), len(operators.names)
@@ -89,7 +87,7 @@ def assemble(reading: Reading) -> Shop:
         option_calendar=option_calendar,
         family=setups.family,
         release=release,
-        due=due,
+        due=orders.due,
         weight=weight,
         machine_calendar=calendar[:count],
         worker_calendar=calendar[count:],
@@ -98,16 +96,16 @@ def assemble(reading: Reading) -> Shop:
         setup=setups.matrices,
         arcs=arcs,
         opening=Boundary(job_release, np.fmax(available, 0), setups.mounted, times([0] * workers)),
-        labels=_labels(reading, steps, machines, operators, setups),
+        labels=_labels(steps, machines, operators, setups),
     )
     table = steps.table.table
     shop = validate(shop, lambda cause, at: table.error(cause, None if at is None else row[at]))
-    facts, now = progress.facts if progress else None, reading.clock.now
+    facts, now = progress.facts if progress.is_given else None, reading.clock.now
     if facts and now is None:
         now = facts.latest()
     tables = Tables(
         _carried_of_jobs(reading, steps),
-        _carried(steps.table, steps.row[steps.leaders], steps, any(machines.centres)),
+        _carried(steps.table, steps.first_row, steps, any(machines.centres)),
         machines.centres,
         UNITS.get(reading.clock.seconds or 0, ""),
         reading.fingerprint() if shop.extras or now is not None else "",
@@ -115,15 +113,14 @@ def assemble(reading: Reading) -> Shop:
     return Background(shop, tables, facts, now).remainder(facts, now or 0)
 
 
-def _labels(
-    reading: Reading, steps: Steps, machines: Machines, operators: Operators, setups: Setups
-) -> Labels:
+def _labels(steps: Steps, machines: Machines, operators: Operators, setups: Setups) -> Labels:
+    reading = steps.reading
     clock, names = reading.clock, np.array(list(map(as_name, steps.names.texts)), object)
     unit = [f"times in {UNITS[clock.seconds]}"] if clock.seconds else []
     unused = [f"not used: {', '.join(dict.fromkeys(reading.unused))}"] if reading.unused else []
     return Labels(
         jobs=steps.jobs.names,
-        operations=names[steps.names.codes[steps.row[steps.leaders]]].tolist(),
+        operations=names[steps.names.codes[steps.first_row]].tolist(),
         machines=machines.names.names,
         workers=operators.names,
         families=["", *setups.names.names],

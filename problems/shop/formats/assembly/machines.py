@@ -9,7 +9,6 @@ from heurion.io.columns import Column
 from heurion.problems.shop.arrays import NONE, Indices, Mask, indices, offsets, runs
 from heurion.problems.shop.formats.assembly.steps import Steps
 from heurion.problems.shop.formats.cells.names import NameIndex, listed
-from heurion.problems.shop.formats.tables.reading import Reading
 from heurion.problems.shop.validation import oversize
 
 
@@ -19,24 +18,21 @@ class Machines:
     A table of machines with work centres lists them all. Without one, the steps name them.
     """
 
-    def __init__(self, reading: Reading, steps: Steps) -> None:
+    def __init__(self, steps: Steps) -> None:
+        reading, faults = steps.reading, steps.reading.faults
         self._reading, self._steps = reading, steps
         self._place = steps.table.either("machine", "centre")
         self._members = self._read_members()
         """By work centre in lower case, the names of its machines."""
-        faults = reading.faults
-        own = [faults.filled(table["machine"]) for table in reading.of("machines")]
+        own = [table.filled("machine") for table in reading.of("machines")]
         self.is_outside = self._find_outside_work(own)
         """For each row of the table of steps, whether it is outside work."""
         if self._members:
             self.names = NameIndex.of("machine", own, faults)
         else:
-            used = {
-                self._place.texts[code] for code in np.unique(self._place.codes[~self.is_outside])
-            }
-            self.names = NameIndex(
-                "machine", used & set(NameIndex.of("machine", [self._place], faults).texts)
-            )
+            used = {self._place.texts[at] for at in np.unique(self._place.codes[~self.is_outside])}
+            intact = NameIndex.of("machine", [self._place], faults)
+            self.names = NameIndex("machine", used.intersection(intact.texts))
             faults.parse(self._place, lambda text: _require_one(text, used))
             reading.note_strays(self.names, *own)
         self.centres = self._first_centres()
@@ -103,10 +99,8 @@ class Machines:
     def _first_centres(self) -> list[str]:
         centres = [""] * len(self.names)
         for table in self._reading.of("machines", "operations", "routings", having="centre"):
-            machines = self.names.find(table["machine"]).tolist()
-            for machine, centre in dict.fromkeys(
-                zip(machines, table["centre"].read(), strict=True)
-            ):
+            machines, named = self.names.find(table["machine"]).tolist(), table["centre"].read()
+            for machine, centre in dict.fromkeys(zip(machines, named, strict=True)):
                 if machine >= 0 and not centres[machine]:
                     centres[machine] = centre
         return centres

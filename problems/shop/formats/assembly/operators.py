@@ -9,7 +9,6 @@ from heurion.problems.shop.formats.assembly.machines import Machines
 from heurion.problems.shop.formats.assembly.steps import Steps
 from heurion.problems.shop.formats.cells.names import NameIndex
 from heurion.problems.shop.formats.cells.words import ATTENDANCE, Attendance, one_of
-from heurion.problems.shop.formats.tables.reading import Reading
 from heurion.problems.shop.formats.tables.roles import ShopTable
 from heurion.problems.shop.validation import MAX_MACHINES
 
@@ -19,10 +18,11 @@ Crew = tuple[int, ...]
 class Operators:
     """The shop's workers. A row with a size stands for so many, numbered behind its name."""
 
-    def __init__(self, reading: Reading, steps: Steps, machines: Machines) -> None:
+    def __init__(self, steps: Steps, machines: Machines) -> None:
+        reading = steps.reading
         self._reading, self._steps, self._machines = reading, steps, machines
         self._tables = reading.of("operators")
-        columns = [reading.faults.filled(table["operator"]) for table in self._tables]
+        columns = [table.filled("operator") for table in self._tables]
         self._rows = NameIndex.of("operator", columns or [steps.table["operator"]], reading.faults)
         sizes = self._read_sizes()
         self._first = offsets(sizes).tolist()
@@ -44,22 +44,13 @@ class Operators:
 
         `row` and `machine` are by option. An operator who is named on the row does the work.
         """
-        need = self._read_needs()
-        usual = [
-            () if each == Attendance.NONE else crew
-            for each, crew in zip(need, self._qualified(), strict=True)
-        ]
-        self._require_staff(
-            [
-                at
-                for at in np.unique(machine[machine >= 0])
-                if need[at] > Attendance.NONE and not usual[at]
-            ]
-        )
+        need, usual = self._read_needs(), self._qualified()
+        for unattended in np.flatnonzero(need == Attendance.NONE):
+            usual[unattended] = ()
+        used = np.unique(machine[machine >= 0])
+        self._require_staff([at for at in used if need[at] > Attendance.NONE and not usual[at]])
         named = self._steps.table["operator"]
-        chosen = self._reading.faults.parse(
-            named, lambda text: self._rows.resolve(text, self.called)
-        )
+        chosen = self._reading.faults.parse(named, partial(self._rows.resolve, called=self.called))
         numbers: dict[Crew, int] = {(): 0}
         of_machine, of_text = (
             indices([numbers.setdefault(tuple(crew or ()), len(numbers)) for crew in crews])
@@ -70,45 +61,39 @@ class Operators:
         return list(numbers), crew, np.append(need == Attendance.SETUP, False)[machine]
 
     def _read_sizes(self) -> list[int]:
-        size = np.nan_to_num(self._reading.gather(self._tables, self._rows, "size"), nan=1)
+        size = np.nan_to_num(self._reading.gather(self._rows, "size", "operators"), nan=1)
         is_too_many = size.sum() > MAX_MACHINES
         for table in self._tables:
             given = table.numbers("size")
             is_odd = (given % 1 > 0) | ((given > 1) & is_too_many)
-            self._reading.faults.in_cells(table["size"], is_odd, "is not a usual number of people")
+            table.reject_cells("size", is_odd, "is not a usual number of people")
         return [1 if is_too_many else int(each) for each in size]
 
     def _read_needs(self) -> Floats:
         """Returns each machine's `Attendance`, or NaN if it needs whoever can run it."""
-        reading, parse = self._reading, one_of(ATTENDANCE, "all, setup or none")
+        parse = one_of(ATTENDANCE, "all, setup or none")
 
         def needs(table: ShopTable) -> Floats:
-            return reading.choices(table["attendance"], parse)
+            return table.faults.numbers(table["attendance"], parse)
 
-        return reading.gather(reading.of("machines"), self._machines.names, "attendance", needs)
+        return self._reading.gather(self._machines.names, "attendance", "machines", read=needs)
 
     def _qualified(self) -> list[Crew]:
         """Returns who can run each machine. With no column for that, everyone can run all."""
         machines, everything = self._machines, range(len(self._machines.names))
-        resolve = partial(
-            machines.places.resolve,
-            everything=everything,
-            called=partial(machines.called, centre_first=True),
-        )
+        called = partial(machines.called, centre_first=True)
+        resolve = partial(machines.places.resolve, called=called, everything=everything)
         qualified: list[set[int]] = [set() for _ in everything]
         for table in self._tables:
-            skills = table["centre"].cells(self._reading.faults.parse(table["centre"], resolve))
+            skills = table.faults.read(table["centre"], resolve)
             for name, can_run in zip(table["operator"].read(), skills, strict=True):
                 for machine in (can_run or ()) if "centre" in table else everything:
                     qualified[machine].update(self.called(name))
         return [tuple(sorted(crew)) for crew in qualified]
 
     def _require_staff(self, unstaffed: list[int]) -> None:
-        reading = self._reading
         if unstaffed and not self.names:
-            reading.unused.append("the need for operators, since none are listed")
-        for table in reading.of("machines") if self._tables else ():
+            self._reading.unused.append("the need for operators, since none are listed")
+        for table in self._reading.of("machines") if self._tables else ():
             rows = np.isin(self._machines.names.find(table["machine"]), unstaffed)
-            reading.faults.in_cells(
-                table["machine"], rows, "needs an operator, but none can run it"
-            )
+            table.reject_cells("machine", rows, "needs an operator, but none can run it")

@@ -2,7 +2,6 @@
 
 from itertools import product
 
-import attrs
 import numpy as np
 
 from heurion.problems.shop.arrays import Floats, Indices, Times, indices
@@ -18,59 +17,47 @@ STAR, NAMED = slice(0, 1), slice(1, None)
 """Along each axis of the times as stated: the place of `*`, and those of the names."""
 
 
-@attrs.frozen(eq=False)
 class Setups:
-    """Families count from 1, since 0 stands for none."""
+    """Families count from 1, since 0 stands for none. With no families, each job is its own."""
 
-    names: NameIndex
-    family: Indices
-    """By operation."""
-    mounted: Indices
-    """By machine, the family that it is set up for at first."""
-    matrices: Times
-
-    @classmethod
-    def read(cls, reading: Reading, steps: Steps, machines: Machines) -> "Setups":
-        """Reads the tables of setups, if there are any. With no families, each job is its own."""
-        tables = reading.of("setups")
+    def __init__(self, steps: Steps, machines: Machines) -> None:
+        reading, count = steps.reading, len(machines.names)
+        self.names = NameIndex("family", ())
+        self.family, self.mounted = np.zeros(len(steps.job), np.int32), np.zeros(count, np.int32)
+        """Each operation's family, and the one that each machine is set up for at first."""
+        self.matrices = np.zeros((count, 1, 1), np.int64)
         with_families = reading.of("operations", "routings", "orders", "machines", having="family")
-        if not tables:
+        if not (tables := reading.of("setups")):
             reading.unused += ["families, since no setup times were given"] if with_families else []
-            count = len(machines.names)
-            none, matrices = (
-                np.zeros(len(steps.leaders), np.int32),
-                np.zeros((count, 1, 1), np.int64),
-            )
-            return cls(NameIndex("family", ()), none, np.zeros(count, np.int32), matrices)
+            return
         named = [table["family"] for table in with_families]
-
-        def numbers(table: ShopTable) -> Floats:
-            found = names.find(table["family"])
-            return np.where(found < 0, np.nan, found + 1)
-
-        job = steps.job[steps.leaders]
         if any(table.kind != "machines" for table in with_families):
-            names, hint = NameIndex.of("family", named, reading.faults), ""
-            family = steps.by_operation(reading, "family", numbers(steps.table))
-            of_job = reading.gather(reading.of("orders"), steps.jobs, "family", numbers)
-            family = np.where(np.isnan(family), of_job[job], family)
-            # A family that is written only once in a job holds for all of it.
-            first = np.flatnonzero(np.diff(job, prepend=-1))
-            highest, lowest = np.fmax.reduceat(family, first), np.fmin.reduceat(family, first)
-            family = np.where((highest == lowest)[job], highest[job], family)
+            self.names, hint = NameIndex.of("family", named, reading.faults), ""
+            family = self._read_families(steps)
         else:
-            names = NameIndex(
-                "family or job", [*(t for c in named for t in c.texts), *steps.jobs.texts]
-            )
+            texts = [text for column in named for text in column.texts] + steps.jobs.texts
+            self.names = NameIndex("family or job", texts)
             hint = ". No column is titled 'family', so each job is its own"
-            family = np.array([names.place(text) + 1.0 for text in steps.jobs.texts])[job]
-        if cause := oversize(machines=len(machines.names), families=len(names)):
+            family = np.array([self.names.place(job) + 1.0 for job in steps.jobs.texts])[steps.job]
+        if cause := oversize(machines=count, families=len(self.names)):
             raise tables[0].table.error(cause)
-        pairs = (reading.faults.filled(table[role]) for table in tables for role in ("from", "to"))
-        reading.note_strays(names, *pairs, hint=hint)
-        mounted = reading.gather(reading.of("machines"), machines.names, "family", numbers)
-        family, mounted = np.nan_to_num(family), np.nan_to_num(mounted)
-        return cls(names, indices(family), indices(mounted), _matrices(reading, machines, names))
+        pairs = (table.filled(role) for table in tables for role in ("from", "to"))
+        reading.note_strays(self.names, *pairs, hint=hint)
+        mounted = reading.gather(machines.names, "family", "machines", read=self._numbers)
+        self.family[:], self.mounted[:] = np.nan_to_num(family), np.nan_to_num(mounted)
+        self.matrices = _matrices(reading, machines, self.names)
+
+    def _numbers(self, table: ShopTable) -> Floats:
+        found = self.names.find(table["family"])
+        return np.where(found < 0, np.nan, found + 1)
+
+    def _read_families(self, steps: Steps) -> Floats:
+        """A family that is written only once in a job, or on its order, holds for all of it."""
+        own, job = steps.by_operation("family", self._numbers(steps.table)), steps.job
+        family = np.where(np.isnan(own), steps.by_order("family", self._numbers)[job], own)
+        first = np.flatnonzero(np.diff(job, prepend=-1))
+        highest, lowest = np.fmax.reduceat(family, first), np.fmin.reduceat(family, first)
+        return np.where((highest == lowest)[job], highest[job], family)
 
     def lacks_family(self, operation: Indices, machine: Indices) -> Indices:
         """Returns the options that would slip between two families, and so save their setup."""
@@ -91,14 +78,12 @@ def _matrices(reading: Reading, machines: Machines, families: NameIndex) -> Time
             reading.note_strays(machines.names, place)
         else:
             machines.places.require(place, reading.faults)
-        reading.faults.filled(table["setup"])
+        table.filled("setup")
         keys = np.array([machine, *(families.find(table[role])[row] for role in ("from", "to"))])
         at = np.ravel_multi_index(tuple((keys + 1).clip(min=0)), stated.shape)
         at = np.where((keys != ABSENT).all(axis=0), at, -1)
         differs = row[settle(stated.reshape(-1), at, table.values["setup"][row])]
-        reading.faults.in_cells(
-            table["setup"], differs, "differs from another row's for this setup"
-        )
+        table.reject_cells("setup", differs, "differs from another row's for this setup")
 
     setup = np.zeros((len(machines.names), *stated.shape[1:]))
     same = np.arange(1, len(families) + 1)

@@ -1,12 +1,11 @@
 """The calendars of machines and operators, from the tables of shifts and of exceptions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
-from heurion.io.cells import MISSING
 from heurion.problems.shop.calendars import Calendar
 from heurion.problems.shop.formats.assembly.machines import Machines
 from heurion.problems.shop.formats.assembly.operators import Operators
@@ -15,9 +14,10 @@ from heurion.problems.shop.formats.cells.names import NameIndex
 from heurion.problems.shop.formats.cells.words import IS_OPEN, one_of
 from heurion.problems.shop.formats.tables.reading import Reading
 from heurion.problems.shop.formats.tables.roles import ShopTable
-from heurion.problems.shop.formats.tables.schema import KINDS
 
 Window = tuple[int, int]
+Change = tuple[bool, Window]
+"""Whether an exception opens or closes, and its window."""
 
 SCOPES = ("machine", "centre", "operator", "calendar")
 """The roles by which an exception says whom it is for."""
@@ -38,41 +38,33 @@ class Calendars:
 
     def by_resource(self) -> list[Calendar]:
         """Returns each resource's calendar. Of two exceptions, the one for fewer resources wins."""
-        exceptions: list[list[tuple[bool, Window]]] = [[] for _ in range(self._count)]
+        exceptions: list[list[Change]] = [[] for _ in range(self._count)]
         rows = [row for table in self._reading.of("exceptions") for row in self._exceptions(table)]
         for resources, is_open, window in sorted(rows, key=lambda r: (-len(r[0]), not r[1], r[2])):
             for resource in resources:
                 exceptions[resource].append((is_open, window))
-        keys = [
-            (frozenset(names), tuple(own))
-            for names, own in zip(self._follows, exceptions, strict=True)
-        ]
+        keys = list(zip(map(frozenset, self._follows), map(tuple, exceptions), strict=True))
         calendars = {each: self._calendar(*each) for each in set(keys)}
         return [calendars[each] for each in keys]
 
     def weekdays(self) -> Calendar:
         """Returns the calendar of outside work that counts working days."""
-        return Calendar(
-            period=WEEK, open=[(self._tick_in_week(0), self._tick_in_week(0) + 5 * DAY)]
-        )
+        monday = self._tick_in_week(0)
+        return Calendar(period=WEEK, open=[(monday, monday + 5 * DAY)])
 
     def _tick_in_week(self, since_monday: int) -> int:
         origin = self._reading.clock.origin
         assert origin
         return (since_monday - origin.weekday() * DAY - origin.hour * 60 - origin.minute) % WEEK
 
-    def _calendar(
-        self, names: frozenset[str], exceptions: tuple[tuple[bool, Window], ...]
-    ) -> Calendar:
+    def _calendar(self, names: frozenset[str], exceptions: Iterable[Change]) -> Calendar:
         closed: list[Window] = []
         extra = []
         for is_open, (begin, end) in exceptions:
             if is_open:
                 extra.append((begin, end))
-                around = (
-                    part for a, b in closed for part in ((a, min(b, begin)), (max(a, end), b))
-                )
-                closed = [(a, b) for a, b in around if a < b]
+                parts = [each for a, b in closed for each in ((a, min(b, begin)), (max(a, end), b))]
+                closed = [(a, b) for a, b in parts if a < b]
             else:
                 closed.append((begin, end))
         if not names:
@@ -81,15 +73,11 @@ class Calendars:
         return Calendar(period=WEEK, open=usual, closed=closed, extra=extra)
 
     def _read_shifts(self, table: ShopTable) -> None:
-        faults = self._reading.faults
-        names, days, begins, ends = (faults.filled(table[role]) for role in KINDS["shifts"].roles)
-        for name, weekdays, begin, end in zip(
-            names.read(),
-            days.cells(faults.parse(days, read_weekdays)),
-            begins.cells(faults.parse(begins, read_time_of_day)),
-            ends.cells(faults.parse(ends, read_time_of_day)),
-            strict=True,
-        ):
+        names = table.filled("calendar").read()
+        days = table.faults.read(table.filled("days"), read_weekdays)
+        begins = table.faults.read(table.filled("from"), read_time_of_day)
+        ends = table.faults.read(table.filled("to"), read_time_of_day)
+        for name, weekdays, begin, end in zip(names, days, begins, ends, strict=True):
             windows = self._weekly[name.casefold()]
             if weekdays and begin is not None and end is not None:
                 starts = (self._tick_in_week(day * DAY + begin) for day in weekdays)
@@ -103,27 +91,24 @@ class Calendars:
             return names.resolve(text, lambda name: [names.place(name)] if name in names else [])
 
         for table in tables:
-            followed = table["calendar"].cells(reading.faults.parse(table["calendar"], calendars))
+            followed = table.faults.read(table["calendar"], calendars)
             role = table.kind.removesuffix("s")
             for name, numbers in zip(table[role].read(), followed, strict=True):
                 for resource in self._called(role, name):
                     self._follows[resource].update(names.texts[at] for at in numbers or ())
-        is_by_machine = False
-        for table in reading.of("shifts"):
-            if reading.schema.role((column := table["calendar"]).title) == "machine":
-                is_by_machine, called = True, partial(self._called, "machine")
-                resolve = partial(
-                    self._machines.places.resolve, called=called, everything=range(self._count)
-                )
-                for name, resources in zip(
-                    column.texts, reading.faults.parse(column, resolve), strict=True
-                ):
-                    for resource in resources or ():
-                        self._follows[resource].add(name.casefold())
-        if self._weekly and not tables and not is_by_machine:
+        titled = [table["calendar"] for table in reading.of("shifts")]
+        by_machine = [column for column in titled if reading.schema.role(column.title) == "machine"]
+        called, everyone = partial(self._called, "machine"), range(self._count)
+        resolve = partial(self._machines.places.resolve, called=called, everything=everyone)
+        for column in by_machine:
+            found = reading.faults.parse(column, resolve)
+            for name, resources in zip(column.texts, found, strict=True):
+                for resource in resources or ():
+                    self._follows[resource].add(name.casefold())
+        if self._weekly and not tables and not by_machine:
             if len(self._weekly) > 1:
                 cause = "say which machine has which of these calendars, in a table of machines"
-                reading.faults.add(reading.of("shifts")[0].table.error(cause))
+                reading.of("shifts")[0].reject(cause)
             self._follows = [set(self._weekly)] * self._count
 
     def _called(self, role: str, text: str) -> list[int]:
@@ -146,17 +131,15 @@ class Calendars:
             known = [*self._machines.places.texts, *self._operators.names, *self._names.texts]
             names = NameIndex("machine, work centre, operator or calendar", known)
             resolve = partial(names.resolve, called=called, everything=everyone)
-            resources = who.cells(faults.parse(who, resolve))
-        is_open = reading.choices(table["status"], one_of(IS_OPEN, "closed or open")) == 1
-        faults.filled(table["from"])
+            resources = faults.read(who, resolve)
+        is_open = faults.numbers(table["status"], one_of(IS_OPEN, "closed or open")) == 1
+        table.filled("from")
         begin, end, has_end = table.numbers("from"), table.numbers("to"), table["to"].where()
         if origin := reading.clock.origin:  # a lone date, or the same one twice, is that whole day
             is_midnight = (begin + origin.hour * 60 + origin.minute) % DAY == 0
             end = np.where(is_midnight & (~has_end | (end == begin)), begin + DAY, end)
-        is_endless = (
-            np.isnan(end) & ~np.isnan(begin) & table["to"].where(lambda t: t.lower() in MISSING)
-        )
-        faults.at(table.table, is_endless, lambda _: "this row does not say until when it holds")
-        faults.in_cells(table["to"], end <= begin, "is not after the row's beginning")
+        is_endless = np.isnan(end) & ~np.isnan(begin) & table.is_blank("to")
+        table.reject_rows(is_endless, "this row does not say until when it holds")
+        table.reject_cells("to", end <= begin, "is not after the row's beginning")
         for row in np.flatnonzero(end > begin).tolist():
             yield resources[row] or [], bool(is_open[row]), (int(begin[row]), int(end[row]))

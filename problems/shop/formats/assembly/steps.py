@@ -3,16 +3,15 @@
 import re
 from decimal import Decimal
 
-import attrs
 import numpy as np
 
 from heurion.io.columns import Column
 from heurion.io.numbers import is_number
 from heurion.problems.shop.arrays import Floats, indices, offsets, runs
+from heurion.problems.shop.display.wording import few
 from heurion.problems.shop.formats.cells.names import NameIndex, Places, require_intact
-from heurion.problems.shop.formats.cells.words import read_statuses
-from heurion.problems.shop.formats.tables.notes import few
-from heurion.problems.shop.formats.tables.reading import Reading
+from heurion.problems.shop.formats.tables.notes import Notes
+from heurion.problems.shop.formats.tables.reading import Reader, Reading
 from heurion.problems.shop.formats.tables.roles import ShopTable, missing_column
 from heurion.problems.shop.replanning.facts import Status
 from heurion.problems.shop.validation import oversize
@@ -25,43 +24,33 @@ _NUMBERED = (
 )
 """A prefix and a number: 10; `10 cut`; Op10 or J1_2. `Drill 8mm` has none."""
 
+Ranked = tuple[Places, Column]
+"""Each row's rank within its job, with a column."""
 
-@attrs.frozen(eq=False)
+
 class Steps:
-    """The long table: an entry for each job, operation and place where that can be done."""
+    """The long table: an *entry* for each job, operation and row that says where it can be done.
 
-    table: ShopTable
-    jobs: NameIndex
-    row: Places
-    """Each entry's row in the table. Entries are sorted by operation."""
-    job: Places
-    operation: Places
-    names: Column
-    """The column that names the operations."""
+    Entries are sorted by operation. In routings, one row has an entry for each order of its part.
+    """
 
-    @property
-    def leaders(self) -> Places:
-        """Each operation's first entry."""
-        return np.flatnonzero(np.diff(self.operation, prepend=-1))
-
-    @classmethod
-    def read(cls, reading: Reading) -> "Steps":
-        """Orders the rows, and gives each order a copy of its part's routing."""
+    def __init__(self, reading: Reading) -> None:
         [table] = reading.of("operations", "routings")
+        self.reading, self.table = reading, table
         owner = "job" if table.kind == "operations" else "part"
         if not len(table):
-            reading.faults.add(table.table.error("there are no operations below the header"))
-            reading.faults.stop_if_any()
-        owners = NameIndex.of(owner, [reading.faults.filled(table[owner])], reading.faults)
+            reading.faults.stop(table.table.error("there are no operations below the header"))
+        owners = NameIndex.of(owner, [table.filled(owner)], reading.faults)
         if not len(owners):
-            reading.faults.stop_if_any()
+            reading.faults.stop()
         group = owners.find(table[owner]).clip(min=0)
-        rank, names = _rank_steps(reading, table, group)
+        rank, self.names = _rank_steps(reading, table, group)
+        """The column that names the operations."""
         row = np.lexsort((rank, group))
         if table.kind == "operations":
             jobs, job = owners, group[row]
             for orders in reading.of("orders"):
-                reading.note_strays(jobs, reading.faults.filled(orders["job"]))
+                reading.note_strays(jobs, orders.filled("job"))
         else:
             jobs, part = _read_orders(reading, owners)
             first = offsets(np.bincount(group, minlength=len(owners)))
@@ -70,18 +59,28 @@ class Steps:
                 raise table.table.error(cause)
             row, job = row[runs(first, indices(part))], np.repeat(np.arange(len(jobs)), counts)
         begins = (np.diff(job, prepend=-1) != 0) | (np.diff(rank[row], prepend=-1) != 0)
-        return cls(table, jobs, row, job, begins.cumsum() - 1, names)
+        self.jobs = jobs
+        self.row, self.operation = row, begins.cumsum() - 1
+        """Each entry's row in the table, and its operation."""
+        self.job, self.first_row = job[begins], row[begins]
+        """Each operation's job, and the first of its rows."""
 
-    def by_operation(self, reading: Reading, role: str, given: Floats) -> Floats:
-        """Returns each operation's value, given that of each row. Alternatives must agree."""
-        values = np.full(self.operation[-1] + 1, np.nan)
-        if not np.isnan(given).all():
-            cells = given[self.row]
+    def by_operation(self, role: str, given: Floats | None = None) -> Floats:
+        """Returns each operation's value in a role, or NaN. Its alternatives must agree.
+
+        `given` has each row's value, where that is no plain number or time.
+        """
+        cells = (self.table.numbers(role) if given is None else given)[self.row]
+        values = np.full(len(self.job), np.nan)
+        if not np.isnan(cells).all():
             np.fmax.at(values, self.operation, cells)
-            differs = self.row[cells < values[self.operation]]
             cause = "differs from another row's for the same operation"
-            reading.faults.in_cells(self.table[role], differs, cause)
+            self.table.reject_cells(role, self.row[cells < values[self.operation]], cause)
         return values
+
+    def by_order(self, role: str, read: Reader | None = None) -> Floats:
+        """Returns each job's value in a role as the tables of orders give it, or NaN."""
+        return self.reading.gather(self.jobs, role, "orders", read=read)
 
 
 def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]:
@@ -89,16 +88,13 @@ def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]
     faults, tables = reading.faults, reading.of("orders", having="part")
     if not tables:
         [orders, *_] = reading.of("orders")
-        faults.add(orders.table.error(missing_column("part", [c.title for c in orders.spare])))
-        faults.stop_if_any()
-    NameIndex.of("job", [faults.filled(table["job"]) for table in tables], faults)
+        faults.stop(orders.table.error(missing_column("part", [c.title for c in orders.spare])))
+    NameIndex.of("job", [table.filled("job") for table in tables], faults)
     part_of: dict[str, int] = {}
     closed = []
     for table in tables:
-        is_open = ~(read_statuses(table["status"], table["pinned"], faults) >= Status.DONE)
-        part = parts.find(faults.filled(table["part"]))
-        lacks_routing = is_open & (part < 0) & table["part"].where()
-        faults.in_cells(table["part"], lacks_routing, "has no routing")
+        is_open, part = ~(table.statuses() >= Status.DONE), parts.find(table.filled("part"))
+        table.reject_cells("part", is_open & (part < 0) & table["part"].where(), "has no routing")
         repeated = []
         for row, job in enumerate(table["job"].read()):
             if job in part_of:
@@ -107,7 +103,7 @@ def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]
                 closed.append(job)
             elif part[row] >= 0:
                 part_of[job] = part[row]
-        faults.in_cells(table["job"], np.array(repeated, int), "is on an earlier row too")
+        table.reject_cells("job", np.array(repeated, int), "is on an earlier row too")
     if closed:
         reading.unused.append(f"order {few(closed)}, finished or cancelled")
     jobs = NameIndex("job", part_of)
@@ -115,18 +111,18 @@ def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]
         faults.stop_if_any()
         raise tables[0].table.error("there is no open order")
     for table in reading.of("orders"):
-        if table not in tables:
+        if "part" not in table:
             reading.note_strays(jobs, table["job"])
     return jobs, np.array([part_of[job] for job in jobs.texts], np.intp)
 
 
-def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> tuple[Places, Column]:
+def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> Ranked:
     """Returns ranks that order each job's rows, and the column that names the operations.
 
     Alternatives share a rank.
     """
     faults = reading.faults
-    given = [faults.filled(table[role]) for role in ("step", "operation") if role in table]
+    given = [table.filled(role) for role in ("step", "operation") if role in table]
     for column in given:
         faults.parse(column, require_intact)
     numbered = [(ranks, column) for column in given if (ranks := _ranks(column, group)) is not None]
@@ -137,7 +133,8 @@ def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> tuple[Plac
         return _rank_by_rows(reading, table, group, given[-1] if given else None)
     rank, numbers = numbered[0]
     names = given[-1]
-    if len(numbered) == 2 and table.kind == "operations" and _is_numeric(names):
+    is_numeric = all(re.fullmatch(_NUMBER, text) for text in names.texts)
+    if len(numbered) == 2 and table.kind == "operations" and is_numeric:
         _require_same_order(reading, group, numbered[0], numbered[1])
         rank = numbered[1][0]
     steps, named = (_count_distinct(group, each) for each in (rank, names.codes))
@@ -151,24 +148,20 @@ def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> tuple[Plac
     return rank, names if named == steps and table.kind == "operations" else numbers
 
 
-def _require_same_order(
-    reading: Reading, group: Places, step: tuple[Places, Column], operation: tuple[Places, Column]
-) -> None:
+def _require_same_order(reading: Reading, group: Places, step: Ranked, operation: Ranked) -> None:
     """Beside a column of steps, an operation's number may be a mere code."""
     rows = np.lexsort((operation[0], group))
     ahead, step_ahead = np.diff(operation[0][rows]), np.diff(step[0][rows])
     differs = (step_ahead < 0) | ((ahead == 0) & (step_ahead > 0))
     cause = (
         f"{operation[1].title!r} and {step[1].title!r} order this job differently. Pass over one"
-        f" of them: {reading.ignored.option(step[1].title)}"
+        f" of them: {reading.waiver(step[1].title)}"
     )
     wrong = rows[1:][differs & (np.diff(group[rows]) == 0)]
-    reading.faults.at(step[1].table, wrong[:1], lambda _: cause)
+    reading.faults.at(step[1].table, wrong[:1], cause)
 
 
-def _rank_by_rows(
-    reading: Reading, table: ShopTable, group: Places, names: Column | None
-) -> tuple[Places, Column]:
+def _rank_by_rows(notes: Notes, table: ShopTable, group: Places, names: Column | None) -> Ranked:
     """Takes the order of the rows, unless they look sorted by something else."""
     rows = np.argsort(group, kind="stable")
     is_first = np.diff(group[rows], prepend=-1) != 0
@@ -181,27 +174,22 @@ def _rank_by_rows(
         is_doubtful |= (ahead[~is_first] >= 0).all()
         is_doubtful |= _count_distinct(group, names.codes) < np.count_nonzero(begins)
     if (begins & ~is_first).any():
-        reading.remarks.append("steps in the order of their rows")
+        notes.remarks.append("steps in the order of their rows")
         if is_doubtful:
             cause = "nothing says in which order a job's steps come; number them in a column 'step'"
-            reading.faults.add(table.table.error(cause))
+            table.reject(cause)
     count = begins.cumsum()
     rank = np.empty(len(rows), np.intp)
     rank[rows] = count - np.maximum.accumulate(count * is_first) + 1
     return rank, names or Column.of(table.table, "operation", map(str, rank.tolist()))
 
 
-def _is_numeric(column: Column) -> bool:
-    return all(re.fullmatch(_NUMBER, text) for text in column.texts)
-
-
 def _ranks(column: Column, group: Places) -> Places | None:
     """Ranks the rows by the numbers in their cells, if those of a job stand behind one prefix."""
     numbers, prefixes = [], []
     for text in column.texts:
-        if not (
-            found := next(filter(None, (each.fullmatch(text or "0") for each in _NUMBERED)), None)
-        ):
+        matches = (pattern.fullmatch(text or "0") for pattern in _NUMBERED)
+        if not (found := next(filter(None, matches), None)):
             return None
         prefixes.append(found[1].casefold().strip())
         numbers.append(Decimal(found[2].replace(",", ".")))

@@ -1,13 +1,13 @@
 """Collects all that is wrong with some tables, so that one run reports it together."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
 from heurion.errors import InputError
 from heurion.io.columns import Column, Table
-from heurion.problems.shop.arrays import Mask
+from heurion.problems.shop.arrays import Floats, Mask
 
 MAX_ALIKE = 5
 """The most rows that are listed for one kind of fault in one column."""
@@ -27,13 +27,14 @@ class Faults:
         """Notes an error, unless the same one is noted already."""
         self._errors.setdefault(str(error), error)
 
-    def at(self, table: Table, rows: Any, cause: Callable[[int], str]) -> None:
+    def at(self, table: Table, rows: Any, cause: str | Callable[[int], str]) -> None:
         """Notes an error for each of these rows, which may be given as a mask."""
         rows = np.asarray(rows)
         rows = np.flatnonzero(rows) if rows.dtype == bool else np.unique(rows)
         for count, row in enumerate(rows[:MAX_ALIKE].tolist(), 1):
             more = len(rows) - count if count == MAX_ALIKE else 0
-            self.add(table.error(cause(row) + (f" (and {more:,} more rows)" if more else ""), row))
+            text = cause if isinstance(cause, str) else cause(row)
+            self.add(table.error(text + (f" (and {more:,} more rows)" if more else ""), row))
 
     def in_cells(self, column: Column, rows: Any, cause: str) -> None:
         """Notes that these rows' cells are wrong. The cause follows the cell in the message."""
@@ -41,9 +42,7 @@ class Faults:
 
     def filled(self, column: Column, rows: Mask | bool = True) -> Column:
         """Returns the column, having noted its empty cells in these rows."""
-        if "" in column.texts:
-            cause = f"the cell under {column.title!r} is empty"
-            self.at(column.table, ~column.where() & rows, lambda _: cause)
+        self.at(column.table, ~column.where() & rows, f"the cell under {column.title!r} is empty")
         return column
 
     def parse(self, column: Column, parse: Callable[[str], T | None]) -> list[T | None]:
@@ -60,15 +59,27 @@ class Faults:
             self.at(column.table, column.where(causes.__contains__), lambda r: causes[column[r]])
         return meanings
 
+    def read(self, column: Column, parse: Callable[[str], T | None]) -> list[T | None]:
+        """Does the same for each row."""
+        return column.cells(self.parse(column, parse))
+
+    def numbers(self, column: Column, parse: Callable[[str], Any]) -> Floats:
+        """Returns the number that `parse` gives for each row, or NaN."""
+        return np.array(self.parse(column, parse), float)[column.codes]
+
+    def stop(self, error: InputError | None = None) -> NoReturn:
+        """Raises one `InputError` that lists all errors so far, and this one."""
+        if error:
+            self.add(error)
+        first, *others = sorted(self._errors.values(), key=lambda e: (str(e.file), e.line or 0))
+        if not others:
+            cause = f"{first.cause}. {self.advice}" if self.advice else first.cause
+            raise InputError(cause, first.file, first.line)
+        lines = [f"{len(others) + 1} things need mending:", first, *others[: MAX_LISTED - 1]]
+        lines += ["..." if others[MAX_LISTED - 1 :] else "", self.advice]
+        raise InputError("\n  ".join(map(str, filter(None, lines))))
+
     def stop_if_any(self) -> None:
-        """Raises one `InputError` that lists all errors, if there are any."""
-        errors = sorted(self._errors.values(), key=lambda e: (str(e.file), e.line or 0))
-        if len(errors) == 1:
-            [only] = errors
-            raise InputError(
-                ". ".join(filter(None, (only.cause, self.advice))), only.file, only.line
-            )
-        if errors:
-            lines = [f"{len(errors)} things need mending:", *map(str, errors[:MAX_LISTED])]
-            lines += ["..."] if errors[MAX_LISTED:] else []
-            raise InputError("\n  ".join(filter(None, [*lines, self.advice])))
+        """Stops if there is any error."""
+        if self._errors:
+            self.stop()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from heurion.io.cells import cell_error
 from heurion.io.columns import Column
+from heurion.problems.shop.arrays import Mask
 from heurion.problems.shop.formats.cells.faults import Faults
 from heurion.problems.shop.labels import Name
 
@@ -46,9 +47,8 @@ class NameIndex:
 
     def __init__(self, what: str, texts: Iterable[str]) -> None:
         self.what = what
-        self.texts = sorted(
-            {text.casefold(): text for text in texts if text}.values(), key=_natural
-        )
+        distinct = {text.casefold(): text for text in texts if text}
+        self.texts = sorted(distinct.values(), key=_natural)
         self._index = {text.casefold(): index for index, text in enumerate(self.texts)}
 
     @classmethod
@@ -92,15 +92,12 @@ class NameIndex:
         """Returns the message for a name that is not among these."""
         if cause := cell_error(text):
             return f"{self.what} {text!r} {cause}"
-        for near in get_close_matches(
-            text.casefold(), list(islice(self._index, MAX_SUGGESTED)), n=1
-        ):
+        known = list(islice(self._index, MAX_SUGGESTED))
+        for near in get_close_matches(text.casefold(), known, n=1):
             return f"unknown {self.what} {text!r}; did you mean {self.texts[self._index[near]]!r}?"
         return f"unknown {self.what} {text!r}; known: {', '.join(self.texts[:20]) or 'none'}"
 
-    def require(
-        self, column: Column, faults: Faults, rows: NDArray[np.bool_] | bool = True
-    ) -> Places:
+    def require(self, column: Column, faults: Faults, rows: Mask | bool = True) -> Places:
         """Returns each row's number, and notes the names in these rows that the shop lacks."""
         found = self.find(column)
         faults.at(column.table, (found == ABSENT) & rows, lambda row: self.unknown(column[row]))
@@ -119,9 +116,8 @@ class NameIndex:
         names = [part for name in names for part in ([name] if called(name) else _AND.split(name))]
         if stray := next((name for name in names if not called(name)), None):
             which = "" if stray == text else f"has {stray!r}, which "
-            raise ValueError(
-                f"{which}is no known {self.what}; {self.unknown(stray).rpartition('; ')[2]}"
-            )
+            hint = self.unknown(stray).rpartition("; ")[2]
+            raise ValueError(f"{which}is no known {self.what}; {hint}")
         return sorted({each for name in names for each in called(name)})
 
     def strays(self, columns: Iterable[Column], faults: Faults, hint: str = "") -> list[str]:
@@ -133,9 +129,9 @@ class NameIndex:
         given = {text: column for column in columns for text in column.texts if text not in "*"}
         strays = [text for text in given if text not in self]
         complete = self._index.keys() <= set(map(str.casefold, given))
+        known = self.texts[:MAX_SUGGESTED]
         for text in strays[:100]:
             digits = re.findall(r"\d+", text)
-            known = self.texts[:MAX_SUGGESTED]
             alike = [name.lower() for name in known if re.findall(r"\d+", name) == digits]
             if not complete or get_close_matches(text.lower(), alike, n=1, cutoff=0.75):
                 faults.add(given[text].error(self.unknown(text) + hint, text))

@@ -20,8 +20,8 @@ from heurion.problems.shop.arrays import MAX_HORIZON, NEVER, Indices
 from heurion.problems.shop.formats.cells.dates import is_day_first, read_date
 from heurion.problems.shop.formats.cells.faults import Faults
 from heurion.problems.shop.formats.cells.names import require_intact
-from heurion.problems.shop.formats.cells.words import read_statuses
-from heurion.problems.shop.formats.tables.roles import Ignored, ShopTable, assign
+from heurion.problems.shop.formats.tables.notes import Notes
+from heurion.problems.shop.formats.tables.roles import ShopTable, assign
 from heurion.problems.shop.formats.tables.schema import KINDS, USUAL
 from heurion.problems.shop.formats.tables.sheets import find_pages
 from heurion.problems.shop.labels import Labels
@@ -106,28 +106,27 @@ def as_csv(shop: Shop, schedule: Schedule) -> bytes:
 
 def read(source: Source, labels: Labels, day_first: bool | None) -> PlanRows:
     """Returns the rows of a plan that `table` wrote, or that a planner has edited or typed."""
-    faults = Faults()
+    notes = Notes()
     rows: list[records.Record] = []
     statuses: list[int] = []
     fingerprints: set[str] = set()
-    for found in _plan_tables(source, faults):
-        if (plan := assign("plan", found, USUAL, Ignored(()), faults)) is not None:
-            rows += _records(plan, labels, day_first, faults)
-            stated = read_statuses(plan["status"], plan["pinned"], faults)
-            statuses += np.nan_to_num(stated).astype(int).tolist()
+    for found in _plan_tables(source, notes.faults):
+        if (plan := assign("plan", found, notes)) is not None:
+            rows += _records(plan, labels, day_first)
+            statuses += np.nan_to_num(plan.statuses()).astype(int).tolist()
             fingerprints |= set(plan[FINGERPRINT].texts) - {""}
-    faults.stop_if_any()
+    notes.faults.stop_if_any()
     return PlanRows(rows, statuses, fingerprints.pop() if len(fingerprints) == 1 else None)
 
 
-def _records(plan: ShopTable, labels: Labels, day_first: bool | None, faults: Faults) -> Any:
+def _records(plan: ShopTable, labels: Labels, day_first: bool | None) -> Any:
     def names(column: Column) -> list[str | None]:
-        faults.parse(column, require_intact)
+        plan.faults.parse(column, require_intact)
         is_guarded = bool(column.table.sheet.delimiter)
         return column.read(lambda text: (unguarded(text) if is_guarded else text) or None)
 
-    job, operation = (names(faults.filled(plan[role])) for role in ("job", "operation"))
-    start, end = _times([faults.filled(plan["start"]), plan["end"]], labels, day_first, faults)
+    job, operation = (names(plan.filled(role)) for role in ("job", "operation"))
+    start, end = _times(plan, labels.origin, day_first)
     # In a shop with no workers, a column of operators is the planner's own note.
     worker = names(plan["operator"]) if labels.workers else [None] * len(plan)
     return zip(job, operation, names(plan["machine"]), start, end, worker, strict=True)
@@ -152,12 +151,10 @@ def _plan_tables(source: Source, faults: Faults) -> list[Table]:
     return found
 
 
-def _times(
-    columns: list[Column], labels: Labels, day_first: bool | None, faults: Faults
-) -> list[list[float | None]]:
-    """Returns each column's times in the user's unit, which with dates counts minutes from now."""
-    texts = [text for column in columns for text in column.texts]
-    numbers, origin = columns[0].table.numbers(texts), labels.origin
+def _times(plan: ShopTable, origin: datetime | None, day_first: bool | None) -> list[Any]:
+    """Returns the starts and the ends in the user's unit, which with dates is minutes from now."""
+    texts = plan.filled("start").texts + plan["end"].texts
+    numbers = plan.table.numbers(texts)
     day_first = is_day_first(texts) if day_first is None and origin else day_first
 
     def parse(text: str) -> float | None:
@@ -169,4 +166,4 @@ def _times(
             raise ValueError("is too large")
         return float(value)
 
-    return [column.cells(faults.parse(column, parse)) for column in columns]
+    return [plan.faults.read(plan[role], parse) for role in ("start", "end")]

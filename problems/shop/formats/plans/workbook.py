@@ -139,7 +139,7 @@ def _load(shop: Shop, schedule: Schedule) -> Tab:
 
 def _changes(shop: Shop, schedule: Schedule) -> Tab:
     """Lists the orders whose finish has changed, the most delayed first, and then the steps."""
-    changes, labels = Changes.of(shop, schedule), shop.labels
+    changes, labels = Changes(shop, schedule), shop.labels
     rows: list[tuple[Any, ...]] = []
 
     def moved(before: Floats, after: Times) -> list[tuple[Any, ...]]:

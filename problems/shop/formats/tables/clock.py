@@ -5,7 +5,7 @@ is the last decimal of the shortest unit in use, so that nothing is rounded.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import partial
@@ -20,9 +20,9 @@ from heurion.io.headers import split_unit
 from heurion.io.numbers import TIME_UNITS, Numbers, is_number
 from heurion.problems.shop.arrays import MAX_HORIZON, Floats, Times, times
 from heurion.problems.shop.formats.cells.dates import DAY, SERIAL, is_date, is_day_first, read_date
-from heurion.problems.shop.formats.tables.notes import Notes
-from heurion.problems.shop.formats.tables.roles import mapping
-from heurion.problems.shop.formats.tables.schema import LENGTHS, PER_PIECE
+from heurion.problems.shop.formats.tables.notes import Notes, mapping
+from heurion.problems.shop.formats.tables.roles import ShopTable
+from heurion.problems.shop.formats.tables.schema import LENGTHS, MOMENTS, PER_PIECE
 
 MAX_DECIMALS = 12
 MAX_YEARS = 50
@@ -36,6 +36,8 @@ WORKING_DAYS = re.compile(r"(working|work|business) ?days?")
 
 Length = tuple[Decimal, int | None]
 """A number, and the seconds in its unit if one is named."""
+Now = str | float | None
+"""When the plan begins, as the user gave it."""
 Timed = tuple[str, Column]
 """A column of times with its role."""
 
@@ -50,63 +52,52 @@ class Clock:
     """Reads all columns of times together, since they settle each other's unit and date order."""
 
     def __init__(
-        self,
-        columns: Sequence[Timed],
-        notes: Notes,
-        *,
-        now: str | float | None,
-        day_first: bool | None,
-        extra_decimals: int,
-        needs_dates: InputError | None,
+        self, tables: Sequence[ShopTable], notes: Notes, now: Now, day_first: bool | None, more: int
     ) -> None:
-        """`needs_dates` is the error to give without a date in `now`, if the shop has shifts."""
+        """Fills in the tables' `values`. Without dates, a tick gets `more` decimals than they."""
         self._schema, self._faults = notes.schema, notes.faults
-        self._has_shifts = needs_dates is not None
+        self._shifts = [table.table for table in tables if table.kind == "shifts"]
+        if isinstance(now, str) and is_number(now) and len(now) < len("20270322"):
+            now = float(now.replace(",", "."))
+        timed = [(table, role) for table in tables for role in _timed_roles(table)]
+        columns = [(role, table[role]) for table, role in timed]
         self._beside = [column for _, column in columns]
         moments = [column for role, column in columns if role not in LENGTHS]
         texts = chain.from_iterable(column.texts for column in moments)
         self.day_first = is_day_first(texts) if day_first is None else day_first
-        self.origin = self._find_origin(now, moments, needs_dates)
+        self.origin = self._find_origin(now, moments)
         """The local time of tick 0, in a shop with dates."""
         self.now = 0 if self.origin or isinstance(now, str) else now
         """When the plan begins, in the unit of the results, if that is given."""
         if self.now is not None and not 0 <= self.now <= MAX_HORIZON:
             raise InputError(f"problem.now must be from 0 to {MAX_HORIZON:g}, not {now}")
         counted = [pair for pair in columns if pair[0] in LENGTHS or not self.origin]
-        self._lengths = {
-            column: self._faults.parse(column, self._length_parser(role, column))
-            for role, column in counted
-        }
+        self._lengths = {column: self._read_lengths(role, column) for role, column in counted}
         self.seconds = self._settle_unit(counted)
         """The seconds in the unit that results have, if the tables name one."""
         self.decimals = 0
         """A tick is that unit divided by ten to this power."""
         if not self.origin:
-            self.decimals = extra_decimals + max(map(self._decimals, self._lengths), default=0)
+            self.decimals = more + max(map(self._decimals, self._lengths), default=0)
+        for table, role in timed:
+            table.values[role] = self._ticks(role, table[role])
 
-    def ticks(self, role: str, column: Column) -> Floats:
+    def _ticks(self, role: str, column: Column) -> Floats:
         """Returns each row's time in ticks, or NaN. A length of time may have a fraction."""
         if column not in self._lengths:
-            found = self._faults.parse(column, partial(self._read_moment, role))
-            return np.array(found, float)[column.codes]
+            return self._faults.numbers(column, partial(self._read_moment, role))
         scaled = [value and value.scaleb(self.decimals) for value in self._converted(column)]
         ticks = np.array(scaled, float)[column.codes]
         is_too_large = np.abs(ticks) > (MAX_MINUTES if self.origin else MAX_HORIZON)
         beside = f" next to times with {self.decimals} decimals; round those"
-        self._faults.in_cells(
-            column, is_too_large, f"is too large{beside if self.decimals else ''}"
-        )
+        cause = f"is too large{beside if self.decimals else ''}"
+        self._faults.in_cells(column, is_too_large, cause)
         return np.where(is_too_large, np.nan, ticks)
 
-    def in_unit(self, ticks: Floats) -> Floats:
-        """Converts ticks to the unit of the results."""
-        return ticks / 10.0**self.decimals
-
-    def _find_origin(
-        self, now: str | float | None, moments: Sequence[Column], reason: InputError | None
-    ) -> datetime | None:
+    def _find_origin(self, now: Now, moments: Sequence[Column]) -> datetime | None:
         if isinstance(now, str):
             return read_option("now", now, self.day_first)
+        reason = self._shifts[0].error("shifts go by the clock") if self._shifts else None
         for column in moments:
             if (text := next(filter(None, column.texts), "")) and _is_dated(column, text):
                 reason = reason or column.error(f"{column.title} {text!r} is a date", text)
@@ -131,23 +122,25 @@ class Clock:
             return None  # as exports write 9999-12-31 or 1900-01-01 for no date
         raise ValueError(f"is more than {MAX_YEARS} years from now")
 
-    def _length_parser(self, role: str, column: Column) -> Callable[[str], Length | None]:
+    def _read_lengths(self, role: str, column: Column) -> list[Length | None]:
         sheet = column.table.sheet
         texts = chain.from_iterable(c.texts for c in self._beside if c.table.sheet is sheet)
         numbers = column.table.numbers(texts)
         seconds, lot = self._title_unit(column)
 
         def parse(text: str) -> Length | None:
-            value, own = _read_length(text, numbers, seconds)
+            if not (length := _read_length(text, numbers, seconds)):
+                return None
+            value, own = length
             if role not in LENGTHS and _CLOCK.fullmatch(text):
                 raise ValueError("is a time of day; give it a date, and set problem.now")
-            if value and self._has_shifts and role not in ELAPSED and (own or 0) > 3600:
+            if value and self._shifts and role not in ELAPSED and (own or 0) > 3600:
                 raise ValueError("could be in whole days or in working days; give it in hours")
-            if value is not None and value < 0 and role not in ("due", "start", "end"):
+            if value < 0 and role not in ("due", "start", "end"):
                 raise ValueError("is negative")
-            return None if value is None else (value / lot, own)
+            return value / lot, own
 
-        return parse
+        return self._faults.parse(column, parse)
 
     def _title_unit(self, column: Column) -> tuple[int | None, int]:
         """Returns the seconds in the unit of a column's title, and the pieces that it is for."""
@@ -166,9 +159,7 @@ class Clock:
         is_mixed = self.origin or len(units) > 1 or not units <= titled
         for role, column in counted:
             has_strange_unit = PER_PIECE.sub("", self._schema.unit(column.title))
-            is_bare = any(
-                length and length[0] and not length[1] for length in self._lengths[column]
-            )
+            is_bare = any(each and each[0] and not each[1] for each in self._lengths[column])
             if is_bare and (is_mixed or (units and has_strange_unit)):
                 titled_so = f"{split_unit(column.title)[0]} ({'days' if role == 'lead' else 'min'})"
                 cause = (
@@ -210,17 +201,19 @@ def read_option(name: str, text: str, day_first: bool | None) -> datetime:
         raise InputError(f"problem.{name}: {text[:40]!r} {error}") from None
 
 
+def _timed_roles(table: ShopTable) -> list[str]:
+    """In shifts, `from` and `to` are times of day, and in setups they are families."""
+    roles = LENGTHS if table.kind in ("shifts", "setups") else LENGTHS + MOMENTS
+    return [role for role in table.columns if role in roles]
+
+
 def _is_dated(column: Column, text: str) -> bool:
     """A count of days could as well be a time, unless the title says that it is a date."""
     return bool(SERIAL.fullmatch(text) and "date" in column.title.lower()) or is_date(text)
 
 
-def _read_length(
-    text: str, numbers: Numbers, unit: int | None
-) -> tuple[Decimal | None, int | None]:
+def _read_length(text: str, numbers: Numbers, unit: int | None) -> Length | None:
     """Reads 1.5, 1:30, `90 min` or `1 h 30 min`. `unit` is that of the column."""
-    if text.isdecimal() or is_number(text):
-        return numbers.read(text), unit
     if days := _PAST_A_DAY.fullmatch(text):
         text = f"{int(days[1]) * 24 + int(days[2] or 0)}:{days[3] or '00:00'}"
     if clock := _CLOCK.fullmatch(text):
@@ -233,4 +226,4 @@ def _read_length(
         least = min(_SECONDS[name[0]] for _, name in parts)
         total = sum((numbers.read(n) or 0) * (_SECONDS[name[0]] // least) for n, name in parts)
         return Decimal(total), least
-    return numbers.read(text), unit
+    return None if (value := numbers.read(text)) is None else (value, unit)

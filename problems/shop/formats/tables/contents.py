@@ -6,8 +6,9 @@ from heurion.errors import InputError
 from heurion.io.columns import Table
 from heurion.io.headers import key
 from heurion.io.tables import Sheet
+from heurion.problems.shop.display.wording import few
 from heurion.problems.shop.formats.tables import layouts
-from heurion.problems.shop.formats.tables.notes import Notes, few
+from heurion.problems.shop.formats.tables.notes import Notes
 from heurion.problems.shop.formats.tables.schema import KINDS, SHEET_NAMES
 from heurion.problems.shop.formats.tables.sheets import Page, loose_table
 
@@ -27,7 +28,7 @@ class Contents:
         self.now: str | None = None
         """As a table of settings gives it."""
         for page in pages:
-            if page.sheet.name and page.sheet.name in notes.ignored:
+            if page.sheet.name and notes.ignores(page.sheet.name):
                 notes.unused.append(f"sheet {page.sheet.name!r}")
             else:
                 self._admit(page)
@@ -38,8 +39,8 @@ class Contents:
         self._drop_lookalikes()
         self._settle_operations(pages[0].sheet)
 
-    def _of(self, kind: str) -> list[Table]:
-        return [table for its_kind, table in self.tables if its_kind == kind]
+    def _of(self, *kinds: str) -> list[Table]:
+        return [table for kind in kinds for its_kind, table in self.tables if its_kind == kind]
 
     def _roles(self, table: Table) -> set[str | None]:
         return set(map(self._notes.schema.role, table.titles))
@@ -55,9 +56,7 @@ class Contents:
             notes.faults.add(error)
         if page.skipped:
             notes.unused.append(f"line {few(page.skipped)}{where}")
-        if hidden := {
-            line for _, table in page.tables for line in sheet.hidden.intersection(table.lines)
-        }:
+        if hidden := set().union(*(sheet.hidden.intersection(t.lines) for _, t in page.tables)):
             notes.remarks.append(f"read though hidden: line {few(sorted(hidden))}{where}")
         if not page.tables and not page.errors and next(sheet.rows(), None):
             kind = SHEET_NAMES.role(page.name)
@@ -85,19 +84,15 @@ class Contents:
 
     def _lengthen(self) -> None:
         """Replaces the tables of a wide layout by the long one that they stand for."""
-        loose = filter(None, map(loose_table, self.headless))
-        wide = [*self._of("operations"), *self._of("orders"), *self._of("machines"), *loose]
+        wide = self._of("operations", "orders", "machines")
+        wide += filter(None, map(loose_table, self.headless))
         if found := layouts.lengthen(wide, self._notes.schema):
             long, replaced, layout = found
             self._notes.remarks.append(f"read as {layout}")
-        elif (
-            wide and not self._of("operations") and not any("part" in self._roles(t) for t in wide)
-        ):
-            # The titles are the user's own, and the faults will say how to map them.
-            long = max(wide, key=lambda table: len(table.titles))
-            replaced = [long]
-        else:
+        elif not wide or self._of("operations") or any("part" in self._roles(t) for t in wide):
             return
+        else:  # The titles are the user's own, and the faults will say how to map them.
+            replaced = [long := max(wide, key=lambda table: len(table.titles))]
         self.tables = [("operations", long), *(p for p in self.tables if p[1] not in replaced)]
         self.headless = [s for s in self.headless if all(s is not t.sheet for t in replaced)]
 
@@ -114,31 +109,21 @@ class Contents:
             return
         for table in found[1:]:
             name = table.sheet.name
-            way_out = f", or pass over this sheet: {notes.ignored.option(name)}" if name else ""
-            notes.faults.add(
-                table.error(f"this is a second table of operations; join the two{way_out}")
-            )
+            way_out = f", or pass over this sheet: {notes.waiver(name)}" if name else ""
+            cause = f"this is a second table of operations; join the two{way_out}"
+            notes.faults.add(table.error(cause))
         has_orders = any("job" in self._roles(table) for table in self._of("orders"))
         kind = "routings" if has_orders and "job" not in self._roles(found[0]) else "operations"
         self.tables = [(kind, found[0]), *(pair for pair in self.tables if pair[1] not in found)]
 
     def _drop_lookalikes(self) -> None:
         """Passes over notes that begin with a word such as Orders, but name nothing in the shop."""
-        doubtful = [
-            table
-            for table in self._of("orders") + self._of("machines")
-            if len(self._roles(table) - {None}) == 1
-        ]
-        if doubtful:
-            others = (table for _, table in self.tables if table not in doubtful)
-            names = {text for table in others for column in table.columns for text in column.texts}
-            for table in doubtful:
-                [named, *_] = (c for c in table.columns if self._notes.schema.role(c.title))
-                if not any(text and text in names for text in named.texts):
-                    self.tables = [pair for pair in self.tables if pair[1] is not table]
-                    where = (
-                        f"sheet {table.sheet.name!r}"
-                        if table.sheet.name
-                        else f"line {table.line} and those below"
-                    )
-                    self._notes.unused.append(where)
+        doubtful = [t for t in self._of("orders", "machines") if len(self._roles(t) - {None}) == 1]
+        others = [table for _, table in self.tables if doubtful and table not in doubtful]
+        names = {text for table in others for column in table.columns for text in column.texts}
+        for table in doubtful:
+            [named, *_] = (c for c in table.columns if self._notes.schema.role(c.title))
+            if names.isdisjoint(filter(None, named.texts)):
+                self.tables = [pair for pair in self.tables if pair[1] is not table]
+                name, below = table.sheet.name, f"line {table.line} and those below"
+                self._notes.unused.append(f"sheet {name!r}" if name else below)

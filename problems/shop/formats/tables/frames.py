@@ -56,14 +56,8 @@ def pages(given: Any, schema: Schema) -> list[Page]:
     for name, frame in given.items():
         table = _table(Sheet(f"sheet {name!r}", lambda: iter(()), str(name)), frame, ())
         kind = schema.kind_of(table.titles, str(name), is_top=True)
-        rows = (
-            []
-            if kind
-            else [
-                (0, table.titles),
-                *enumerate(map(list, zip(*(c.read() for c in table.columns), strict=True)), 1),
-            ]
-        )
+        cells = () if kind else zip(*(column.read() for column in table.columns), strict=True)
+        rows = list(enumerate([table.titles, *map(list, cells)]))
         sheet = attrs.evolve(table.sheet, rows=rows.__iter__)
         found.append(Page(sheet, [(kind, table)] if kind else [], name=str(name)))
     return found
@@ -117,11 +111,8 @@ def _columns(sheet: Sheet, given: Any, usual: Sequence[str]) -> tuple[Sequence[A
 
 def _values(column: Any) -> Sequence[Any]:
     """Returns a column as Python's own numbers, texts and dates, with None for what is missing."""
-    if (
-        isinstance(column, np.ndarray)
-        and column.dtype != np.float32
-        and column.dtype.kind not in "mM"
-    ):
+    is_array = isinstance(column, np.ndarray)
+    if is_array and column.dtype != np.float32 and column.dtype.kind not in "mM":
         column = column.tolist()
     return column if set(map(type, column)) <= _PLAIN else list(map(_value, column))
 
@@ -174,9 +165,8 @@ def _is_frame(given: object) -> bool:
 
 
 def _is_list(given: object) -> bool:
-    return isinstance(given, list | tuple | range) or (
-        isinstance(given, np.ndarray) and given.ndim > 0
-    )
+    is_array = isinstance(given, np.ndarray) and given.ndim > 0
+    return is_array or isinstance(given, list | tuple | range)
 
 
 def _first(items: Any) -> Any:

@@ -10,7 +10,7 @@ from heurion.io.cells import MISSING
 from heurion.io.columns import Column, Table
 from heurion.io.headers import key, split_unit, words
 from heurion.io.numbers import TIME_UNITS, is_number
-from heurion.problems.shop.formats.tables.notes import few
+from heurion.problems.shop.display.wording import few
 from heurion.problems.shop.formats.tables.schema import KINDS, MOMENTS, Schema
 from heurion.problems.shop.formats.tables.sheets import TOTAL
 
@@ -71,20 +71,19 @@ def _routes(table: Table, schema: Schema) -> Table | None:
     """Job, Route, with routes such as `Saw[4] -> Mill[3]`."""
     for column in table.columns:
         # 8:30 is no visit of 30 minutes to machine 8.
-        is_route = _VISIT.fullmatch(_ARROW.split(column[0])[0]) and not all(
-            map(_ENDS_IN_A_TIME.fullmatch, filter(None, column.texts))
-        )
+        are_clock_times = all(map(_ENDS_IN_A_TIME.fullmatch, filter(None, column.texts)))
+        is_route = _VISIT.fullmatch(_ARROW.split(column[0])[0]) and not are_clock_times
         if is_route and schema.role(column.title) not in ("job", *MOMENTS):
-            steps = []
-            for row, route in enumerate(column.read()):
-                for number, text in enumerate(
-                    filter(None, _ARROW.split(route)) if route else [""], 1
-                ):
-                    if not (visit := _VISIT.fullmatch(text)):
-                        raise table.error(f"{text[:40]!r} is not a step such as Saw[4]", row)
-                    steps.append((row, str(number), visit[1], visit[2] or visit[3]))
-            return _long(table, steps, [column], [column], schema)
+            return _long(table, _visits(column), [column], [column], schema)
     return None
+
+
+def _visits(routes: Column) -> Iterator[Step]:
+    for row, route in enumerate(routes.read()):
+        for number, text in enumerate(filter(None, _ARROW.split(route)) if route else [""], 1):
+            if not (visit := _VISIT.fullmatch(text)):
+                raise routes.table.error(f"{text[:40]!r} is not a step such as Saw[4]", row)
+            yield row, str(number), visit[1], visit[2] or visit[3]
 
 
 def _matrix(table: Table, schema: Schema) -> Table | None:
@@ -107,15 +106,11 @@ def _matrix(table: Table, schema: Schema) -> Table | None:
     is_by_job = "job" in roles and len(roles["job"].texts) == len(table)
     if not are_numbered and (operation or not is_by_job):
         return None
+    machines = [split_unit(column.title)[0] for column in times]
     steps = (
-        (
-            row,
-            operation[row] if operation else str(number),
-            split_unit(column.title)[0],
-            column[row],
-        )
+        (row, operation[row] if operation else str(at + 1), machines[at], column[row])
         for row in range(len(table))
-        for number, column in enumerate(times, 1)
+        for at, column in enumerate(times)
         if column[row].lower() not in MISSING
     )
     return _long(table, steps, [*times, *([operation] if operation else [])], times, schema)
@@ -123,11 +118,9 @@ def _matrix(table: Table, schema: Schema) -> Table | None:
 
 def _two_matrices(machines: Table, times: Table, schema: Schema) -> Table | None:
     """Two sheets with a row for each job and a column for each step, told apart by their names."""
-    is_of_times = [
-        any(schema.role(word) == "duration" for word in words(table.sheet.name))
-        for table in (machines, times)
-    ]
-    if is_of_times != [False, True] or len(machines.titles) != len(times.titles):
+    named = [set(map(schema.role, words(table.sheet.name))) for table in (machines, times)]
+    is_pair = "duration" not in named[0] and "duration" in named[1]
+    if not is_pair or len(machines.titles) != len(times.titles):
         return None
     if machines.columns[0].read() != times.columns[0].read():
         raise times.error(f"the jobs differ from those on sheet {machines.sheet.name!r}")
@@ -145,10 +138,8 @@ def _side_by_side(machines: Sequence[Column], times: Sequence[Column]) -> Iterat
 def _beside_jobs(table: Table, schema: Schema) -> list[Column]:
     """Returns the columns that have no role and no total, but for one that names the jobs."""
     has_jobs = any(schema.role(title) in ("job", "part") for title in table.titles)
-    columns = table.columns if has_jobs else table.columns[1:]
-    return [
-        c for c in columns if c.title and not schema.role(c.title) and not TOTAL.fullmatch(c.title)
-    ]
+    titled = [column for column in table.columns[0 if has_jobs else 1 :] if column.title]
+    return [c for c in titled if not schema.role(c.title) and not TOTAL.fullmatch(c.title)]
 
 
 def _by_number(columns: Sequence[Column]) -> list[Column]:
@@ -195,12 +186,8 @@ def list_setups(grid: Table, schema: Schema) -> Table:
     notes = [column for column in others if column not in times]
     units = map(schema.unit, (keys[-1].title, grid.sheet.name, *(column.title for column in times)))
     unit = next((unit for unit in units if re.fullmatch(TIME_UNITS, unit)), None)
-    titles = [
-        *(c.title for c in notes + keys[:-1]),
-        "from",
-        "to",
-        f"setup ({unit})" if unit else "setup",
-    ]
+    titles = [column.title for column in notes + keys[:-1]]
+    titles += ["from", "to", f"setup ({unit})" if unit else "setup"]
     families = [column.title.removesuffix(f" ({unit})") for column in times]
     columns = [column.read() * len(times) for column in notes + keys]
     columns.append([family for family in families for _ in grid.lines])

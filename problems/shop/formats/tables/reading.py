@@ -3,22 +3,21 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 
 from heurion.io.columns import Column, Table
 from heurion.io.headers import key
-from heurion.io.numbers import is_number
 from heurion.problems.shop.arrays import Floats
+from heurion.problems.shop.display.wording import few
 from heurion.problems.shop.formats.cells.names import NameIndex, Places
 from heurion.problems.shop.formats.cells.words import PRIORITIES
 from heurion.problems.shop.formats.options import FileOptions
 from heurion.problems.shop.formats.tables.clock import Clock, decimals_of
 from heurion.problems.shop.formats.tables.contents import Contents
-from heurion.problems.shop.formats.tables.notes import Notes, few
-from heurion.problems.shop.formats.tables.roles import Ignored, ShopTable, assign
-from heurion.problems.shop.formats.tables.schema import AMOUNTS, LENGTHS, MOMENTS, TITLES, Schema
+from heurion.problems.shop.formats.tables.notes import Notes
+from heurion.problems.shop.formats.tables.roles import ShopTable, assign
+from heurion.problems.shop.formats.tables.schema import AMOUNTS, LENGTHS, TITLES, Schema
 from heurion.problems.shop.formats.tables.sheets import Page
 from heurion.problems.shop.formats.tables.unused import guard
 
@@ -26,24 +25,25 @@ MAX_AMOUNT = 10**9
 MAX_QUANTITY_DECIMALS = 6
 """Beyond these, a quantity times a time per piece is rounded up."""
 
+Reader = Callable[[ShopTable], Floats]
+
 
 class Reading(Notes):
     """Holds the tables, and what is wrong or unused in them, while a shop is assembled."""
 
     def __init__(self, pages: Sequence[Page], schema: Schema, options: FileOptions) -> None:
-        super().__init__(schema, Ignored(options.ignore))
+        super().__init__(schema, options.ignore)
         contents = Contents(pages, self)
-        found = [assign(*pair, schema, self.ignored, self.faults) for pair in contents.tables]
+        found = [assign(kind, table, self) for kind, table in contents.tables]
         self.tables = [table for table in found if table is not None]
         self._note_idle_mappings(options.columns or {}, [table for _, table in contents.tables])
         if self.of("operations", "routings"):  # or else a spare column may be the missing one
             guard(self.tables, contents.headless, self)
         now = contents.now if options.now is None else options.now
-        if isinstance(now, str) and is_number(now) and len(now) < len("20270322"):
-            now = float(now.replace(",", "."))
-        self.clock = self._read_times(now, options.day_first, self._read_amounts())
+        decimals = self._read_amounts()
+        self.clock = Clock(self.tables, self, now, options.day_first, decimals)
         if len(self.tables) < len(found) or not self.of("operations", "routings"):
-            self.faults.stop_if_any()
+            self.faults.stop()
 
     def of(self, *kinds: str, having: str | None = None) -> list[ShopTable]:
         """Returns the tables of these kinds, or only those with a column of some role."""
@@ -56,29 +56,20 @@ class Reading(Notes):
             self.unused.append(f"{names.what} {few(list(map(repr, strays)))}")
 
     def gather(
-        self,
-        tables: Sequence[ShopTable],
-        names: NameIndex,
-        role: str,
-        read: Callable[[ShopTable], Floats] | None = None,
+        self, names: NameIndex, role: str, *kinds: str, read: Reader | None = None
     ) -> Floats:
         """Returns each job's, machine's or operator's value in a role, or NaN.
 
-        Any one row of these tables may give it, but no two may differ. `read` returns a table's
-        values, where they are not plain numbers or times.
+        Any one row in these kinds of table may give it, but no two may differ. `read` returns a
+        table's values, where they are not plain numbers or times.
         """
         values = np.full(len(names), np.nan)
-        for table in tables:
-            if role in table and names.what in table:
-                given = read(table) if read else table.values[role]
-                differs = settle(values, names.find(table[names.what]), given)
-                cause = f"differs from another row's for the same {names.what}"
-                self.faults.in_cells(table[role], differs, cause)
+        for table in self.of(*kinds, having=role):
+            given = read(table) if read else table.values[role]
+            differs = settle(values, names.find(table[names.what]), given)
+            cause = f"differs from another row's for the same {names.what}"
+            table.reject_cells(role, differs, cause)
         return values
-
-    def choices(self, column: Column, parse: Callable[[str], Any]) -> Floats:
-        """Returns for each row the number that its word stands for, or NaN."""
-        return np.array(self.faults.parse(column, parse), float)[column.codes]
 
     def fingerprint(self) -> str:
         """Returns a digest of all that the plan depends on, but for progress and the time."""
@@ -106,26 +97,6 @@ class Reading(Notes):
                 if role in ("quantity", "done") and self.of("operations", "routings", having="run"):
                     decimals = max(decimals, decimals_of(found))
         return min(decimals, MAX_QUANTITY_DECIMALS)
-
-    def _read_times(self, now: str | float | None, day_first: bool | None, decimals: int) -> Clock:
-        timed = [
-            (table, role)
-            for table in self.tables
-            for role in table.columns
-            if role in LENGTHS or (role in MOMENTS and table.kind not in ("shifts", "setups"))
-        ]
-        shifts = (table.table.error("shifts go by the clock") for table in self.of("shifts"))
-        clock = Clock(
-            [(role, table[role]) for table, role in timed],
-            self,
-            now=now,
-            day_first=day_first,
-            extra_decimals=decimals,
-            needs_dates=next(shifts, None),
-        )
-        for table, role in timed:
-            table.values[role] = clock.ticks(role, table[role])
-        return clock
 
 
 def settle(values: Floats, owner: Places, given: Floats) -> Places:

@@ -1,18 +1,21 @@
 """Gives each column of a table its role."""
 
-import shlex
 from collections import defaultdict
-from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 import attrs
 import numpy as np
 
+from heurion.io.cells import MISSING
 from heurion.io.columns import Column, Table
-from heurion.io.headers import key, split_unit, words
-from heurion.problems.shop.arrays import Floats
+from heurion.io.headers import key, split_unit
+from heurion.problems.shop.arrays import Floats, Mask
 from heurion.problems.shop.formats.cells.faults import Faults
+from heurion.problems.shop.formats.cells.words import STATUSES, YES_OR_NO, one_of
+from heurion.problems.shop.formats.tables.notes import Notes, mapping
 from heurion.problems.shop.formats.tables.schema import KINDS, Schema
+from heurion.problems.shop.replanning.facts import Status
 
 
 @attrs.define(eq=False)
@@ -24,6 +27,8 @@ class ShopTable:
     columns: dict[str, Column]
     spare: list[Column]
     """The other columns that hold anything."""
+    faults: Faults
+    """Where the `reject` methods note what is wrong. Reading goes on after them."""
     values: dict[str, Floats] = attrs.field(factory=dict)
     """By role, each row's number, or its time in ticks. An empty cell has NaN."""
 
@@ -35,9 +40,35 @@ class ShopTable:
 
     def __getitem__(self, role: str) -> Column:
         """Returns a role's column, which is one of empty cells if the table lacks it."""
-        return self.columns.get(role) or Column(
-            self.table, role, [""], np.zeros(len(self), np.intp)
-        )
+        empty = Column(self.table, role, [""], np.zeros(len(self), np.intp))
+        return self.columns.get(role, empty)
+
+    def filled(self, role: str) -> Column:
+        """Returns a role's column, having noted its empty cells as faults."""
+        return self.faults.filled(self[role])
+
+    def is_blank(self, role: str) -> Mask:
+        """Marks the rows whose cell is empty, or says so with `n/a` or the like."""
+        return self[role].where(lambda text: text.lower() in MISSING)
+
+    def reject(self, cause: str) -> None:
+        """Notes a fault of the whole table."""
+        self.faults.add(self.table.error(cause))
+
+    def reject_rows(self, rows: Any, cause: str) -> None:
+        """Notes a fault of these rows, which may be given as a mask."""
+        self.faults.at(self.table, rows, cause)
+
+    def reject_cells(self, role: str, rows: Any, cause: str) -> None:
+        """Does the same with a cause that follows the role's title and cell in the message."""
+        self.faults.in_cells(self[role], rows, cause)
+
+    def statuses(self) -> Floats:
+        """Returns each row's `Status` or NaN, from a column of statuses and one of yes or no."""
+        words = one_of(STATUSES, "open, running, done, pinned or cancelled")
+        stated = self.faults.numbers(self["status"], words)
+        is_pinned = self.faults.numbers(self["pinned"], one_of(YES_OR_NO, "yes or no")) == 1
+        return np.fmax(stated, np.where(is_pinned, Status.PINNED, np.nan))
 
     def numbers(self, role: str) -> Floats:
         """Returns a role's values, which are all NaN if the table lacks it."""
@@ -52,32 +83,9 @@ class ShopTable:
         return Column.of(self.table, first.title, [next(filter(None, row), "") for row in cells])
 
 
-class Ignored:
-    """The columns and sheets that the user wants passed over."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._names = [name for several in names for name in several.split(",") if name]
-        self._keys = set(map(key, self._names))
-
-    def __contains__(self, title: str) -> bool:
-        return key(title) in self._keys or key(split_unit(title)[0]) in self._keys
-
-    def option(self, *titles: str) -> str:
-        """Returns the option that passes over these as well."""
-        names = {"_".join(words(name)) for name in (*self._names, *titles)}
-        return f"--set problem.ignore={','.join(sorted(names))}"
-
-
-def mapping(role: str, title: str) -> str:
-    """Returns the option that gives the column with this title a role, and perhaps a unit."""
-    return f"--set {shlex.quote(f'problem.columns.{role}={title}')}"
-
-
-def assign(
-    kind: str, table: Table, schema: Schema, ignored: Ignored, faults: Faults
-) -> ShopTable | None:
+def assign(kind: str, table: Table, notes: Notes) -> ShopTable | None:
     """Returns the table with its columns by role, or None if it lacks one that it needs."""
-    about = KINDS[kind]
+    about, schema, faults = KINDS[kind], notes.schema, notes.faults
     claims: dict[str | None, list[Column]] = defaultdict(list)
     for column in table.columns:
         claims[schema.role(column.title)].append(column)
@@ -86,12 +94,12 @@ def assign(
     needed = {group[0] for group in about.required if len(group) == 1} | {"job", "machine"}
     found = {}
     for role in about.roles:
-        rivals = [column for column in claims[role] if column.title not in ignored]
+        rivals = [column for column in claims[role] if not notes.ignores(column.title)]
         rivals = _best(rivals or (claims[role] if role in needed else []), role, schema)
         if len(rivals) > 1:
             one, other = (column.title for column in rivals[:2])
             cause = f"{one!r} and {other!r} both give the {role}; keep one, or pass over the other"
-            faults.add(table.error(f"{cause}: {ignored.option(other)}"))
+            faults.add(table.error(f"{cause}: {notes.waiver(other)}"))
         # An empty column is as good as none, unless lacking it would stand for all machines.
         is_scope = kind in ("exceptions", "operators") and role in ("machine", "centre")
         is_required = any(role in group for group in about.required)
@@ -102,9 +110,9 @@ def assign(
     for role in missing:
         cause = missing_column(role, [column.title for column in claims[None] if column.title])
         if table.sheet.name and kind not in ("operations", "routings", "orders", "plan"):
-            cause += f"; or pass over this sheet: {ignored.option(table.sheet.name)}"
+            cause += f"; or pass over this sheet: {notes.waiver(table.sheet.name)}"
         faults.add(table.error(cause))
-    return None if missing else ShopTable(kind, table, found, spare)
+    return None if missing else ShopTable(kind, table, found, spare, faults)
 
 
 def _best(rivals: list[Column], role: str, schema: Schema) -> list[Column]:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-import attrs
-
 from heurion.errors import InputError, unknown
 from heurion.io.headers import Titles, key, split_unit, words
 from heurion.io.numbers import TIME_UNITS, is_number
@@ -79,60 +77,37 @@ PER_PIECE = re.compile(
 )
 
 
-@attrs.frozen
 class Kind:
     """The columns of one kind of table."""
 
-    required: tuple[tuple[str, ...], ...]
-    """Of each of these groups of roles, one is needed."""
-    optional: tuple[str, ...]
-    stand_ins: Mapping[str, str] = attrs.field(factory=dict)
-    """For some roles, another whose titles mean the same in this kind of table."""
-
-    @property
-    def roles(self) -> list[str]:
+    def __init__(self, required: str, optional: str, **stand_ins: str) -> None:
+        """Roles have spaces between them, and bars where any one of several will do."""
+        self.required = [group.split("|") for group in required.split()]
+        self.roles = [*required.replace("|", " ").split(), *optional.split()]
         """All roles that the table may have."""
-        return [*(role for group in self.required for role in group), *self.optional]
+        self.stand_ins = stand_ins
+        """For some roles, another whose titles mean the same in this kind of table."""
 
 
-_WORK = (("machine", "centre"), ("duration", "run", "lead"))
-_OF_STEPS = ("operation", "step", "setup", "wait", "operator")
-_OF_ORDERS = (
-    *("part", "quantity", "done", "due", "weight", "priority", "release", "parent", "family"),
-    "status",
-)
+_WORK = "machine|centre duration|run|lead"
+_OF_STEPS = "operation step setup wait operator"
+_OF_ORDERS = "part quantity done due weight priority release parent family status"
+_OF_OPERATIONS = f"{_OF_STEPS} {_OF_ORDERS} available pinned start end"
 _SPAN = {"from": "start", "to": "end"}
+_STEP = {"operation": "step", "machine": "centre"}
 KINDS = {
-    "operations": Kind(
-        (("job",), *_WORK),
-        (*_OF_STEPS, *_OF_ORDERS, "available", "pinned", "start", "end"),
-        {"job": "part"},
-    ),
-    "routings": Kind((("part",), *_WORK), (*_OF_STEPS, "family")),
-    "orders": Kind((("job",),), _OF_ORDERS, {"job": "part"}),
-    "machines": Kind(
-        (("machine",),),
-        ("centre", "calendar", "attendance", "available", "family"),
-        {"machine": "centre"},
-    ),
-    "setups": Kind((("from",), ("to",), ("setup",)), ("machine", "centre"), {"setup": "duration"}),
-    "shifts": Kind(
-        (("calendar",), ("days",), ("from",), ("to",)), (), {**_SPAN, "calendar": "machine"}
-    ),
-    "exceptions": Kind(
-        (("from",),), ("to", "machine", "centre", "operator", "calendar", "status", "reason"), _SPAN
-    ),
-    "operators": Kind((("operator",),), ("calendar", "centre", "size"), {"centre": "machine"}),
+    "operations": Kind(f"job {_WORK}", _OF_OPERATIONS, job="part"),
+    "routings": Kind(f"part {_WORK}", f"{_OF_STEPS} family"),
+    "orders": Kind("job", _OF_ORDERS, job="part"),
+    "machines": Kind("machine", "centre calendar attendance available family", machine="centre"),
+    "setups": Kind("from to setup", "machine centre", setup="duration"),
+    "shifts": Kind("calendar days from to", "", **_SPAN, calendar="machine"),
+    "exceptions": Kind("from", "to machine centre operator calendar status reason", **_SPAN),
+    "operators": Kind("operator", "calendar centre size", centre="machine"),
     "progress": Kind(
-        (("job",), ("operation",), ("status",)),
-        ("machine", "operator", "start", "end", "done"),
-        {"operation": "step", "machine": "centre", "done": "quantity"},
+        "job operation status", "machine operator start end done", **_STEP, done="quantity"
     ),
-    "plan": Kind(
-        (("job",), ("operation",), ("machine",), ("start",)),
-        ("end", "operator", "status", "pinned", "fingerprint"),
-        {"operation": "step", "machine": "centre"},
-    ),
+    "plan": Kind("job operation machine start", "end operator status pinned fingerprint", **_STEP),
 }
 
 
@@ -175,9 +150,7 @@ class Schema:
         is_capacity = role == "available" and re.fullmatch(r"available[ _][a-z]+s", plain)
         return None if is_capacity or (role == "weight" and split_unit(title)[1]) else role
 
-    def kind_of(
-        self, header: Sequence[str], sheet: str = "", *, is_top: bool = False
-    ) -> str | None:
+    def kind_of(self, header: Sequence[str], sheet: str = "", is_top: bool = False) -> str | None:
         """Returns the kind of table that a row begins, if it is a header.
 
         `sheet` is the name of its sheet. Where a table could begin (`is_top`), one known title
@@ -199,9 +172,8 @@ class Schema:
             return _kind_with_span(roles | {"to"} if is_dated else roles, named)
         if any(map(is_number, header)):
             return None
-        if len(roles) < 2 and not (
-            is_top and ("job" in roles or self.role(next(filter(None, header))))
-        ):
+        leads = "job" in roles or self.role(next(filter(None, header)))
+        if len(roles) < 2 and not (is_top and leads):
             return None
         if roles & {"job", "part"}:
             return _kind_with_jobs(roles, named)

@@ -48,10 +48,8 @@ def find_pages(
     if is_workbook(source):
         found = sheets(source)
         chosen = [sheet for sheet in found if only and only.fullmatch(sheet.name)]
-        return [
-            _Splitter(sheet, schema, sheet.name if found[1:] else name or sheet.name).page()
-            for sheet in chosen or found
-        ]
+        name = "" if found[1:] else name
+        return [_Splitter(sheet, schema, name or sheet.name).page() for sheet in chosen or found]
     if not source.utf8 or source.utf8.isspace():
         raise source.error("the file is empty")
     if (lines := source.utf8.count(b"\n")) > MAX_LINES:
@@ -72,7 +70,7 @@ def loose_table(sheet: Sheet, least: int = 2) -> Table | None:
     """Returns the rows of a sheet with no known header, below its first row of several cells.
 
     If it has no such row, a first row of `least` cells will do.
-    ."""
+    """
     for width in range(2, least - 1, -1):
         rows = sheet.rows()
         for line, header in rows:
@@ -113,8 +111,7 @@ class _Splitter:
                     self._lone += [] if table is None else [(line, cells)]
                     continue
                 elif table is not None:
-                    if self._lone:
-                        self._settle_lone_rows()
+                    self._settle_lone_rows()
                     self._append(line, cells)
                 self._above = line, cells
             self._settle_lone_rows()
@@ -166,11 +163,12 @@ def _could_be_row(cells: Sequence[str], titles: Sequence[str], schema: Schema) -
 
 def _repeats(cells: Sequence[str], titles: Sequence[str]) -> bool:
     """A header may stand on each page, or be merged into the row of units below it."""
-    pairs = zip_longest(cells, titles, fillvalue="")
-    return all(split_unit(a)[0] == split_unit(b)[0] or UNIT.fullmatch(a) for a, b in pairs) and all(
-        split_unit(a)[1] in ("", split_unit(b)[1]) or UNIT.fullmatch(a)
-        for a, b in zip(cells, titles, strict=False)
-    )
+
+    def repeats(cell: str, title: str) -> bool:
+        (bare, unit), (its_bare, its_unit) = split_unit(cell), split_unit(title)
+        return bool(UNIT.fullmatch(cell)) or (bare == its_bare and unit in ("", its_unit))
+
+    return all(repeats(*pair) for pair in zip_longest(cells, titles, fillvalue=""))
 
 
 def _is_aside(cells: Sequence[str], titles: Sequence[str], schema: Schema) -> bool:
@@ -200,6 +198,5 @@ def _is_unsplit(text: str, above: Sequence[str]) -> bool:
     has_delimited_number = re.search(r"[\t;|,][\d.]+([\t;,|]|$)", text)
     is_alike = list(map(is_number, cells)) == list(map(is_number, above))
     shares_a_name = any(cell in above and not is_number(cell) for cell in cells)
-    return bool(
-        has_delimited_number or (any(map(is_number, cells)) and (is_alike or shares_a_name))
-    )
+    has_number = any(map(is_number, cells))
+    return bool(has_delimited_number) or (has_number and (is_alike or shares_a_name))

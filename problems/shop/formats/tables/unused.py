@@ -1,7 +1,7 @@
 """Stops the run for columns and sheets that are not understood, if what they hold could matter."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 
@@ -40,7 +40,7 @@ def guard(tables: Sequence[ShopTable], headless: Iterable[Sheet], notes: Notes) 
     for table in tables:
         for column in table.spare:
             name = column.title or f"column {table.table.columns.index(column) + 1}"
-            if name not in notes.ignored and (held := _concern(column, table, notes.schema, jobs)):
+            if not notes.ignores(name) and (held := _concern(column, table, notes.schema, jobs)):
                 what = f"the column {name!r}" if column.title else name
                 concerns[table.table.error(f"{what} holds {held}")] = name
             elif column.title:
@@ -58,14 +58,13 @@ def guard(tables: Sequence[ShopTable], headless: Iterable[Sheet], notes: Notes) 
     for error in concerns:
         notes.faults.add(error)
     if concerns:
-        waiver = notes.ignored.option(*concerns.values())
         notes.faults.advice = (
             "What is not understood could change the plan. Give it a title that Heurion knows, map"
-            f" it with problem.columns, or plan without it: {waiver}"
+            f" it with problem.columns, or plan without it: {notes.waiver(*concerns.values())}"
         )
 
 
-def _concern(column: Column, table: ShopTable, schema: Schema, jobs: Collection[str]) -> str | None:
+def _concern(column: Column, table: ShopTable, schema: Schema, jobs: set[str]) -> str | None:
     """Says what a spare column holds that could change the plan, or returns None for plain text."""
     texts = [text for text in column.texts[:SAMPLE] if text.lower() not in MISSING]
     if not texts or _counts_rows(column):
@@ -84,9 +83,7 @@ def _concern(column: Column, table: ShopTable, schema: Schema, jobs: Collection[
     return f"what may be meant as {slips[0]!r}" if slips else None
 
 
-def _content(
-    column: Column, texts: Sequence[str], own_job: Column, jobs: Collection[str]
-) -> str | None:
+def _content(column: Column, texts: list[str], own_job: Column, jobs: set[str]) -> str | None:
     """Says whether the sampled `texts` are dates, numbers, other jobs' names or statuses."""
 
     def mostly(test: Callable[[str], object]) -> bool:
