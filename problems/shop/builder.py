@@ -16,6 +16,9 @@ from heurion.problems.shop.objectives import Objective, checked_weight
 from heurion.problems.shop.precedence import Precedence
 from heurion.problems.shop.validation import MAX_OPTIONS, Blame, oversize, validate
 
+OPTION_FIELDS = ("machine", "duration", "crew", "unattended", "option_calendar")
+"""The fields of `Shop` that have an entry for each option."""
+
 Choice = Name | Sequence[Name] | None
 """One name, any one of several, or none."""
 
@@ -48,13 +51,12 @@ class _Resource:
     calendar: int = 0
     available: int = 0
     family: int = 0
-    declared: bool = False
 
 
 @attrs.define
 class _Operation:
     options: list[tuple[int, int, int, int, int]]
-    """Rows of machine, duration, crew, unattended time and calendar."""
+    """Rows of the `OPTION_FIELDS`."""
     after: list[After] | None
     fields: tuple[int, int, int, bool]
     """The family, release, pin and whether it is unbroken."""
@@ -65,7 +67,6 @@ class _Job:
     release: int = 0
     due: int = NEVER
     weight: float = 1
-    declared: bool = False
     operations: dict[Name, _Operation] = attrs.Factory(dict)
 
 
@@ -92,6 +93,7 @@ class ShopBuilder:
         self._calendars = {ALWAYS: 0}
         self._crews: dict[tuple[Name, ...], int] = {(): 0}
         self._setups: dict[tuple[int, int, int], int] = {}
+        self._declared: set[tuple[str, Name]] = set()
         self._options = 0
 
     def add_machine(
@@ -103,14 +105,13 @@ class ShopBuilder:
         family: Name | None = None,
     ) -> None:
         """Adds a machine that is free from `available`, and set up for `family` at first."""
-        machine = self._declare(self._machines, "machine", name, calendar, available)
-        machine.family = self._family(family)
+        self._add_resource("machine", name, calendar, available).family = self._family(family)
 
     def add_worker(
         self, name: Name, *, calendar: Calendar | None = None, available: int = 0
     ) -> None:
         """Adds a worker who is free from `available`."""
-        self._declare(self._workers, "worker", name, calendar, available)
+        self._add_resource("worker", name, calendar, available)
 
     def add_setup(self, machine: Name, before: Name, after: Name, time: int) -> None:
         """Sets the open time that a machine needs between operations of these two families."""
@@ -123,10 +124,9 @@ class ShopBuilder:
         self, name: Name, *, release: int = 0, due: int | None = None, weight: float = 1
     ) -> None:
         """Adds a job. With no `due` it is never late; a due date may be below 0."""
+        self._declare("job", name)
         job = self._job(name)
-        if job.declared:
-            raise InputError(f"there are two jobs named {name!r}")
-        job.release, job.declared = whole_ticks(release, "release"), True
+        job.release = whole_ticks(release, "release")
         job.due = NEVER if due is None else whole_ticks(due, "due", -MAX_HORIZON)
         job.weight = checked_weight(weight, "weight")
 
@@ -176,18 +176,15 @@ class ShopBuilder:
         if families:
             setup[tuple(np.array(list(self._setups)).T)] = list(self._setups.values())
         operations = [each for job in jobs.values() for each in job.operations.values()]
-        options = np.array([row for each in operations for row in each.options], np.int64).T
+        options = np.array([row for each in operations for row in each.options], np.int64)
+        columns: dict[str, Any] = dict(zip(OPTION_FIELDS, options.T, strict=True))
         family, release, pin, unbroken = np.array([each.fields for each in operations]).T
         shop = Shop(
             first_operation=offsets([len(job.operations) for job in jobs.values()]),
             first_option=offsets([len(each.options) for each in operations]),
             machines=len(machines),
             workers=len(workers),
-            machine=options[0],
-            duration=options[1],
-            crew=options[2],
-            unattended=options[3],
-            option_calendar=options[4],
+            **columns,
             family=family.clip(max=families),
             release=release,
             pin=pin,
@@ -232,10 +229,8 @@ class ShopBuilder:
             if duration and not attended:
                 crew = 0
             way = crew, duration - attended if crew else 0, self._calendar(calendar)
-            numbers = [
-                _resource(self._machines, name).number for name in _names(machine, "machine")
-            ]
-            for number in numbers or [NONE]:
+            names = _names(machine, "machine")
+            for number in [_resource(self._machines, name).number for name in names] or [NONE]:
                 shortest[number, *way] = min(shortest.get((number, *way), duration), duration)
         return [(key[0], duration, *key[1:]) for key, duration in shortest.items()]
 
@@ -265,18 +260,15 @@ class ShopBuilder:
         known = map(str, self._jobs[job].operations)
         return unknown(f"operation of job {job!r},", str(operation), known)
 
-    def _declare(
-        self,
-        known: dict[Name, _Resource],
-        kind: str,
-        name: Name,
-        calendar: Calendar | None,
-        available: int,
-    ) -> _Resource:
-        resource = _resource(known, name)
-        if resource.declared:
+    def _declare(self, kind: str, name: Name) -> None:
+        if (kind, _name(name)) in self._declared:
             raise InputError(f"there are two {kind}s named {name!r}")
-        resource.declared, resource.calendar = True, self._calendar(calendar)
+        self._declared.add((kind, name))
+
+    def _add_resource(self, kind: str, name: Name, calendar: Any, available: int) -> _Resource:
+        self._declare(kind, name)
+        resource = _resource(self._machines if kind == "machine" else self._workers, name)
+        resource.calendar = self._calendar(calendar)
         resource.available = whole_ticks(available, "available")
         return resource
 

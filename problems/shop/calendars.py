@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import attrs
@@ -32,10 +33,8 @@ def _windows(given: Iterable[Sequence[int]]) -> Windows:
         pairs = [(begin, end) for begin, end in given]
     except (TypeError, ValueError):
         raise InputError(f"windows are a list of pairs [from, to], not {given!r:.60}") from None
-    windows = tuple(
-        (whole_ticks(begin, "a window", -MAX_HORIZON), whole_ticks(end, "a window", -MAX_HORIZON))
-        for begin, end in pairs
-    )
+    edge = partial(whole_ticks, what="a window", least=-MAX_HORIZON)
+    windows = tuple((edge(begin), edge(end)) for begin, end in pairs)
     for begin, end in windows:
         if end < begin:
             raise InputError(f"the window [{begin}, {end}] ends before it begins")

@@ -14,6 +14,9 @@ MAX_LISTED = 1000
 """For each kind of constraint. The rest are counted."""
 MAX_CUTS = 20_000_000
 
+Why = Callable[[int], str]
+"""Gives the words for the fault of an entry."""
+
 
 def check(shop: Shop, schedule: Schedule) -> None:
     """Raises `InvalidSolution` with every constraint that the schedule breaks."""
@@ -48,7 +51,7 @@ class _Audit:
         self.start, self.end = schedule.start, schedule.end
         self.faults: list[str] = []
 
-    def forbid(self, broken: Mask, explain: Callable[[int], str], owner: Any = None) -> None:
+    def forbid(self, broken: Mask, explain: Why, owner: Any = None) -> None:
         """Notes a fault for each entry that is set. `owner` maps entries to operations."""
         wrong = np.flatnonzero(broken).tolist()
         for index in wrong[:MAX_LISTED]:
@@ -57,14 +60,14 @@ class _Audit:
         if len(wrong) > MAX_LISTED:
             self.faults.append(f"and {len(wrong) - MAX_LISTED:,} more like that")
 
-    def require_start(self, earliest: Times, why: Callable[[int], str], owner: Any = None) -> None:
-        """Notes each start before `earliest`. `why` ends in a word that the time can follow."""
-        start, moment = self.start if owner is None else self.start[owner], self.shop.labels.moment
-        self.forbid(
-            start < earliest,
-            lambda i: f"starts at {moment(start[i])}, but {why(i)} {moment(earliest[i])}",
-            owner,
-        )
+    def forbid_start(self, broken: Mask, why: Why, limit: Times, owner: Any = None) -> None:
+        """Notes each start that is `broken`. `why` ends in a word that the `limit` can follow."""
+
+        def explain(at: int) -> str:
+            start, moment = self.start[at if owner is None else owner[at]], self.shop.labels.moment
+            return f"starts at {moment(start)}, but {why(at)} {moment(limit[at])}"
+
+        self.forbid(broken, explain, owner)
 
     def check_choices(self) -> None:
         shop, option, worker = self.shop, self.schedule.option, self.schedule.worker
@@ -75,17 +78,11 @@ class _Audit:
         self.forbid(self.end >= NEVER, lambda _: "finds no open time in its calendars")
 
     def check_releases(self) -> None:
-        shop = self.shop
-        self.require_start(shop.opening.job_time[shop.job], lambda _: "its job is released at")
-        own = np.where(shop.release > 0, shop.release, self.start)
-        self.require_start(own, lambda _: "it is released at")
-        self.forbid(
-            (shop.pin != NONE) & (self.start != shop.pin),
-            lambda op: (
-                f"starts at {shop.labels.moment(self.start[op])}, but is pinned to"
-                f" {shop.labels.moment(shop.pin[op])}"
-            ),
-        )
+        start, own, pin = self.start, self.shop.release, self.shop.pin
+        of_job = self.shop.opening.job_time[self.shop.job]
+        self.forbid_start(start < of_job, lambda _: "its job is released at", of_job)
+        self.forbid_start((own > 0) & (start < own), lambda _: "it is released at", own)
+        self.forbid_start((pin != NONE) & (start != pin), lambda _: "is pinned to", pin)
 
     def check_precedence(self) -> None:
         shop, arcs = self.shop, self.shop.precedence
@@ -98,13 +95,11 @@ class _Audit:
             return f"the wait after {other} ends at" if arcs.lag[arc] else f"{other} ends at"
 
         ready = self.end[arcs.earlier] + arcs.lag
-        self.require_start(ready, why, arcs.later)
-        position = np.argsort(self.schedule.order)
-        self.forbid(
-            (position[arcs.later] < position[arcs.earlier]) & (self.start[arcs.later] >= ready),
-            lambda _: "is ordered ahead of an operation that must precede it",
-            arcs.later,
-        )
+        is_early, position = self.start[arcs.later] < ready, np.argsort(self.schedule.order)
+        self.forbid_start(is_early, why, ready, arcs.later)
+        is_ahead = (position[arcs.later] < position[arcs.earlier]) & ~is_early
+        cause = "is ordered ahead of an operation that must precede it"
+        self.forbid(is_ahead, lambda _: cause, arcs.later)
 
     def check_work(self) -> None:
         """Each operation gets its duration in open time, the first part of it with its worker."""
@@ -133,32 +128,26 @@ class _Audit:
 
     def check_machines(self) -> None:
         shop, machine = self.shop, self.shop.machine[self.schedule.option]
-        free = self.check_queues(
-            "machine", machine, self.schedule, self.end, shop.opening.machine_time
-        )
+        free = self.check_queues("machine", machine, self.end, shop.opening.machine_time)
         if shop.has_setups:
             setup, calendar = self.schedule.setups(shop), np.append(shop.setup_calendar, 0)
             available = self.open_time([calendar[machine]], free, np.maximum(self.start, free))
-            self.forbid(
-                (self.start >= free) & (available < setup),
-                lambda op: (
-                    f"starts at {shop.labels.moment(self.start[op])}, but the setup of machine"
-                    f" {shop.labels.machines[machine[op]]!r} takes {shop.labels.length(setup[op])}"
-                    f" of open time from {shop.labels.moment(free[op])}"
-                ),
-            )
+
+            def why(op: int) -> str:
+                name, length = shop.labels.machines[machine[op]], shop.labels.length(setup[op])
+                return f"the setup of machine {name!r} takes {length} of open time from"
+
+            self.forbid_start((self.start >= free) & (available < setup), why, free)
 
     def check_workers(self) -> None:
         if self.shop.workers:
             worker, opening = self.schedule.worker, self.shop.opening.worker_time
-            self.check_queues("worker", worker, self.schedule, self.worker_end, opening)
+            self.check_queues("worker", worker, self.worker_end, opening)
 
-    def check_queues(
-        self, kind: str, resource: Indices, schedule: Schedule, end: Times, opening: Times
-    ) -> Times:
+    def check_queues(self, kind: str, resource: Indices, end: Times, opening: Times) -> Times:
         """Each machine or worker does one thing at a time. Returns when it is free for each."""
         names = self.shop.labels.machines if kind == "machine" else self.shop.labels.workers
-        previous = schedule.previous(resource)
+        previous = self.schedule.previous(resource)
         free = np.where(previous == NONE, np.append(opening, 0)[resource], end[previous])
         free = np.where(resource == NONE, self.start, free)
 
@@ -167,7 +156,7 @@ class _Audit:
                 return f"{kind} {names[resource[op]]!r} is only free from"
             return f"{kind} {names[resource[op]]!r} is on {self.shop.mention(previous[op])} until"
 
-        self.require_start(free, why)
+        self.forbid_start(self.start < free, why, free)
         return free
 
     def open_time(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -38,10 +39,10 @@ _KEYS = {
 def is_document(given: Source | object) -> bool:
     """Whether a file or a dictionary is meant as a shop document, even if it has faults."""
     if not isinstance(given, Source):
-        jobs = given.get("jobs") if isinstance(given, Mapping) else None
-        return isinstance(jobs, list) and any(
-            isinstance(job, Mapping) and "operations" in job for job in jobs[:1]
-        )
+        match given:
+            case {"jobs": [{"operations": _}, *_]}:
+                return True
+        return False
     if is_workbook(given) or not re.match(rb"\s*\{", given.utf8):
         return False
     lists = re.search(rb'"jobs"\s*:\s*\[\s*[{\]]', given.utf8)
@@ -167,9 +168,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON's usual reading would keep the last of two equal keys, and lose the other in silence."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
-        keys = [key for key, _ in pairs]
-        repeated = next(
-            key for key, kept in zip(keys, [*fields, None], strict=False) if key != kept
-        )
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise InputError(f"an object has the key {repeated!r:.80} twice")
     return fields

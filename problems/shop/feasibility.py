@@ -3,7 +3,7 @@
 import numpy as np
 
 from heurion.problems.shop._timing import Timing
-from heurion.problems.shop.arrays import NEVER, NONE, Indices, Times, indices, runs, times
+from heurion.problems.shop.arrays import NEVER, NONE, Indices, Times, indices, offsets, runs, times
 from heurion.problems.shop.calendars import Cycle
 from heurion.problems.shop.model import Shop
 
@@ -37,10 +37,9 @@ def ways(shop: Shop, options: Indices, by_calendar: bool = False) -> tuple[Indic
     crews = [crew or (NONE,) for crew in shop.crews]
     if by_calendar and shop.workers:
         crews = [tuple({shop.worker_calendar[w]: w for w in crew}.values()) for crew in crews]
-    sizes = np.array([len(crew) for crew in crews])
-    members = indices([worker for crew in crews for worker in crew])
+    first, members = offsets(list(map(len, crews))), indices([w for crew in crews for w in crew])
     crew = shop.crew[options]
-    return options.repeat(sizes[crew]), members[runs(indices(np.append(0, sizes.cumsum())), crew)]
+    return options.repeat(np.diff(first)[crew]), members[runs(first, crew)]
 
 
 def _no_open_time(shop: Shop) -> Finding | None:
@@ -62,9 +61,8 @@ def _no_open_time(shop: Shop) -> Finding | None:
 
 def _why_closed(shop: Shop, operation: int, option: int, worker: int, ready: int) -> str:
     labels, machine = shop.labels, shop.machine[option]
-    calendars = (
-        {"its own calendar": shop.option_calendar[option]} if shop.option_calendar[option] else {}
-    )
+    own = shop.option_calendar[option]
+    calendars = {"its own calendar": own} if own else {}
     if machine != NONE:
         calendars[f"machine {labels.machines[machine]!r}"] = shop.machine_calendar[machine]
     if worker != NONE:

@@ -125,14 +125,16 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
     def _moment(self, shop: Shop, name: str) -> float | None:
         """Returns the option `now` or `freeze` in the shop's unit, counted from its tick 0."""
         value, origin = getattr(self, name), shop.labels.origin
-        if value is not None and isinstance(value, str) != bool(origin):
+        if value is None:
+            return None
+        if isinstance(value, str) != bool(origin):
             wanted = "a date and time" if origin else "a number, since this shop has no dates"
             raise InputError(f"problem.{name} must be {wanted}, not {value!r}")
-        if value is not None and origin:
+        if origin:
             value = (read_option(name, value, self.day_first) - origin) / timedelta(minutes=1)
-        if value is not None and not 0 <= value <= MAX_HORIZON:
+        if not 0 <= value <= MAX_HORIZON:
             raise InputError(f"problem.{name} must not be before the plan begins, or far beyond it")
-        return None if value is None else round(float(value), 9)
+        return round(float(value), 9)
 
     def dump(self, instance: Shop, solution: Schedule) -> Any:
         shop, schedule = instance.whole(solution)
@@ -145,9 +147,8 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
         return data
 
     def load(self, instance: Shop, data: Any) -> Schedule:
-        return earlier_plan.load(
-            instance, self._rows(instance, data), self._moment(instance, "freeze")
-        )
+        rows = self._rows(instance, data)
+        return earlier_plan.load(instance, rows, self._moment(instance, "freeze"))
 
     def exporter(self, path: Path) -> Callable[[Shop, Schedule], bytes] | None:
         if write := WRITERS.get(path.suffix.lower()):

@@ -17,14 +17,9 @@ MAX_COMBINATIONS = 20_000
 MAX_ALL_WINDOWS = 20_000_000
 
 _WINDOW = np.dtype([(name, np.int64) for name in ("begin", "end", "worked")])
-_CYCLE = np.dtype(
-    [(name, np.int32) for name in ("first", "last", "recent")]
-    + [
-        (name, np.int64)
-        for name in ("begin", "period", "limit", "worked_by_begin", "worked_per_period")
-    ],
-    align=True,
-)
+_PLACES = [(name, np.int32) for name in ("first", "last", "recent")]
+_TICKS = ("begin", "period", "limit", "worked_by_begin", "worked_per_period")
+_CYCLE = np.dtype([*_PLACES, *((name, np.int64) for name in _TICKS)], align=True)
 _BEFORE_ALL = (-(2**62), -(2**62), 0)
 """Stands before and after each cycle's windows, so that a search may look one beyond them."""
 
@@ -46,9 +41,8 @@ class Hours:
 
         def number(*calendars: int) -> int:
             if len(numbers) > MAX_COMBINATIONS:
-                raise InputError(
-                    f"machines and workers combine over {MAX_COMBINATIONS:,} different calendars"
-                )
+                many = f"over {MAX_COMBINATIONS:,} different calendars"
+                raise InputError(f"machines and workers combine {many}")
             return numbers.setdefault(frozenset([0, *calendars]), len(numbers))
 
         count = len(shop.calendars)
@@ -73,22 +67,10 @@ class Hours:
             last, repeats = first + len(begin) - 1, cycle.begin + cycle.period
             if last > MAX_ALL_WINDOWS:
                 raise InputError(f"the calendars have over {MAX_ALL_WINDOWS:,} windows in all")
-            by_begin, by_repeat = (
-                np.clip(moment - begin, 0, end - begin).sum() for moment in (cycle.begin, repeats)
-            )
+            before = np.clip(cycle.begin - begin, 0, end - begin).sum()
+            within = np.clip(repeats - begin, 0, end - begin).sum() - before
             limit = repeats if cycle.period else 2**62
-            cycles.append(
-                (
-                    first,
-                    last,
-                    first,
-                    cycle.begin,
-                    cycle.period,
-                    limit,
-                    by_begin,
-                    by_repeat - by_begin,
-                )
-            )
+            cycles.append((first, last, first, cycle.begin, cycle.period, limit, before, within))
             worked = np.append(0, np.cumsum(end - begin)[:-1])
             windows += [np.stack([begin, end, worked], axis=1), windows[0]]
             first = last + 2

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ FIELDS = ("job", "operation", "machine", "start", "end", "worker")
 Record = tuple[Name, Name, Name | None, float, float | None, Name | None]
 """The `FIELDS`, with times in the user's unit. An end that is None follows from the start."""
 
-MAX_LISTED = 1000
+UNKNOWN = -2
+"""The number of a name that the shop lacks."""
 
 
 def by_start(schedule: Schedule) -> Indices:
@@ -48,24 +50,14 @@ def listed(shop: Shop, schedule: Schedule) -> Iterator[tuple[Any, ...]]:
 
 def dump(shop: Shop, schedule: Schedule, with_workers: bool = False) -> dict[str, Any]:
     """Returns the solution of a result file. A row that has a worker has all its names as text."""
-    rows = listed(shop, schedule)
-    if with_workers:
-        operations = [
-            {
-                "job": str(job),
-                "operation": str(operation),
-                "machine": None if machine is None else str(machine),
-                "worker": None if worker is None else str(worker),
-                "start": start,
-                "end": end,
-            }
-            for job, operation, machine, start, end, worker in rows
-        ]
-    else:
-        operations = [
-            {"job": job, "operation": operation, "machine": machine, "start": start, "end": end}
-            for job, operation, machine, start, end, _ in rows
-        ]
+    operations = []
+    for job, operation, machine, start, end, worker in listed(shop, schedule):
+        row = {"job": job, "operation": operation, "machine": machine}
+        if with_workers:
+            row["worker"] = worker
+            row = {field: None if name is None else str(name) for field, name in row.items()}
+        row["start"], row["end"] = start, end
+        operations.append(row)
     return {"operations": operations}
 
 
@@ -81,50 +73,45 @@ def parse(data: Any, labels: Labels) -> list[Record]:
                 return value  # type: ignore[no-any-return]
         except (ValueError, TypeError):
             pass
-        raise InvalidSolution(
-            f"operation {entry['operation']!r} of job {entry['job']!r} has {value!r} for a time"
-        )
+        whose = f"operation {entry['operation']!r} of job {entry['job']!r}"
+        raise InvalidSolution(f"{whose} has {value!r} for a time")
 
+    names = itemgetter("job", "operation", "machine")
     try:
         return [
-            (
-                entry["job"],
-                entry["operation"],
-                entry["machine"],
-                time(entry, "start"),
-                time(entry, "end"),
-                entry.get("worker"),
-            )
+            (*names(entry), time(entry, "start"), time(entry, "end"), entry.get("worker"))
             for entry in data["operations"]
         ]
     except (KeyError, TypeError, IndexError):
-        raise InvalidSolution(
-            f"a schedule is a list 'operations' whose entries have {', '.join(FIELDS[:5])}"
-        ) from None
+        cause = f"a schedule is a list 'operations' whose entries have {', '.join(FIELDS[:5])}"
+        raise InvalidSolution(cause) from None
+
+
+def look_up(names: Sequence[Name], records: Sequence[Record], field: str) -> tuple[Times, Times]:
+    """Numbers the distinct names. Returns their numbers, and those in a field of the records.
+
+    A record has `NONE` for no name, and `UNKNOWN` for another. Names are compared as text, since a
+    spreadsheet does not keep 7 apart from "7". Capitals count only where they tell two names apart.
+    """
+    codes: dict[str, int] = {}
+    ours = [codes.setdefault(str(name), len(codes)) for name in names]
+    codes = {text.casefold(): code for text, code in codes.items()} | codes
+    written = map(itemgetter(FIELDS.index(field)), records)
+    texts = [None if name is None else str(name) for name in written]
+    found = {
+        text: NONE if text is None else codes.get(text, codes.get(text.casefold(), UNKNOWN))
+        for text in set(texts)
+    }
+    return np.array(ours, np.int64), np.array([found[text] for text in texts], np.int64)
 
 
 def identify(shop: Shop, records: Sequence[Record]) -> tuple[Indices, Indices, Indices]:
-    """Returns each record's operation, option and worker, or `NONE` where the shop has none such.
-
-    Names are compared as text, since a spreadsheet does not keep 7 apart from "7". Capitals count
-    only where they tell two names apart.
-    """
-    unknown = -2
-
-    def number(names: Sequence[Name], column: int) -> tuple[Times, Times]:
-        codes: dict[str, int] = {}
-        ours = [codes.setdefault(str(name), len(codes)) for name in names]
-        codes = {text.casefold(): code for text, code in codes.items()} | codes
-        written = [None if record[column] is None else str(record[column]) for record in records]
-        found = {
-            text: NONE if text is None else codes.get(text, codes.get(text.casefold(), unknown))
-            for text in set(written)
-        }
-        return np.array(ours, np.int64), np.array([found[text] for text in written], np.int64)
-
+    """Returns each record's operation, option and worker, or `NONE` where the shop lacks it."""
     labels = shop.labels
-    (_, job), (steps, step) = number(labels.jobs, 0), number(labels.operations, 1)
-    (_, machine), (_, worker) = number(labels.machines, 2), number(labels.workers, 5)
+    _, job = look_up(labels.jobs, records, "job")
+    steps, step = look_up(labels.operations, records, "operation")
+    _, machine = look_up(labels.machines, records, "machine")
+    _, worker = look_up(labels.workers, records, "worker")
     keys, wanted = shop.job.astype(np.int64) << 32 | steps, job << 32 | step
     by_key = np.argsort(keys, kind="stable")
     found = by_key[np.searchsorted(keys[by_key], wanted).clip(max=len(keys) - 1)]
@@ -178,12 +165,10 @@ def load(shop: Shop, records: Sequence[Record]) -> Schedule:
     then lists those, and all constraints that the other records break.
     """
     operation, option, worker = identify(shop, records)
-    faults = [
-        _misfit(shop, records[row], operation[row])
-        for row in np.flatnonzero(option == NONE)[:MAX_LISTED]
-    ]
+    misfits = np.flatnonzero(option == NONE)[: checker.MAX_LISTED]
+    faults = [_misfit(shop, records[row], operation[row]) for row in misfits]
     missing = np.setdiff1d(np.arange(shop.operations), operation)
-    faults += [f"{shop.mention(each)} is missing" for each in missing[:MAX_LISTED]]
+    faults += [f"{shop.mention(each)} is missing" for each in missing[: checker.MAX_LISTED]]
     if faults and (fits := option != NONE).any():
         part, _ = shop.restrict(np.sort(operation[fits]), shop.opening)
         rest = load(part, list(compress(records, fits)))

@@ -14,31 +14,28 @@ MAX_OPERATIONS = 2_000_000
 MAX_OPTIONS = 5_000_000
 MAX_MACHINES = 100_000
 """Likewise for workers."""
-MAX_SETUPS = 20_000_000
-"""Machines times families squared."""
+LIMITS = {
+    "jobs": (MAX_OPERATIONS, "jobs"),
+    "operations": (MAX_OPERATIONS, "operations"),
+    "options": (MAX_OPTIONS, "pairs of an operation and a machine"),
+    "machines": (MAX_MACHINES, "machines"),
+    "workers": (MAX_MACHINES, "workers"),
+    "setups": (20_000_000, "setup times (machines times families squared)"),
+}
+"""Each with the words for what it counts."""
 
 Blame = Callable[[str, int | None], InputError]
 """Makes the error for a cause, placed where an option (if one is at fault) was read."""
 
 
-def oversize(
-    *,
-    jobs: int = 0,
-    operations: int = 0,
-    options: int = 0,
-    machines: int = 0,
-    workers: int = 0,
-    families: int = 0,
-) -> str | None:
-    """Returns which limit these sizes exceed, if any. Readers ask before they allocate."""
-    for what, count, limit in (
-        ("jobs", jobs, MAX_OPERATIONS),
-        ("operations", operations, MAX_OPERATIONS),
-        ("pairs of an operation and a machine", options, MAX_OPTIONS),
-        ("machines", machines, MAX_MACHINES),
-        ("workers", workers, MAX_MACHINES),
-        ("setup times (machines times families squared)", machines * families**2, MAX_SETUPS),
-    ):
+def oversize(*, families: int = 0, **sizes: int) -> str | None:
+    """Returns which limit these sizes exceed, if any. Readers ask before they allocate.
+
+    The keywords are `families` and the keys of `LIMITS`.
+    """
+    sizes["setups"] = sizes.get("machines", 0) * families**2
+    for name, count in sizes.items():
+        limit, what = LIMITS[name]
         if count > limit:
             return f"{count:,} {what} exceed the limit of {limit:,}"
     return None
@@ -46,13 +43,8 @@ def oversize(
 
 def validate(shop: Shop, blame: Blame = lambda cause, _: InputError(cause)) -> Shop:
     """Returns the shop if it is well formed, within the limits and not plainly impossible."""
-    if cause := _malformed(shop) or oversize(
-        operations=shop.operations,
-        options=shop.options,
-        machines=shop.machines,
-        workers=shop.workers,
-        families=shop.setup.shape[1] - 1,
-    ):
+    sizes = {name: getattr(shop, name) for name in ("operations", "options", "machines", "workers")}
+    if cause := _malformed(shop) or oversize(**sizes, families=shop.setup.shape[-1] - 1):
         raise blame(cause, None)
     owner, labels = shop.owner, shop.labels
     if shop.duration.min() < 0:
@@ -60,9 +52,8 @@ def validate(shop: Shop, blame: Blame = lambda cause, _: InputError(cause)) -> S
         duration = labels.show(shop.duration[option])
         raise blame(f"{shop.mention(owner[option])} has the negative duration {duration}", option)
     if shop.flexible:
-        simple = np.flatnonzero(
-            (shop.crew == 0) & (shop.option_calendar == 0) & (shop.machine >= 0)
-        )
+        is_simple = (shop.crew == 0) & (shop.option_calendar == 0) & (shop.machine >= 0)
+        simple = np.flatnonzero(is_simple)
         pairs = (owner.astype(np.int64) * shop.machines + shop.machine)[simple]
         by_pair = np.argsort(pairs, kind="stable")
         if len(repeats := by_pair[1:][np.diff(pairs[by_pair]) == 0]):
@@ -84,9 +75,8 @@ def horizon(shop: Shop) -> float:
     opening = np.concatenate([shop.opening.machine_time, shop.opening.worker_time])
     lags = shop.arcs.lag.sum(dtype=float) if shop.arcs else 0
     setups = float(shop.setup.max(initial=0)) * shop.operations
-    return float(
-        opening.max(initial=shop.earliest.max(initial=0)) + longest.sum(dtype=float) + lags + setups
-    )
+    latest = opening.max(initial=shop.earliest.max(initial=0))
+    return float(latest + longest.sum(dtype=float) + lags + setups)
 
 
 def _malformed(shop: Shop) -> str | None:

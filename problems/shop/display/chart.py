@@ -11,13 +11,8 @@ from heurion.charts.labels import short_labels, shortest_tags
 from heurion.charts.saving import INK, MUTED, Spec
 from heurion.charts.specs import RED, columns, key, named, number, params
 from heurion.problems.shop.arrays import NONE, Times
-from heurion.problems.shop.display.timeline import (
-    CLOSED_COLOUR,
-    JOB_COLOURS,
-    OUTSIDE,
-    SETUP_COLOUR,
-    Timeline,
-)
+from heurion.problems.shop.display.timeline import JOB_COLOURS, OUTSIDE, SHADES, Timeline
+from heurion.problems.shop.display.wording import few
 from heurion.problems.shop.model import Schedule, Shop
 
 WIDTH, MAX_HEIGHT = 900, 880
@@ -93,9 +88,7 @@ class _Gantt:
         """Returns the size of the shop, and the names of the latest jobs."""
         timeline = self.timeline
         latest = np.argsort(self.shop.due - timeline.job_end, kind="stable")[: timeline.late.sum()]
-        late = ", ".join(self.job_names[job] for job in latest[:MAX_NAMED_LATE])
-        if len(latest) > MAX_NAMED_LATE:
-            late += f" and {len(latest) - MAX_NAMED_LATE:,} more"
+        late = few(latest, MAX_NAMED_LATE, self.job_names.__getitem__)
         return [timeline.subheading(), f"Late: {late}."] if late else [timeline.subheading()]
 
     def _x(self, ticks: Any) -> Any:
@@ -106,10 +99,8 @@ class _Gantt:
         return 1000 * (labels.origin.replace(tzinfo=UTC).timestamp() + 60.0 * ticks)
 
     def _axes(self) -> Spec:
-        scale = {
-            "domain": [self._x(0), self._x(self.timeline.makespan * 1.005 or 1)],
-            "nice": False,
-        }
+        last = self.timeline.makespan * 1.005 or 1
+        scale = {"domain": [self._x(0), self._x(last)], "nice": False}
         axis: Spec = {"title": "Time", "tickCount": 10}
         if self.shop.labels.origin:
             # Local times are passed as UTC, so that the viewer's time zone cannot move them.
@@ -121,14 +112,9 @@ class _Gantt:
         lanes = named("machines") | {"grid": False, "ticks": False, "domain": False}
         lanes |= {"labelPadding": 6, "tickCount": min(self.lanes + 1, MAX_NAMED_LANES), **ticks}
         rows = {"domain": [-0.5, self.lanes - 0.5], "nice": False, "reverse": True}
-        return {
-            "data": {"values": []},
-            "mark": "point",
-            "encoding": {
-                "x": self._time("from") | {"scale": scale, "axis": axis},
-                "y": number("top", scale=rows, axis=lanes),
-            },
-        }
+        x = self._time("from") | {"scale": scale, "axis": axis}
+        y = number("top", scale=rows, axis=lanes)
+        return {"data": {"values": []}, "mark": "point", "encoding": {"x": x, "y": y}}
 
     def _time(self, field: str) -> Spec:
         return {"field": field, "type": "temporal" if self.shop.labels.origin else "quantitative"}
@@ -136,19 +122,19 @@ class _Gantt:
     def _boxes(self, start: Any, end: Any, top: Any, bottom: Any, mark: Spec, **more: Any) -> Spec:
         """Returns a layer of rectangles, or of lines if the mark says so, from ticks and lanes."""
         more |= {"start": self._x(start.clip(0)), "end": self._x(end), "top": top, "bottom": bottom}
-        return columns(**{name: column[end >= 0] for name, column in more.items()}) | {
-            "mark": {"type": "rect", "aria": False} | mark,
-            "encoding": {"x": self._time("start"), "x2": {"field": "end"}}
-            | {"y": number("top"), "y2": {"field": "bottom"}},
-        }
+        data = columns(**{name: column[end >= 0] for name, column in more.items()})
+        x = {"x": self._time("start"), "x2": {"field": "end"}}
+        y = {"y": number("top"), "y2": {"field": "bottom"}}
+        return data | {"mark": {"type": "rect", "aria": False} | mark, "encoding": x | y}
 
     def _setups(self) -> list[Spec]:
         timeline, some = self.timeline, self.timeline.setup > 0
         if not some.any():
             return []
-        self.legend.append(("Setup", "square", SETUP_COLOUR))
-        span, lane = (timeline.setup_start[some], timeline.start[some]), self.lane[some]
-        return [self._boxes(*span, lane - HALF_SETUP, lane + HALF_SETUP, {"color": SETUP_COLOUR})]
+        self.legend.append(("Setup", "square", SHADES["setup"]))
+        span = timeline.setup_start[some], timeline.start[some]
+        rows = self.lane[some] - HALF_SETUP, self.lane[some] + HALF_SETUP
+        return [self._boxes(*span, *rows, {"color": SHADES["setup"]})]
 
     def _closed(self) -> list[Spec]:
         """Shades the time before each machine is available, and the closed hours of calendars."""
@@ -160,14 +146,13 @@ class _Gantt:
         for first, stop in pairwise(firsts):
             closed = self.timeline.closed(calendar[first])
             if len(closed) <= MAX_CLOSED:
-                rows.append(
-                    np.hstack([closed, np.tile([first - 0.5, stop - 0.5], (len(closed), 1))])
-                )
+                edges = np.tile([first - 0.5, stop - 0.5], (len(closed), 1))
+                rows.append(np.hstack([closed, edges]))
         start, end, top, bottom = np.concatenate(rows).T
         if not len(start):
             return []
-        self.legend.append(("Closed", "square", CLOSED_COLOUR))
-        return [self._boxes(start, end, top, bottom, {"color": CLOSED_COLOUR})]
+        self.legend.append(("Closed", "square", SHADES["closed"]))
+        return [self._boxes(start, end, top, bottom, {"color": SHADES["closed"]})]
 
     def _bars(self) -> list[Spec]:
         """Draws each stretch of work, a line through the pauses, and a band under late jobs."""
@@ -210,13 +195,11 @@ class _Gantt:
         width, height = self._pixels(end - start), 2 * HALF_BAR * self.height / self.lanes
         level = (width > length) & (height > 9)
         shown = level | ((width > 8) & (height > length))
-        style = {"text": {"expr": "datum.tag"}, "angle": {"expr": "datum.level ? 0 : 270"}}
+        mark = {"type": "text", "color": INK, "fontSize": 10, "dy": 0.5, "aria": False}
+        mark |= {"text": {"expr": "datum.tag"}, "angle": {"expr": "datum.level ? 0 : 270"}}
         middle, lane = self._x((start + end) / 2)[shown], self.lane[operation][shown]
-        return columns(middle=middle, lane=lane, tag=tags[shown], level=level[shown]) | {
-            "mark": {"type": "text", "color": INK, "fontSize": 10, "dy": 0.5, "aria": False}
-            | style,
-            "encoding": {"x": self._time("middle"), "y": number("lane")},
-        }
+        data = columns(middle=middle, lane=lane, tag=tags[shown], level=level[shown])
+        return data | {"mark": mark, "encoding": {"x": self._time("middle"), "y": number("lane")}}
 
     def _job_legend(self) -> list[Spec]:
         """Gives the full names, if each job has a colour of its own."""

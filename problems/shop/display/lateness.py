@@ -1,12 +1,13 @@
 """Who is late, by how much and why, in a planner's words."""
 
+import attrs
 import numpy as np
 
+from heurion.problems.shop._earliest import earliest_spans
 from heurion.problems.shop._timing import Timing
-from heurion.problems.shop.arrays import NEVER, NONE, Times, indices, runs
+from heurion.problems.shop.arrays import NEVER, NONE, Times, indices
 from heurion.problems.shop.display.wording import delays, in_words, when
-from heurion.problems.shop.feasibility import ways
-from heurion.problems.shop.model import Schedule, Shop
+from heurion.problems.shop.model import Boundary, Schedule, Shop
 from heurion.problems.shop.objectives import job_ends
 from heurion.problems.shop.replanning.background import Background
 
@@ -44,27 +45,25 @@ class _Waits:
     """For each operation, when it could have begun and what kept it."""
 
     def __init__(self, shop: Shop, schedule: Schedule) -> None:
-        self._shop, self._schedule, self._timing = shop, schedule, Timing(shop)
+        self._shop, self._schedule = shop, schedule
         self._now = Background.of(shop).present(shop)
-        self._is_begun = schedule.start < self._now
-        self._released = np.maximum(
-            np.maximum(shop.opening.job_time[shop.job], shop.release), self._now
-        )
-        arcs = shop.precedence
+        release = np.maximum(shop.opening.job_time[shop.job], shop.release).clip(self._now)
+        arcs, self._ready = shop.precedence, release.copy()
         arrival = schedule.end[arcs.earlier] + arcs.lag
-        self._ready = self._released.copy()
         np.maximum.at(self._ready, arcs.later, arrival)
         binds = arrival == self._ready[arcs.later]
         self._before = np.full(shop.operations, NONE)
         """The predecessor that was the last to let the operation begin."""
         self._before[arcs.later[binds]] = arcs.earlier[binds]
-        self._machine = shop.machine[schedule.option]
-        self._on_machine = schedule.previous(self._machine)
-        self._on_worker = schedule.previous(schedule.worker)
         resumed = np.maximum(schedule.start, self._now)
-        leaves = self._timing.spans(schedule.option, schedule.worker, resumed)[:, 2]
-        self._worker_end = np.minimum(leaves, schedule.end)
-        self._soonest = self._soonest_ends()
+        leaves = Timing(shop).spans(schedule.option, schedule.worker, resumed)[:, 2]
+        machine, worker, end = shop.machine[schedule.option], schedule.worker, schedule.end
+        self._queues = (
+            (shop.labels.machines, machine, end, schedule.previous(machine)),
+            (shop.labels.workers, worker, np.minimum(leaves, end), schedule.previous(worker)),
+        )
+        """The names, and by operation which it has, until when, and the operation before it."""
+        self._soonest = self._soonest_ends(release, arrival)
 
     def explain(self, job: int) -> str:
         """Returns the reason for a late job: that it had to be, or else its longest wait."""
@@ -97,44 +96,30 @@ class _Waits:
         if shop.pin[operation] != NONE:
             return True, start - ready, f"is pinned to {when(shop, start)}"
         needs = [
-            (names[resource[operation]], ends, previous[operation])
-            for names, resource, ends, previous in (
-                (labels.machines, self._machine, schedule.end, self._on_machine),
-                (labels.workers, schedule.worker, self._worker_end, self._on_worker),
-            )
+            (str(names[resource[operation]]), ends, previous[operation])
+            for names, resource, ends, previous in self._queues
             if resource[operation] != NONE
         ]
-        busy = [
-            (int(ends[other]), str(name), other) for name, ends, other in needs if other != NONE
-        ]
+        busy = [(int(ends[other]), name, other) for name, ends, other in needs if other != NONE]
         free, name, other = max(busy, default=(ready, "", NONE))
-        all_needed = " and ".join(str(name) for name, *_ in needs) or "its supplier"
+        all_needed = " and ".join(name for name, *_ in needs) or "its supplier"
         if free <= ready:
             words = f"waited {in_words(shop, start - ready)} for {all_needed} to be ready"
             return False, start - ready, words
         # The operation ahead accounts for the whole wait only if it was under way by then.
-        behind = (
-            f"{name}, behind" if schedule.start[other] <= ready else f"{all_needed}, last behind"
-        )
+        was_under_way = schedule.start[other] <= ready
+        behind = f"{name}, behind" if was_under_way else f"{all_needed}, last behind"
         words = f"waited {in_words(shop, free - ready)} for {behind} {labels.jobs[shop.job[other]]}"
         rest = f", and then {in_words(shop, start - free)} more" if start > free else ""
         return True, free - ready, words + rest
 
-    def _soonest_ends(self) -> Times:
+    def _soonest_ends(self, release: Times, arrival: Times) -> Times:
         """Returns when each operation could end at best, if no other open one were in its way."""
-        shop, after = self._shop, self._shop.precedence.successors
-        ready, end = self._released.copy(), np.full(shop.operations, NEVER)
-        depth = shop.precedence.heads(np.ones(shop.operations, np.int64))
-        by_depth = indices(np.argsort(depth, kind="stable"))
-        for level in np.split(by_depth, np.flatnonzero(np.diff(depth[by_depth])) + 1):
-            option, worker = ways(shop, runs(shop.first_option, level), by_calendar=True)
-            owner = shop.owner[option]
-            np.minimum.at(end, owner, self._timing.spans(option, worker, ready[owner])[:, 1])
-            begun = level[self._is_begun[level]]
-            end[begun] = self._schedule.end[begun]
-            arcs = runs(after.first, level)
-            arrival = (
-                end[level].repeat(after.first[level + 1] - after.first[level]) + after.lag[arcs]
-            )
-            np.maximum.at(ready, after.operation[arcs], arrival)
+        shop, arcs, end = self._shop, self._shop.precedence, self._schedule.end.copy()
+        is_begun = self._schedule.start < self._now
+        np.maximum.at(release, arcs.later[is_begun[arcs.earlier]], arrival[is_begun[arcs.earlier]])
+        alone = attrs.evolve(shop, release=release, pin=np.full(shop.operations, NONE))
+        nothing = Boundary.empty(shop.jobs, shop.machines, shop.workers)
+        part, _ = alone.restrict(indices(np.flatnonzero(~is_begun)), nothing)
+        end[~is_begun] = earliest_spans(part)[1]
         return end

@@ -22,7 +22,7 @@ JOB_COLOURS = (
     *("#e39cc0", "#c0a183", "#bcdcf5", "#cbe6b3"),
 )
 """Red is not among them, since it marks what is late or critical."""
-SETUP_COLOUR, CLOSED_COLOUR = "#8793a1", "#e9ecf0"
+SHADES = {"setup": "#8793a1", "closed": "#e9ecf0"}
 
 
 class Timeline:
@@ -33,17 +33,14 @@ class Timeline:
         self.start, self.end, self.worker = schedule.start, schedule.end, schedule.worker
         self.machine = shop.machine[schedule.option]
         self.setup = schedule.setups(shop)
+        self.noun = "order" if shop.labels.origin else "job"
+        """What the user calls a job: planners who have dates speak of orders."""
         self.makespan = int(self.end.max())
         # In a shop with dates, tick 0 is now, and what has been begun starts before it.
         self.first_tick, self.now = min(0, int(self.start.min())), shop.labels.frozen_until
         self.job_end = job_ends(shop, schedule)
         self.late = self.job_end > shop.due
         self.calendars = [each if self._can_draw(each) else ALWAYS for each in shop.calendars]
-
-    @property
-    def noun(self) -> str:
-        """What the user calls a job: planners who have dates speak of orders."""
-        return "order" if self.shop.labels.origin else "job"
 
     @property
     def now_caption(self) -> str:
@@ -129,7 +126,8 @@ class Timeline:
         paused = np.flatnonzero(self.end - self.start > self.shop.duration[option])
         rows = [np.empty((0, 3), np.int64)]
         worker_calendar = np.append(self.shop.worker_calendar, 0)[self.worker]
-        calendars = [self._machine_calendar, self.shop.option_calendar[option], worker_calendar]
+        machine_calendar = np.append(self.shop.machine_calendar, 0)[self.machine]
+        calendars = [machine_calendar, self.shop.option_calendar[option], worker_calendar]
         combinations, which = np.unique(np.array(calendars).T[paused], axis=0, return_inverse=True)
         for index, (machine, own, worker) in enumerate(combinations.tolist()):
             some = paused[which.ravel() == index]
@@ -179,10 +177,6 @@ class Timeline:
         while (earlier := causes[path[-1]]) != NONE:
             path.append(earlier)
         return indices(path[::-1])
-
-    @property
-    def _machine_calendar(self) -> Indices:
-        return indices(np.append(self.shop.machine_calendar, 0)[self.machine])
 
     def _open(self, *calendars: int) -> Times:
         own = [self.calendars[each] for each in calendars]

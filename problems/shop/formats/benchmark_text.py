@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from typing import Self
 
-import attrs
+import numpy as np
 
 from heurion.errors import InputError, unknown
 from heurion.io.files import Source
@@ -32,25 +31,10 @@ class TooLarge(InputError):
     """The file begins like a shop's, but is not worth reading further."""
 
 
-@attrs.frozen
 class Section:
-    source: Source
-    line: int
-    """The header's."""
-    jobs: int
-    machines: int
-    third: bool
-    """Whether the header has a third number. FJSP files' mean flexibility is often wrong."""
-    rows: Rows
-    routes: Rows | None
-    """Taillard's second matrix."""
-    rest: bytes
-    """The beginning of what follows the rows."""
-    is_flow: bool
-    """Whether this is a flow shop of Taillard's, with a row of times for each machine."""
+    """One instance's header and rows of numbers. `pick` chooses it from a collection."""
 
-    @classmethod
-    def find(cls, source: Source, pick: int | str | None) -> Self:
+    def __init__(self, source: Source, pick: int | str | None) -> None:
         data = _picked(source, pick)
         numbers = NUMBERS.search(data, 0, len(data) - len(data.lstrip(b"\n")) + MAX_PREAMBLE)
         line = line_at(data, numbers.start()) if numbers else None
@@ -63,16 +47,26 @@ class Section:
             raise TooLarge(f"the file exceeds the limit of {MAX_LINES:,} lines", source.name)
         times = TIMES.match(data, numbers.end())
         flow = FLOW_TIMES.match(data, numbers.end())
-        rows = scan(data, (times or flow or numbers).end(), limit=MAX_NUMBERS)
-        routes = None
+        self.source, self.line = source, line
+        self.jobs, self.machines = int(header[1]), int(header[2])
+        self.third = bool(header[3])
+        """Whether the header has a third number. FJSP files' mean flexibility is often wrong."""
+        self.is_flow = bool(flow)
+        """Whether this is a flow shop of Taillard's, with a row of times for each machine."""
+        self.rows = scan(data, (times or flow or numbers).end(), limit=MAX_NUMBERS)
+        self.routes: Rows | None = None
+        """Taillard's second matrix."""
+        stop = self.rows.stop
         if times:
-            machines = MACHINES.match(data, rows.stop)
-            routes = scan(data, machines.end() if machines else rows.stop, limit=MAX_NUMBERS)
-        rest = data[(stop := (rows if routes is None else routes).stop) : stop + MAX_PREAMBLE]
-        jobs, machine_count = int(header[1]), int(header[2])
-        return cls(
-            source, line, jobs, machine_count, bool(header[3]), rows, routes, rest, bool(flow)
-        )
+            machines = MACHINES.match(data, stop)
+            self.routes = scan(data, machines.end() if machines else stop, limit=MAX_NUMBERS)
+            stop = self.routes.stop
+        self.rest = data[stop : stop + MAX_PREAMBLE]
+        """The beginning of what follows the rows."""
+
+    def error(self, cause: str, row: int | np.intp, rows: Rows | None = None) -> InputError:
+        """Returns an error at the line of a row, by default of the first matrix."""
+        return self.source.error(cause, int((self.rows if rows is None else rows).line[row]))
 
     def require_complete(self) -> None:
         """Checks the header's claims, and that no text cuts the numbers short."""
@@ -89,10 +83,8 @@ class Section:
             raise error(next(_faults(words)), last.stop_line)
         for rows in (self.rows, last):
             if len(rows) < count:
-                raise error(
-                    f"the file ends after {len(rows)} of the {count} {what} in its header",
-                    int(rows.line[-1]) if len(rows) else self.line,
-                )
+                cause = f"the file ends after {len(rows)} of the {count} {what} in its header"
+                raise error(cause, int(rows.line[-1]) if len(rows) else self.line)
 
 
 def _faults(words: list[str]) -> Iterator[str]:

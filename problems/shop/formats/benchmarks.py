@@ -1,7 +1,6 @@
 """The layouts in which JSP, FJSP and FJSP-SDST benchmarks are published."""
 
 import re
-from typing import Any
 
 import attrs
 import numpy as np
@@ -11,7 +10,7 @@ from heurion.contracts import Match
 from heurion.errors import InputError
 from heurion.io.files import Source
 from heurion.io.rows import Rows
-from heurion.problems.shop.arrays import Indices, Times, indices
+from heurion.problems.shop.arrays import Times, offsets
 from heurion.problems.shop.formats._flexible import mark_counts
 from heurion.problems.shop.formats.benchmark_text import Section, TooLarge, names
 from heurion.problems.shop.model import Shop
@@ -21,7 +20,7 @@ from heurion.problems.shop.validation import oversize, validate
 def recognize(source: Source) -> dict[str, Match]:
     """Which problems the file could hold. A damaged file goes to the layout that it is nearest."""
     try:
-        section = Section.find(source, next(iter(names(source)), None))
+        section = Section(source, next(iter(names(source)), None))
     except TooLarge as error:
         # A graph's first arc may look like a huge header, but the next line is no longer than it.
         after = source.utf8[: 2**16].split(b"\n")[error.line or 1 :][:3]
@@ -49,7 +48,7 @@ def recognize(source: Source) -> dict[str, Match]:
 
 def read(source: Source, pick: int | str | None, prefer_flexible: bool) -> Shop:
     """`prefer_flexible` decides only where the rows fit both layouts equally well."""
-    section = Section.find(source, pick)
+    section = Section(source, pick)
     section.require_complete()
     if section.is_flow:
         return _flow(section)
@@ -68,10 +67,8 @@ def _fits(section: Section) -> tuple[int, int]:
     strays = values > section.machines
     on_even, on_odd = strays.copy(), strays
     on_even[1::2] = on_odd[::2] = False
-    starts = first[:-1]
-    has_stray = np.where(
-        starts % 2, np.logical_or.reduceat(on_odd, starts), np.logical_or.reduceat(on_even, starts)
-    )
+    evens, odds = (np.logical_or.reduceat(each, first[:-1]) for each in (on_even, on_odd))
+    has_stray = np.where(first[:-1] % 2, odds, evens)
     is_pairs = (np.diff(first) % 2 == 0) & ~has_stray
     return int(is_pairs.sum()), int(mark_counts(values, first)[1].sum())
 
@@ -81,24 +78,18 @@ def _fixed(section: Section) -> Shop:
     rows, error = section.rows, section.source.error
     _require_no_more(section, rows)
     if len(odd := np.flatnonzero(rows.widths % 2)):
-        raise error(
-            "a job is pairs of machine and duration, but here one number is left over",
-            int(rows.line[odd[0]]),
-        )
+        cause = "a job is pairs of machine and duration, but here one number is left over"
+        raise section.error(cause, odd[0])
     lengths, last = rows.widths // 2, rows.first[1:] - 2
     closed = (rows.values[last] == -1) & (rows.values[last + 1] == -1)
+    is_last_short = (lengths[:-1] == section.machines).all() and lengths[-1] < section.machines
     if closed.any():
         if not closed.all():
-            raise error("this job does not end in -1 -1", int(rows.line[closed.argmin()]))
+            raise section.error("this job does not end in -1 -1", closed.argmin())
         lengths -= 1
         if not lengths.all():
-            raise error("this job has no operation", int(rows.line[lengths.argmin()]))
-    elif (
-        len(rows) > 1
-        and (lengths[:-1] == section.machines).all()
-        and lengths[-1] < section.machines
-        and rows.stop_line == rows.line[-1]
-    ):
+            raise section.error("this job has no operation", lengths.argmin())
+    elif len(rows) > 1 and is_last_short and rows.stop_line == rows.line[-1]:
         raise error("the file ends in the middle of the last job", rows.stop_line)
     if cause := oversize(operations=lengths.sum()):
         raise error(cause)
@@ -120,9 +111,7 @@ def _two_matrices(section: Section, routes: Rows) -> Shop:
 def _flow(section: Section) -> Shop:
     """Taillard's flow shops: a line of times for each machine, which all jobs visit in turn."""
     rows, jobs, machines = section.rows, section.jobs, section.machines
-    if len(rows) > machines:
-        cause = f"the header announces {machines} machines, but there are more lines"
-        raise section.source.error(cause, int(rows.line[machines]))
+    _require_no_more(section, rows, "machines")
     _require_width(section, rows, 0, jobs)
     shop = Shop(
         first_operation=np.arange(jobs + 1) * machines,
@@ -141,11 +130,9 @@ def _flexible(section: Section) -> Shop:
     values = rows.values[: first[-1]]
     is_count, adds_up = mark_counts(values, first)
     if not adds_up[row := adds_up.argmin()]:
-        raise section.source.error(
-            f"this job's numbers do not add up to the {values[first[row]]} operations that it"
-            " announces, each a count of machines (1 at least) and that many pairs",
-            int(rows.line[row]),
-        )
+        cause = f"this job's numbers do not add up to the {values[first[row]]} operations that it"
+        cause += " announces, each a count of machines (1 at least) and that many pairs"
+        raise section.error(cause, row)
     options = values[is_count]
     if cause := oversize(operations=len(options), options=options.sum()):
         raise section.source.error(cause)
@@ -169,75 +156,54 @@ def _assemble(
     from_zero, from_one = np.count_nonzero(number == 0), np.count_nonzero(number == machines)
     base = usual_base if from_zero == from_one else int(from_one > from_zero)
     if len(strays := np.flatnonzero((number < base) | (number >= base + machines))):
-        raise error(
-            f"unknown machine {number[strays[0]]}: the header's {machines} machines are"
-            f" {base} to {base + machines - 1}",
-            rows.line_of(at[strays[0]]),
-        )
-    setups: dict[str, Any] = {}
+        known = f"the header's {machines} machines are {base} to {base + machines - 1}"
+        raise error(f"unknown machine {number[strays[0]]}: {known}", rows.line_of(at[strays[0]]))
+    shop = Shop(offsets(lengths), offsets(options), number - base, duration, machines=machines)
     if len(rows) > section.jobs:
-        family, setup = _setups(section, lengths, options, number - base)
-        setups = {"family": family, "setup": setup}
-    shop = Shop(
-        first_operation=np.append(0, lengths.cumsum()),
-        first_option=np.append(0, options.cumsum()),
-        machine=indices(number - base),
-        duration=duration,
-        machines=machines,
-        **setups,
-    )
-    shop = attrs.evolve(
-        shop, labels=attrs.evolve(shop.labels, machines=range(base, base + machines))
-    )
+        shop = _with_setups(section, shop)
+    labels = attrs.evolve(shop.labels, machines=range(base, base + machines))
 
     def blame(cause: str, option: int | None) -> InputError:
         return error(cause, None if option is None else section.rows.line_of(at[option]))
 
-    return validate(shop, blame)
+    return validate(attrs.evolve(shop, labels=labels), blame)
 
 
-def _setups(
-    section: Section, lengths: Times, options: Times, machine: Times
-) -> tuple[Indices, Times]:
+def _with_setups(section: Section, shop: Shop) -> Shop:
     """After the jobs, a square matrix for each machine, by job or by operation."""
-    rows, jobs, machines, error = section.rows, section.jobs, section.machines, section.source.error
+    rows, jobs, machines, error = section.rows, section.jobs, section.machines, section.error
     size = int(rows.widths[jobs])
-    if size not in (jobs, len(options)):
-        raise error(
-            f"after the header's {jobs} jobs only setup times may follow, {jobs} (by job) or"
-            f" {len(options)} (by operation) a line",
-            int(rows.line[jobs]),
-        )
+    if size not in (jobs, shop.operations):
+        sizes = f"{jobs} (by job) or {shop.operations} (by operation) a line"
+        raise error(f"after the header's {jobs} jobs only setup times may follow, {sizes}", jobs)
     if cause := oversize(machines=machines, families=size):
-        raise error(cause, int(rows.line[jobs]))
+        raise error(cause, jobs)
     _require_width(section, rows, jobs, size)
     if len(rows) - jobs != machines * size:
-        raise error(
-            f"{machines} machines need {machines * size} lines of setup times,"
-            f" but there are {len(rows) - jobs}",
-            int(rows.line[-1]),
-        )
+        needed = f"{machines} machines need {machines * size} lines of setup times"
+        raise error(f"{needed}, but there are {len(rows) - jobs}", -1)
     matrices = rows.values[rows.first[jobs] :]
     if matrices.min() < 0:
         line = rows.line_of(rows.first[jobs] + matrices.argmin())
-        raise error(f"the setup time {matrices.min()} is negative", line)
-    family = 1 + (np.repeat(np.arange(jobs), lengths) if size == jobs else np.arange(size))
+        raise section.source.error(f"the setup time {matrices.min()} is negative", line)
+    family = 1 + (shop.job if size == jobs else np.arange(size))
     setup = np.pad(matrices.reshape(machines, size, size), ((0, 0), (1, 0), (1, 0)))
     # Files fill the pairs that cannot meet on a machine with a huge number, which would only
     # mislead whatever looks at the longest or the mean setup.
     visits = np.zeros((machines, size + 1), bool)
-    visits[machine, np.repeat(family, options)] = True
+    visits[shop.machine, family[shop.owner]] = True
     setup *= visits[:, :, None] & visits[:, None, :]
-    return family.astype(np.int32), setup
+    labels = attrs.evolve(shop.labels, families=["", *range(size)])
+    return attrs.evolve(shop, family=family, setup=setup, labels=labels)
 
 
-def _require_no_more(section: Section, rows: Rows) -> None:
-    if len(rows) > section.jobs:
-        cause = f"the header announces {section.jobs} jobs, but there are more lines"
-        raise section.source.error(cause, int(rows.line[section.jobs]))
+def _require_no_more(section: Section, rows: Rows, what: str = "jobs") -> None:
+    if len(rows) > (count := getattr(section, what)):
+        cause = f"the header announces {count} {what}, but there are more lines"
+        raise section.error(cause, count, rows)
 
 
 def _require_width(section: Section, rows: Rows, since: int, width: int) -> None:
     if len(wrong := since + np.flatnonzero(rows.widths[since:] != width)):
         cause = f"expected {width} numbers, not {rows.widths[wrong[0]]}"
-        raise section.source.error(cause, int(rows.line[wrong[0]]))
+        raise section.error(cause, wrong[0], rows)

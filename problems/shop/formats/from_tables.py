@@ -97,18 +97,9 @@ def build_shop(
         ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         dates=dates,
     )
-    tables = {
-        "orders": orders,
-        "machines": machines,
-        "setups": setups,
-        "shifts": shifts,
-        "exceptions": exceptions,
-        "operators": operators,
-        "progress": progress,
-        "releases": releases,
-        "families": families,
-        "available": available,
-    }
+    tables = {"orders": orders, "machines": machines, "setups": setups, "shifts": shifts}
+    tables |= {"exceptions": exceptions, "operators": operators, "progress": progress}
+    tables |= {"releases": releases, "families": families, "available": available}
     more = [frames.page(name, table) for name, table in tables.items() if table is not None]
     return read(operations, options, more)
 

@@ -10,14 +10,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
-import numpy as np
 
 from heurion.errors import InputError, require, unknown
 from heurion.io.files import Source
 from heurion.io.stored import parse_json, plain
 from heurion.io.tables import is_workbook
 from heurion.problems.shop.builder import After, Mode, ShopBuilder
-from heurion.problems.shop.calendars import Calendar, open_windows
+from heurion.problems.shop.calendars import Calendar, open_time
 from heurion.problems.shop.model import Shop
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ MEASURES = {
 HONOURED = {
     "jobs": {"name", "weight", "release_date", "due_date", "tasks"},
     # With the constraints and measures that we take, a task gains nothing by idling.
-    "tasks": {"name", "job", "earliest_start", "allow_idle", "allow_breaks"},
+    "tasks": {"name", "job", "earliest_start", "earliest_end", "allow_idle", "allow_breaks"},
     "resources": {"name", "type", "capacity", "breaks"},
     "modes": {"name", "task", "resources", "duration", "demands"},
     "constraints": {"end_before_start", "setup_times"},
@@ -73,35 +72,26 @@ def to_pyjobshop(result: "Result", model: Any) -> Any:
     pyjobshop, data = require("pyjobshop", "pyjobshop"), _problem_data(model)
     translation = _Translation(_fields(data))
     rows = {str(row["operation"]): row for row in result.solution["operations"]}
-    if rows.keys() != set(translation.task_names):
+    if rows.keys() != set(translation.task_names.values()):
         raise InputError("this result is not of this model")
     tasks = []
-    for task, name in enumerate(translation.task_names):
+    for task, name in translation.task_names.items():
         row = rows[name]
         machine, worker = (row.get(key) for key in ("machine", "worker"))
-        fitting = [
-            (mode.duration, number)
-            for number, mode in translation.modes_of(task)
-            if _is_among(machine, mode.machine)
-            and _is_among(worker, mode.worker)
-            and _work(translation.closed(number), row["start"], row["end"]) == mode.duration
-        ]
-        if not fitting:
+        start, end = row["start"], row["end"]
+        for number, mode in translation.modes_of(task):
+            holds = _is_among(machine, mode.machine) and _is_among(worker, mode.worker)
+            if holds and open_time([translation.closed(number)], start, end) == mode.duration:
+                break
+        else:
             raise InputError("this result is not of this model")
-        duration, number = fitting[0]
-        paused, resources = row["end"] - row["start"] - duration, data.modes[number].resources
-        tasks.append(
-            pyjobshop.ScheduledTask(number, resources, row["start"], row["end"], 0, paused)
-        )
+        paused, resources = end - start - mode.duration, data.modes[number].resources
+        tasks.append(pyjobshop.ScheduledTask(number, resources, start, end, 0, paused))
     return pyjobshop.Solution(data, tasks)
 
 
 def _is_among(name: str | None, names: Any) -> bool:
     return name in (names or [None])
-
-
-def _work(closed: Calendar, start: int, end: int) -> int:
-    return int(np.diff(open_windows([closed], end, start)).sum())
 
 
 def _problem_data(model: Any) -> Any:
@@ -120,7 +110,8 @@ class _Translation:
     def __init__(self, model: Fields) -> None:
         self.model: Fields = {"constraints": {}, "objective": {}, "jobs": []} | model
         self.tasks, self.resources = (dict(enumerate(model[key])) for key in ("tasks", "resources"))
-        self.task_names = _names(model["tasks"], "task")
+        self.task_names = dict(enumerate(_names(model["tasks"], "task")))
+        self._setups = self.model["constraints"].get("setup_times", [])
         self.refused: dict[str, None] = {}
         self.modes: dict[int, dict[int, Fields]] = {task: {} for task in self.tasks}
         """For each task, the modes that its resources and its pinned start allow, by number."""
@@ -147,8 +138,7 @@ class _Translation:
         self._add_resources(builder)
         families = self._add_setups(builder)
         job_of = self._add_jobs(builder)
-        after = defaultdict(list)
-        names = dict(enumerate(self.task_names))
+        names, after = self.task_names, defaultdict(list)
         for arc in arcs:
             earlier = After(names[arc["task1"]], job_of[arc["task1"]], arc.get("delay", 0))
             after[names[arc["task2"]]].append(earlier)
@@ -172,19 +162,16 @@ class _Translation:
             by_role = {self.is_worker[resource]: self.units[resource] for resource in held}
             others = self._breaks([each for each in mode["resources"] if each not in held])
             calendar = others if others.closed else None
-            yield (
-                number,
-                Mode(mode["duration"], by_role.get(False), by_role.get(True), None, calendar),
-            )
+            machines, workers = by_role.get(False), by_role.get(True)
+            yield number, Mode(mode["duration"], machines, workers, calendar=calendar)
 
     def closed(self, number: int) -> Calendar:
         """Returns the calendar with the breaks of all a mode's resources."""
         return self._breaks(self.model["modes"][number]["resources"])
 
     def _breaks(self, resources: Sequence[int]) -> Calendar:
-        return Calendar(
-            closed=[w for each in resources for w in self.resources[each].get("breaks", [])]
-        )
+        breaks = (self.resources[each].get("breaks", []) for each in resources)
+        return Calendar(closed=[window for windows in breaks for window in windows])
 
     def _pin(self, task: int) -> int | None:
         start = self.tasks[task].get("earliest_start", 0)
@@ -194,18 +181,12 @@ class _Translation:
         pin, closed = self._pin(mode["task"]), self.closed(number).closed
         if closed and not mode["duration"]:
             self.refused["a duration of 0 on a resource with breaks"] = None
-        return not (
-            any(
-                demand > self.resources[each].get("capacity", demand)
-                for each, demand in _demands(mode)
-            )
-            or (pin is not None and any(begin <= pin < end for begin, end in closed))
-        )
+        if pin is not None and any(begin <= pin < end for begin, end in closed):
+            return False
+        return all(n <= self.resources[each].get("capacity", n) for each, n in _demands(mode))
 
     def _units(self) -> dict[int, list[str]]:
-        demands: dict[int, dict[int, set[int]]] = {
-            each: defaultdict(set) for each in self.resources
-        }
+        demands: dict[int, dict[int, set[int]]] = {n: defaultdict(set) for n in self.resources}
         for task, modes in self.modes.items():
             for mode in modes.values():
                 for resource, demand in _demands(mode):
@@ -226,9 +207,8 @@ class _Translation:
                 elif fitting:
                     self.refused[f"the renewable {name!r}, whose demands differ in size"] = None
                 else:
-                    units[number] = (
-                        [f"{name} #{n + 1}" for n in range(count)] if count > 1 else [name]
-                    )
+                    numbered = [f"{name} #{n + 1}" for n in range(count)]
+                    units[number] = numbered if count > 1 else [name]
         return units
 
     def _held(self, mode: Fields) -> list[int]:
@@ -249,9 +229,8 @@ class _Translation:
                     partners[resource].update(set(held) - {resource})
         with_setups = {each["machine"] for each in self._setups if each["duration"]}
         is_worker: dict[int, bool] = {}
-        for first in sorted(
-            self.units, key=lambda n: (n not in with_setups, self.resources[n]["type"] != "machine")
-        ):
+        is_other = {n: self.resources[n]["type"] != "machine" for n in self.units}
+        for first in sorted(self.units, key=lambda n: (n not in with_setups, is_other[n])):
             waiting = [] if first in is_worker else [(first, False)]
             while waiting:
                 resource, role = waiting.pop()
@@ -263,19 +242,13 @@ class _Translation:
                     self.refused[cause] = None
         return is_worker
 
-    @property
-    def _setups(self) -> list[Fields]:
-        return list(self.model["constraints"].get("setup_times", []))
-
     def _refuse_fields(self) -> None:
         for part, honoured in HONOURED.items():
             items = self.model[part] if isinstance(self.model[part], list) else [self.model[part]]
             for number, item in enumerate(items):
-                for key in item.keys() - honoured:
-                    is_pin = (
-                        part == "tasks" and key == "latest_start" and self._pin(number) is not None
-                    )
-                    if item[key] and item[key] != NO_LIMIT and not is_pin and key != "earliest_end":
+                is_pinned = part == "tasks" and self._pin(number) is not None
+                for key in item.keys() - honoured - {"latest_start" if is_pinned else ""}:
+                    if item[key] and item[key] != NO_LIMIT:
                         self.refused[f"{key} ({part})"] = None
 
     def _release(self, task: int) -> int:
@@ -287,13 +260,11 @@ class _Translation:
         durations = {mode["duration"] for mode in modes.values()}
         if end <= start + min(durations):
             return int(max(start, 0))
-        may_pause = self.tasks[task].get("allow_breaks") and any(
-            self.closed(n).closed for n in modes
-        )
+        has_breaks = any(self.closed(number).closed for number in modes)
+        may_pause = has_breaks and self.tasks[task].get("allow_breaks")
         if len(durations) > 1 or may_pause or self._pin(task) is not None:
-            self.refused["earliest_end of a task whose length can vary or whose start is fixed"] = (
-                None
-            )
+            cause = "earliest_end of a task whose length can vary or whose start is fixed"
+            self.refused[cause] = None
         return int(max(end - min(durations), 0))
 
     def _add_resources(self, builder: ShopBuilder) -> None:
@@ -304,12 +275,8 @@ class _Translation:
 
     def _add_setups(self, builder: ShopBuilder) -> set[int]:
         """Adds the setups, in which each task is a family. Returns the tasks that have any."""
-        names = dict(enumerate(self.task_names))
-        last = {
-            (each["machine"], each["task1"], each["task2"]): each["duration"]
-            for each in self._setups
-        }
-        families = set()
+        last = {(s["machine"], s["task1"], s["task2"]): s["duration"] for s in self._setups}
+        names, families = self.task_names, set()
         for (machine, before, after), duration in last.items():
             if duration and before != after:
                 builder.add_setup(self.units[machine][0], names[before], names[after], duration)
@@ -322,14 +289,10 @@ class _Translation:
         job_of: dict[int, str] = {}
         names = _names(jobs, "job")
         for name, job in zip(names, jobs, strict=True):
-            release, due, weight = (
-                job.get("release_date", 0),
-                job.get("due_date"),
-                job.get("weight", 1),
-            )
-            builder.add_job(name, release=release, due=due, weight=weight)
+            release, due = job.get("release_date", 0), job.get("due_date")
+            builder.add_job(name, release=release, due=due, weight=job.get("weight", 1))
             job_of |= dict.fromkeys(job["tasks"], name)
-        for task, name in enumerate(self.task_names):
+        for task, name in self.task_names.items():
             if task not in job_of:
                 job_of[task] = f"{name} (no job)"
                 builder.add_job(job_of[task], weight=0)

@@ -20,13 +20,7 @@ from heurion.charts.labels import short_labels, shortest_tags
 from heurion.charts.saving import FAINT, INK, MUTED, to_json
 from heurion.charts.specs import BLUE, RED
 from heurion.problems.shop.arrays import NEVER, NONE
-from heurion.problems.shop.display.timeline import (
-    CLOSED_COLOUR,
-    JOB_COLOURS,
-    OUTSIDE,
-    SETUP_COLOUR,
-    Timeline,
-)
+from heurion.problems.shop.display.timeline import JOB_COLOURS, OUTSIDE, SHADES, Timeline
 from heurion.problems.shop.labels import Name
 from heurion.problems.shop.model import Schedule, Shop
 
@@ -37,8 +31,7 @@ SCRIPTS = ("plan", "time", "views", "frame", "drawing", "panel", "state", "contr
 """The scripts in `assets`, which are joined in this order into one module."""
 LABEL_LENGTHS = (13, 28)
 """The characters of a row's name in a narrow and in a wide window."""
-COLOURS = {"ink": INK, "muted": MUTED, "faint": FAINT, "accent": BLUE, "late": RED}
-COLOURS |= {"setup": SETUP_COLOUR, "closed": CLOSED_COLOUR}
+COLOURS = {"ink": INK, "muted": MUTED, "faint": FAINT, "accent": BLUE, "late": RED} | SHADES
 
 
 def plan_page(

@@ -1,6 +1,7 @@
 """Continuing from an earlier plan, in a shop that may have changed since."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import compress
 from typing import Literal
 
@@ -11,7 +12,6 @@ from heurion.errors import InvalidSolution
 from heurion.problems.shop import records
 from heurion.problems.shop.arrays import NONE, Indices, Mask, indices
 from heurion.problems.shop.dispatching.passes import around_pins
-from heurion.problems.shop.labels import Name
 from heurion.problems.shop.model import Reference, Schedule, Shop
 from heurion.problems.shop.objectives import MAX_LEVELS, Objective
 from heurion.problems.shop.replanning.background import Background, counted
@@ -20,6 +20,8 @@ from heurion.problems.shop.replanning.freeze import evolve_whole
 from heurion.problems.shop.retiming import lay_out
 
 Replan = Literal["repair", "retime", "improve"]
+Retimed = tuple[Shop, Schedule]
+"""What is left to plan, and a schedule of it that follows the earlier plan."""
 
 
 @attrs.frozen
@@ -33,9 +35,7 @@ class PlanRows:
     """That of the tables from which the plan was made, if it says."""
 
 
-def resume(
-    instance: Shop, plan: PlanRows, freeze: float | None, how: Replan
-) -> tuple[Shop, Schedule]:
+def resume(instance: Shop, plan: PlanRows, freeze: float | None, how: Replan) -> Retimed:
     """Returns what is left to plan, and the earlier plan's machines and sequences retimed for it.
 
     What is gone is dropped and what is new is appended.
@@ -62,8 +62,7 @@ def resume(
     elif freeze is not None and freeze > (now or 0):
         part, schedule = _hold_until(freeze, shop, facts, part, schedule)
 
-    lacks_option = operation[is_known & (option == NONE)]
-    remarks = _compare(background, facts, lacks_option, freeze)
+    remarks = _compare(background, facts, operation[is_known & (option == NONE)], freeze)
     if how == "repair" and background.tables and (now is not None or part.extras):
         part = _with_few_changes(part)
         if plan.fingerprint == background.tables.fingerprint and _still_holds(part, schedule):
@@ -96,21 +95,19 @@ def load(instance: Shop, plan: PlanRows, freeze: float | None) -> Schedule:
     return records.load(part, list(compress(plan.records, is_open)))
 
 
-def _compare(
-    background: Background, facts: Facts, lacks_option: Indices, freeze: float | None
-) -> list[str]:
+def _compare(past: Background, facts: Facts, misplaced: Indices, freeze: float | None) -> list[str]:
     """Returns the summary's remarks on how the earlier plan fits the shop."""
-    shop, earlier, now = background.shop, background.earlier, background.now
+    shop, earlier, now = past.shop, past.earlier, past.now
     assert earlier
-    is_planned, is_assumed = ~np.isnan(earlier.start), background.progress is None
-    moved = lacks_option[facts.status[lacks_option] < Status.RUNNING]
+    is_planned, is_assumed = ~np.isnan(earlier.start), past.progress is None
+    moved = misplaced[facts.status[misplaced] < Status.RUNNING]
     is_short = np.round(earlier.end - earlier.start, 9) < shop.labels.show(shop.shortest)
     is_short &= (facts.status == Status.DONE) & (earlier.status < Status.RUNNING) & is_assumed
     counts = {
         "kept": is_planned.sum() - len(moved),
         "given another machine or worker": len(moved),
         "added": (~is_planned & (facts.status < Status.DONE)).sum(),
-        "dropped": len(background.dropped),
+        "dropped": len(past.dropped),
         "frozen": (earlier.start < (freeze or -np.inf)).sum(),
         "done in less than the table's time, which stands": is_short.sum(),
     }
@@ -135,21 +132,11 @@ def _positions(shop: Shop, earlier: Facts, listed: Indices) -> Indices:
 
 def _by_operation(shop: Shop, plan: PlanRows, operation: Indices) -> Facts:
     """Returns what the plan says of each of the shop's operations."""
-
-    def number(names: Sequence[Name], field: int) -> Indices:
-        known = {str(name).casefold(): at for at, name in enumerate(names)}
-        known |= {str(name): at for at, name in enumerate(names)}
-        written = [
-            str(record[field] if record[field] is not None else "") for record in plan.records
-        ]
-        found = {text: known.get(text, known.get(text.casefold(), NONE)) for text in set(written)}
-        return indices([found[text] for text in written])
-
     facts, rows = Facts.none(shop.operations), operation != NONE
     start, end = np.array([record[3:5] for record in plan.records], float).reshape(-1, 2).T
-    machine, worker = number(shop.labels.machines, 2), number(shop.labels.workers, 5)
-    stated = (values[rows] for values in (indices(plan.status), machine, worker, start, end))
-    facts.put(operation[rows], *stated)
+    machine = records.look_up(shop.labels.machines, plan.records, "machine")[1].clip(NONE)
+    worker = records.look_up(shop.labels.workers, plan.records, "worker")[1].clip(NONE)
+    facts.put(operation, rows, indices(plan.status), machine, worker, start, end)
     facts.is_estimate[:] = (facts.status == Status.RUNNING) & ~np.isnan(facts.end)
     return facts
 
@@ -163,7 +150,7 @@ def _facts(background: Background, plan: Facts, now: float, *, is_followed: bool
 
 def _as_followed(shop: Shop, plan: Facts, until: float) -> Facts:
     """Returns the facts if the plan has been followed up to some time."""
-    facts = plan.take(indices(np.arange(shop.operations)))
+    facts = deepcopy(plan)
     is_past = (plan.start < until) & (plan.status < Status.RUNNING)
     # Unless something has begun behind it, an operation that the table has lengthened goes on.
     may_go_on = ~(plan.end <= until) | ~_has_successor(shop, plan, is_past)
@@ -183,15 +170,12 @@ def _with_progress(plan: Facts, progress: Facts, now: float) -> Facts:
     has_start |= (status == Status.RUNNING) & (plan.start < now)
     has_machine = has_start | (plan.start < now) | (status == Status.OPEN)
     is_elsewhere = (progress.machine != NONE) & (progress.machine != plan.machine)
-    merged = (
-        status,
-        np.where((progress.machine == NONE) & has_machine, plan.machine, progress.machine),
-        np.where((progress.worker == NONE) & ~is_elsewhere, plan.worker, progress.worker),
-        np.where(np.isnan(progress.start) & has_start, plan.start, progress.start),
-        np.where(np.isnan(progress.end) & has_end, plan.end, progress.end),
-    )
-    facts = plan.take(indices(np.arange(len(status))))
-    facts.put(is_stated, *(values[is_stated] for values in merged))
+    machine = np.where((progress.machine == NONE) & has_machine, plan.machine, progress.machine)
+    worker = np.where((progress.worker == NONE) & ~is_elsewhere, plan.worker, progress.worker)
+    start = np.where(np.isnan(progress.start) & has_start, plan.start, progress.start)
+    end = np.where(np.isnan(progress.end) & has_end, plan.end, progress.end)
+    facts = deepcopy(plan)
+    facts.put(np.arange(len(status)), is_stated, status, machine, worker, start, end)
     facts.is_estimate[is_stated] = False
     return attrs.evolve(facts, is_reduced=progress.is_reduced)
 
@@ -205,11 +189,9 @@ def _has_successor(shop: Shop, plan: Facts, is_past: Mask) -> Mask:
     return is_followed
 
 
-def _retime(
-    background: Background, shop: Shop, facts: Facts, now: float, position: Indices
-) -> tuple[Shop, Schedule]:
+def _retime(past: Background, shop: Shop, facts: Facts, now: float, position: Indices) -> Retimed:
     """Returns what the facts leave, with its operations in the order of their positions."""
-    part = background.remainder(facts, now, shop)
+    part = past.remainder(facts, now, shop)
     numbers = Background.of(part).open_operations(part)
     worker = facts.worker[numbers]
     option = option_on(part, facts.machine[numbers], worker)
@@ -224,15 +206,13 @@ def _retime(
     return part, schedule
 
 
-def _hold_until(
-    freeze: float, shop: Shop, facts: Facts, part: Shop, schedule: Schedule
-) -> tuple[Shop, Schedule]:
+def _hold_until(freeze: float, shop: Shop, facts: Facts, part: Shop, schedule: Schedule) -> Retimed:
     """Fixes also what begins before the freeze, once that has been retimed from the facts."""
     background, (whole, plan) = Background.of(part), part.whole(schedule)
     kept, start, end = background.kept, whole.labels.show(plan.start), whole.labels.show(plan.end)
-    held = facts.take(indices(np.arange(shop.operations)))
+    held = deepcopy(facts)
     status = np.where(start < freeze, Status.DONE, background.status)
-    held.put(kept, status, whole.machine[plan.option], plan.worker, start, end)
+    held.put(kept, slice(None), status, whole.machine[plan.option], plan.worker, start, end)
     position = np.zeros(shop.operations, np.int32)
     position[kept[plan.order]] = np.arange(len(kept))
     rest, schedule = _retime(background, shop, held, freeze, position)

@@ -55,10 +55,10 @@ class Facts:
         start, end = np.full((2, operations), np.nan)
         return cls(status, machine, worker, start, end, *np.zeros((2, operations), bool))
 
-    def put(self, operations: Any, *values: Any) -> None:
-        """Stores the status, machine, worker, start and end of these operations."""
+    def put(self, operation: Any, rows: Mask | slice, *values: Any) -> None:
+        """Stores these rows of a table with operation, status, machine, worker, start and end."""
         for array, given in zip(attrs.astuple(self, recurse=False)[:5], values, strict=True):
-            array[operations] = given
+            array[operation[rows]] = given[rows]
 
     def latest(self) -> float:
         """Returns the last time at which anything is known to have happened, or else 0."""
@@ -198,9 +198,8 @@ def _pin(shop: Shop, facts: Facts) -> Shop:
 def _place(shop: Shop, facts: Facts, is_begun: Mask) -> tuple[Shop, Indices]:
     """Returns each operation's option. One that was done elsewhere gets an option to match."""
     option = option_on(shop, facts.machine, facts.worker)
-    is_elsewhere = (
-        is_begun & (option == NONE) & ((facts.machine != NONE) | (np.diff(shop.first_option) > 1))
-    )
+    has_choice = np.diff(shop.first_option) > 1
+    is_elsewhere = is_begun & (option == NONE) & ((facts.machine != NONE) | has_choice)
     option = np.where(option == NONE, shop.first_option[:-1], option)
     machine = shop.machine.copy()
     machine[option[is_elsewhere]] = facts.machine[is_elsewhere]

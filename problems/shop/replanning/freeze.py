@@ -55,10 +55,10 @@ def after_freeze(shop: Shop, done: Schedule, now: int) -> Shop:
 
 def evolve_whole(part: Shop, **changes: Any) -> Shop:
     """Returns the shop with these fields changed, in it and in the whole of which it is a part."""
-    frozen = part.frozen and attrs.evolve(
-        part.frozen, shop=attrs.evolve(part.frozen.shop, **changes)
-    )
-    return attrs.evolve(part, frozen=frozen, **changes)
+    if part.frozen:
+        whole = attrs.evolve(part.frozen.shop, **changes)
+        changes["frozen"] = attrs.evolve(part.frozen, shop=whole)
+    return attrs.evolve(part, **changes)
 
 
 def hold_setups(part: Shop, machine: Indices, planned: Floats) -> Shop:
@@ -83,10 +83,8 @@ def hold_setups(part: Shop, machine: Indices, planned: Floats) -> Shop:
     upcoming = upcoming[np.argsort(planned[upcoming], kind="stable")]
     for operation in upcoming[np.unique(machine[upcoming], return_index=True)[1]].tolist():
         on = machine[operation]
-        calendar, at = (
-            [part.calendars[part.machine_calendar[on]]],
-            (on, state, part.family[operation]),
-        )
+        calendar = [part.calendars[part.machine_calendar[on]]]
+        at = on, state, part.family[operation]
         as_planned = open_time(calendar, now, int(planned[operation]))
         at_least = setup[at] - open_time(calendar, int(free_since[on]), now)
         setup[at] = min(setup[at], max(as_planned, at_least))

@@ -28,10 +28,9 @@ def work_left(shop: Shop, begun: Schedule, is_running: Mask, is_counted: Mask, n
     """
     duration = shop.duration.copy()
     for operation in np.flatnonzero(is_running & ~is_counted).tolist():
-        option, worker, start = (
-            int(each[operation]) for each in (begun.option, begun.worker, begun.start)
-        )
-        duration[option] = max(duration[option] - _worked(shop, option, worker, start, now), 0)
+        option, start = int(begun.option[operation]), int(begun.start[operation])
+        worked = _worked(shop, option, int(begun.worker[operation]), start, now)
+        duration[option] = max(duration[option] - worked, 0)
     return attrs.evolve(shop, duration=duration, unattended=np.minimum(shop.unattended, duration))
 
 
@@ -46,12 +45,10 @@ def carry_on(shop: Shop, begun: Schedule, is_running: Mask, now: int) -> None:
     free: dict[int, int] = {}
     for operation in sorted(operations.tolist(), key=begun.start.__getitem__):
         option, worker = int(begun.option[operation]), int(begun.worker[operation])
-        crew = (
-            shop.crews[shop.crew[option]] if shop.duration[option] > shop.unattended[option] else ()
-        )
-        choice = (
-            [worker] if worker in crew else [each for each in crew if each not in busy] or [NONE]
-        )
+        is_attended = shop.duration[option] > shop.unattended[option]
+        crew = shop.crews[shop.crew[option]] if is_attended else ()
+        idle = [each for each in crew if each not in busy]
+        choice = [worker] if worker in crew else idle or [NONE]
         ready = max(free.get(shop.machine[option], now), begun.start[operation])
         readies = times([ready] * len(choice))
         ends = timing.spans(indices([option] * len(choice)), indices(choice), readies)[:, 1]

@@ -100,8 +100,7 @@ class Progress:
             self._reading.remarks.append(f"progress on line {lines} is later than now ({question})")
         is_loose = (status == Status.PINNED) & ~table["start"].where() & (machine == NONE)
         table.reject_rows(is_loose, "a pin needs a start, a machine or both")
-        stated = (values[rows] for values in (status, machine, worker, start, end))
-        self.facts.put(operation[rows], *stated)
+        self.facts.put(operation, rows, status, machine, worker, start, end)
 
     def _imply_earlier_steps(self) -> None:
         """Before a step that has begun, those of which nothing is said are done."""

@@ -1,6 +1,6 @@
 """The words that planners use in columns of choices: statuses, priorities, and yes or no."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import TypeVar
 
@@ -19,40 +19,42 @@ class Attendance(IntEnum):
     ALL = 2
 
 
-def _by_word(meanings: Iterable[T], *synonyms: str) -> dict[str, T]:
-    """Returns each word's meaning, given for each meaning its words with commas between them."""
-    pairs = zip(meanings, synonyms, strict=True)
-    return {key(word): meaning for meaning, words in pairs for word in words.split(",")}
+def _by_word(words: Mapping[T, str]) -> dict[str, T]:
+    return {key(word): value for value, several in words.items() for word in several.split(",")}
 
 
 STATUSES = _by_word(
-    (Status.OPEN, Status.PINNED, Status.RUNNING, Status.DONE, Status.CANCELLED),
-    "open, planned, released, new, pending, waiting, queued, not started, to do, scheduled, ready,"
-    " firm, created",
-    "pinned, fixed, locked, frozen",
-    "running, started, in progress, in process, wip, active, ongoing",
-    "done, complete, completed, finished, closed, shipped, delivered",
-    "cancelled, canceled, deleted",
+    {
+        Status.OPEN: "open, planned, released, new, pending, waiting, queued, not started, to do,"
+        " scheduled, ready, firm, created",
+        Status.PINNED: "pinned, fixed, locked, frozen",
+        Status.RUNNING: "running, started, in progress, in process, wip, active, ongoing",
+        Status.DONE: "done, complete, completed, finished, closed, shipped, delivered",
+        Status.CANCELLED: "cancelled, canceled, deleted",
+    }
 )
-YES_OR_NO = _by_word((True, False), "yes, y, x, true, 1, pinned, pin", "no, n, false, 0")
+YES_OR_NO = _by_word({True: "yes, y, x, true, 1, pinned, pin", False: "no, n, false, 0"})
 ATTENDANCE = _by_word(
-    (Attendance.ALL, Attendance.SETUP, Attendance.NONE),
-    "all, yes, y, x, true, 1, always, full",
-    "setup, setup only",
-    "none, no, n, false, 0, never",
+    {
+        Attendance.ALL: "all, yes, y, x, true, 1, always, full",
+        Attendance.SETUP: "setup, setup only",
+        Attendance.NONE: "none, no, n, false, 0, never",
+    }
 )
 IS_OPEN = _by_word(
-    (True, False),
-    "open, up, available, extra, overtime",
-    "closed, down, unavailable, off, stopped, absent, holiday, maintenance",
+    {
+        False: "closed, down, unavailable, off, stopped, absent, holiday, maintenance",
+        True: "open, up, available, extra, overtime",
+    }
 )
 PRIORITIES = _by_word(
-    range(1, 6),
-    "rush, urgent, critical, highest, a",
-    "high, b",
-    "medium, normal, standard, c",
-    "low, d",
-    "lowest, e",
+    {
+        1: "rush, urgent, critical, highest, a",
+        2: "high, b",
+        3: "medium, normal, standard, c",
+        4: "low, d",
+        5: "lowest, e",
+    }
 )
 
 

@@ -41,9 +41,8 @@ def table(shop: Shop, schedule: Schedule) -> dict[str, Any]:
     columns: dict[str, Any] = {"job": job, "operation": operation, "machine": machine}
     if shop.workers:
         columns["worker"] = worker
-    columns["start"], columns["end"] = (
-        moments(shop, each[order]) for each in (schedule.start, schedule.end)
-    )
+    columns["start"] = moments(shop, schedule.start[order])
+    columns["end"] = moments(shop, schedule.end[order])
     if shop.has_setups:
         columns["setup"] = shop.labels.show(schedule.setups(shop)[order]).tolist()
     fingerprint = background.tables.fingerprint if background.tables else ""
@@ -71,11 +70,7 @@ def due_dates(shop: Shop, jobs: Indices) -> Any:
     has_due = shop.due < NEVER
     shown = moments(shop, np.where(has_due, shop.due, 0))
     if shop.labels.origin:
-        days = moments(shop, np.where(has_due, shop.due, 0) - 1)
-        shown = [
-            due if due.hour or due.minute else day.date()
-            for due, day in zip(shown, days, strict=True)
-        ]
+        shown = [due if due.hour or due.minute else due.date() - timedelta(days=1) for due in shown]
     return np.array([*shown, None], object)[np.where(has_due[jobs], jobs, -1)]
 
 
@@ -83,11 +78,8 @@ def add_own_columns(columns: dict[str, Any], own: Mapping[str, Any], rows: Indic
     """Adds the user's columns, under titles that cannot be taken for the plan's."""
     for title, cells in own.items():
         is_taken = key(title) in set(map(key, columns)) or is_number(title)
-        if is_taken or (
-            USUAL.role(title) in KINDS["plan"].roles and not key(title).endswith("name")
-        ):
-            title = f"{title} as given"
-        columns[title] = cells[rows]
+        has_role = USUAL.role(title) in KINDS["plan"].roles and not key(title).endswith("name")
+        columns[f"{title} as given" if is_taken or has_role else title] = cells[rows]
 
 
 def as_csv(shop: Shop, schedule: Schedule) -> bytes:

@@ -35,12 +35,8 @@ ON_THE_FLOOR = ("part", "quantity", "operation")
 def as_xlsx(shop: Shop, schedule: Schedule) -> bytes:
     """Returns a whole plan as the content of an xlsx file."""
     background, plan = Background.of(shop), plan_table.table(shop, schedule)
-    own = (*background.columns("jobs"), *background.columns("operations"))
-    plan |= {
-        title: _typed(plan[title])
-        for title in own
-        if title in plan and title not in (*OURS, "status")
-    }
+    own = {*background.columns("jobs"), *background.columns("operations")} - {*OURS, "status"}
+    plan |= {title: _typed(plan[title]) for title in own & plan.keys()}
     tabs = [_tab("Plan", plan, hidden=[plan_table.FINGERPRINT])]
     if shop.operations <= MAX_DETAILED:
         if background.tables or shop.extras:
@@ -95,10 +91,8 @@ def _orders(shop: Shop, schedule: Schedule) -> Tab:
         hours[shop.due == NEVER] = None
         columns[_in_hours(shop, "late")] = hours[jobs]
         columns["reason"] = np.array(lateness.reasons(shop, schedule), object)[jobs]
-    own = Background.of(shop).columns("jobs")
-    plan_table.add_own_columns(
-        columns, {title: _typed(cells) for title, cells in own.items()}, jobs
-    )
+    own = {title: _typed(cells) for title, cells in Background.of(shop).columns("jobs").items()}
+    plan_table.add_own_columns(columns, own, jobs)
     return _tab("Orders", columns)
 
 
@@ -128,9 +122,8 @@ def _load(shop: Shop, schedule: Schedule) -> Tab:
     busy, is_open = np.concatenate([np.empty((0, 2), np.int64), *load.values()]).T
     columns: dict[str, Any] = {"work centre": [centre for centre in load for _ in edges[1:]]}
     if origin:
-        columns["week of"] = [week.date() for week in plan_table.moments(shop, edges[:-1])] * len(
-            load
-        )
+        weeks = [monday.date() for monday in plan_table.moments(shop, edges[:-1])]
+        columns["week of"] = weeks * len(load)
     columns[_in_hours(shop, "busy")] = _hours(shop, busy)
     columns[_in_hours(shop, "open")] = _hours(shop, is_open)
     columns["load (%)"] = np.rint(100.0 * busy / np.maximum(is_open, 1))
@@ -143,14 +136,10 @@ def _changes(shop: Shop, schedule: Schedule) -> Tab:
     rows: list[tuple[Any, ...]] = []
 
     def moved(before: Floats, after: Times) -> list[tuple[Any, ...]]:
-        was, now = (
-            plan_table.moments(shop, times(np.nan_to_num(each))) for each in (before, after)
-        )
-        later = _hours(shop, after - before).tolist()
-        return [
-            (None, b, None) if isnan(by) else (a, b, by)
-            for a, b, by in zip(was, now, later, strict=True)
-        ]
+        was = plan_table.moments(shop, times(np.nan_to_num(before)))
+        now, later = plan_table.moments(shop, after), _hours(shop, after - before).tolist()
+        cells = zip(was, now, later, strict=True)
+        return [(None, new, None) if isnan(by) else (old, new, by) for old, new, by in cells]
 
     finish = moved(changes.finish_before, changes.finish)
     for job in changes.jobs().tolist():
@@ -162,21 +151,15 @@ def _changes(shop: Shop, schedule: Schedule) -> Tab:
         rows.append((labels.jobs[job], None, what, *finish[job]))
     start, earlier = moved(changes.start_before, schedule.start), changes.earlier
     machines, workers = [*labels.machines, None], [*labels.workers, None]
-    others = (
-        (
-            "other machine",
-            changes.other_machine,
-            machines,
-            earlier.machine,
-            shop.machine[schedule.option],
-        ),
-        ("other worker", changes.other_worker, workers, earlier.worker, schedule.worker),
-    )
+    machine, worker = shop.machine[schedule.option], schedule.worker
     for at in records.by_start(schedule).tolist():
         step = labels.jobs[shop.job[at]], labels.operations[at]
-        for what, differs, names, before, after in others:
-            if differs[at]:
-                rows.append((*step, what, names[before[at]], names[after[at]], None))
+        if changes.other_machine[at]:
+            old, new = machines[earlier.machine[at]], machines[machine[at]]
+            rows.append((*step, "other machine", old, new, None))
+        if changes.other_worker[at]:
+            old, new = workers[earlier.worker[at]], workers[worker[at]]
+            rows.append((*step, "other worker", old, new, None))
         if changes.other_start[at]:
             rows.append((*step, "new step" if start[at][0] is None else "other start", *start[at]))
     rows += [(*step, "dropped", None, None, None) for step in Background.of(shop).dropped]

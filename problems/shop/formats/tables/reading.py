@@ -91,7 +91,7 @@ class Reading(Notes):
         """Reads the plain numbers. Returns the decimals that quantities add to times."""
         decimals = 0
         for table in self.tables:
-            for role in AMOUNTS & table.columns.keys():
+            for role in filter(AMOUNTS.__contains__, table.columns):
                 found = self.faults.parse(table[role], _amount_parser(role, table[role]))
                 table.values[role] = np.array(found, float)[table[role].codes]
                 if role in ("quantity", "done") and self.of("operations", "routings", having="run"):
