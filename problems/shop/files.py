@@ -1,4 +1,15 @@
-"""The part of a shop problem that reads its inputs, and writes, reads and continues its plans."""
+"""The part of a shop problem that reads its inputs, and writes, reads and continues its plans.
+
+`heurion solve shop.csv --out plan.xlsx` calls these methods of `ShopFiles`, in this order:
+
+recognize: sees from the first rows that the file is a shop.
+narrower: reads it, in `_read`, to learn which of the four problems it is. Tables go to
+    `formats/from_tables.read`, and `formats/__init__` has the map from there on.
+read: hands over that same shop. With `--problem` there is no guess, and the file is read here.
+resume: with `--start`, matches the earlier plan to the shop.
+dump, remarks: after the search, give the result's rows and the summary's lines.
+exporter: gives the function in `formats/plans` that writes the plan.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
@@ -21,7 +32,7 @@ from heurion.problems.shop.formats import benchmarks, from_tables, pyjobshop
 from heurion.problems.shop.formats.options import FileOptions
 from heurion.problems.shop.formats.plans import table as plan_table
 from heurion.problems.shop.formats.plans.workbook import as_xlsx
-from heurion.problems.shop.formats.tables.clock import read_option
+from heurion.problems.shop.formats.tables.timescale import read_option
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import Objective
 from heurion.problems.shop.replanning import earlier_plan

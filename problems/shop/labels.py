@@ -29,7 +29,8 @@ class Labels:
     remarks: tuple[str, ...] = ()
     """What the summary should add about how the shop was read."""
     source: Any = attrs.field(default=None, repr=False)
-    """What the reader keeps for the writer, such as the user's own columns."""
+    """What the reader keeps for the writer, such as the user's own columns. It is None, or a
+    `replanning.background.Background`; ask `Background.of(shop)` for it."""
 
     def show(self, ticks: Any) -> Any:
         """Returns a length of time, or an array of them, in the user's unit.

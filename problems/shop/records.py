@@ -1,6 +1,6 @@
 """A schedule as records of job, operation, machine, start and end, in the user's terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import compress
 from operator import itemgetter
@@ -76,7 +76,7 @@ def parse(data: Any, labels: Labels) -> list[Record]:
         whose = f"operation {entry['operation']!r} of job {entry['job']!r}"
         raise InvalidSolution(f"{whose} has {value!r} for a time")
 
-    names = itemgetter("job", "operation", "machine")
+    names: Callable[[Any], tuple[Name, Name, Name]] = itemgetter("job", "operation", "machine")
     try:
         return [
             (*names(entry), time(entry, "start"), time(entry, "end"), entry.get("worker"))

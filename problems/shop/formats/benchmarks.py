@@ -10,7 +10,7 @@ from heurion.contracts import Match
 from heurion.errors import InputError
 from heurion.io.files import Source
 from heurion.io.rows import Rows
-from heurion.problems.shop.arrays import Times, offsets
+from heurion.problems.shop.arrays import Times, indices, offsets
 from heurion.problems.shop.formats._flexible import mark_counts
 from heurion.problems.shop.formats.benchmark_text import Section, TooLarge, names
 from heurion.problems.shop.model import Shop
@@ -91,8 +91,8 @@ def _fixed(section: Section) -> Shop:
             raise section.error("this job has no operation", lengths.argmin())
     elif len(rows) > 1 and is_last_short and rows.stop_line == rows.line[-1]:
         raise error("the file ends in the middle of the last job", rows.stop_line)
-    if cause := oversize(operations=lengths.sum()):
-        raise error(cause)
+    if excess := oversize(operations=lengths.sum()):
+        raise error(excess)
     at = np.delete(np.arange(0, len(rows.values), 2), last[closed] // 2)
     return _assemble(section, rows, at, rows.values[at + 1], lengths, np.ones(len(at), int), 0)
 
@@ -134,8 +134,8 @@ def _flexible(section: Section) -> Shop:
         cause += " announces, each a count of machines (1 at least) and that many pairs"
         raise section.error(cause, row)
     options = values[is_count]
-    if cause := oversize(operations=len(options), options=options.sum()):
-        raise section.source.error(cause)
+    if excess := oversize(operations=len(options), options=options.sum()):
+        raise section.source.error(excess)
     is_count[first[:-1]] = True
     at = np.flatnonzero(~is_count)[::2]
     return _assemble(section, rows, at, values[at + 1], values[first[:-1]], options, 1)
@@ -158,7 +158,8 @@ def _assemble(
     if len(strays := np.flatnonzero((number < base) | (number >= base + machines))):
         known = f"the header's {machines} machines are {base} to {base + machines - 1}"
         raise error(f"unknown machine {number[strays[0]]}: {known}", rows.line_of(at[strays[0]]))
-    shop = Shop(offsets(lengths), offsets(options), number - base, duration, machines=machines)
+    machine = indices(number - base)
+    shop = Shop(offsets(lengths), offsets(options), machine, duration, machines=machines)
     if len(rows) > section.jobs:
         shop = _with_setups(section, shop)
     labels = attrs.evolve(shop.labels, machines=range(base, base + machines))
@@ -194,7 +195,7 @@ def _with_setups(section: Section, shop: Shop) -> Shop:
     visits[shop.machine, family[shop.owner]] = True
     setup *= visits[:, :, None] & visits[:, None, :]
     labels = attrs.evolve(shop.labels, families=["", *range(size)])
-    return attrs.evolve(shop, family=family, setup=setup, labels=labels)
+    return attrs.evolve(shop, family=indices(family), setup=setup, labels=labels)
 
 
 def _require_no_more(section: Section, rows: Rows, what: str = "jobs") -> None:

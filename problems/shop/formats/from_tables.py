@@ -12,7 +12,7 @@ from heurion.io.tables import SAMPLE_BYTES, first_lines, is_workbook
 from heurion.problems.shop.formats.options import FileOptions
 from heurion.problems.shop.formats.tables import frames
 from heurion.problems.shop.formats.tables.schema import USUAL, Schema
-from heurion.problems.shop.formats.tables.sheets import Page, find_pages
+from heurion.problems.shop.formats.tables.sheets import ParsedSheet, parse_sheets
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.validation import MAX_OPERATIONS
 
@@ -49,17 +49,17 @@ def holds_tables(source: Source) -> bool:
     return source.suffix in SUFFIXES or _is_json(source) or bool(recognize(source))
 
 
-def read(given: Source | Any, options: FileOptions, more: Sequence[Page] = ()) -> Shop:
+def read(given: Source | Any, options: FileOptions, more: Sequence[ParsedSheet] = ()) -> Shop:
     """Returns the shop in a file or in Python's data, with the tables that the options name."""
     # Imported here, since a benchmark file needs neither.
-    from heurion.problems.shop.formats.assembly import assemble
+    from heurion.problems.shop.formats.joining import join_tables
     from heurion.problems.shop.formats.tables.reading import Reading
 
     schema = Schema(options.columns or {})
-    pages = [*_pages(given, schema), *more]
+    sheets = [*_parse(given, schema), *more]
     for path, name in options.side_tables().items():
-        pages += _pages(Source.open(path), schema, name)
-    return assemble(Reading(pages, schema, options))
+        sheets += _parse(Source.open(path), schema, name)
+    return join_tables(Reading(sheets, schema, options))
 
 
 def build_shop(
@@ -100,21 +100,21 @@ def build_shop(
     tables = {"orders": orders, "machines": machines, "setups": setups, "shifts": shifts}
     tables |= {"exceptions": exceptions, "operators": operators, "progress": progress}
     tables |= {"releases": releases, "families": families, "available": available}
-    more = [frames.page(name, table) for name, table in tables.items() if table is not None]
+    more = [frames.parse_table(name, table) for name, table in tables.items() if table is not None]
     return read(operations, options, more)
 
 
-def _pages(given: Source | Any, schema: Schema, name: str = "") -> list[Page]:
+def _parse(given: Source | Any, schema: Schema, name: str = "") -> list[ParsedSheet]:
     if not isinstance(given, Source):
-        return frames.pages(given, schema)
-    return [_records(given)] if _is_json(given) else find_pages(given, schema, name)
+        return frames.parse_sheets(given, schema)
+    return [_records(given)] if _is_json(given) else parse_sheets(given, schema, name)
 
 
 def _is_json(source: Source) -> bool:
     return not is_workbook(source) and bool(re.match(rb'\s*(\{\s*"|\[\s*\{)', source.utf8))
 
 
-def _records(source: Source) -> Page:
+def _records(source: Source) -> ParsedSheet:
     if source.utf8.count(b"{") > MAX_OPERATIONS + 1:
         raise source.error(f"the file exceeds the limit of {MAX_OPERATIONS:,} records")
     try:
@@ -132,4 +132,4 @@ def _records(source: Source) -> Page:
         for key, value in document.items():
             if key != "data" and value and isinstance(value, list | dict):
                 raise source.error(f"{key!r} could change the plan, but only 'data' is read")
-    return frames.page("operations", records, f"{source.name}, records")
+    return frames.parse_table("operations", records, f"{source.name}, records")

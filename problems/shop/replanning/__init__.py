@@ -7,7 +7,8 @@ earlier_plan: matches the plan of `--start` to the shop, and retimes it. Begin h
 facts: what is done, running or pinned, and what that leaves to plan.
 running: when the operations that are under way will end.
 freeze: cuts the open operations out of the shop.
-background: carries the facts, the earlier plan and the user's columns along with a shop.
+background: carries the facts, the earlier plan and the user's columns along with a shop. Every
+    shop from tables has one, even if nothing has begun.
 
 The search that mends a plan with few changes is `plugins/shop_search/general/repair.py`.
 """

@@ -18,7 +18,7 @@ Columns = Mapping[str, NDArray[np.object_]]
 
 
 @attrs.frozen(eq=False)
-class Tables:
+class TableDetails:
     """What a planner's tables hold beside the shop."""
 
     jobs: Columns
@@ -37,7 +37,7 @@ class Background:
 
     shop: Shop
     """As it was given, before any fact was applied."""
-    tables: Tables | None = None
+    tables: TableDetails | None = None
     progress: Facts | None = None
     now: float | None = None
     """In the user's unit, which in a shop with dates counts minutes from this very moment."""

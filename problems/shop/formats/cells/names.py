@@ -22,7 +22,8 @@ MAX_SUGGESTED = 1000
 
 _AND = re.compile(r" ?[/+&] ?| and ")
 
-Places = NDArray[np.intp]
+Positions = NDArray[np.intp]
+"""Numbers of rows, or of names in a `NameIndex`."""
 
 
 def as_name(text: str) -> Name:
@@ -84,7 +85,7 @@ class NameIndex:
         """Returns a name's number, `ANY` or `ABSENT`."""
         return self._index.get(text.casefold(), ANY if text in "*" else ABSENT)
 
-    def find(self, column: Column) -> Places:
+    def find(self, column: Column) -> Positions:
         """Does the same for each row."""
         return np.array(list(map(self.place, column.texts)), np.intp)[column.codes]
 
@@ -97,7 +98,7 @@ class NameIndex:
             return f"unknown {self.what} {text!r}; did you mean {self.texts[self._index[near]]!r}?"
         return f"unknown {self.what} {text!r}; known: {', '.join(self.texts[:20]) or 'none'}"
 
-    def require(self, column: Column, faults: Faults, rows: Mask | bool = True) -> Places:
+    def require(self, column: Column, faults: Faults, rows: Mask | bool = True) -> Positions:
         """Returns each row's number, and notes the names in these rows that the shop lacks."""
         found = self.find(column)
         faults.at(column.table, (found == ABSENT) & rows, lambda row: self.unknown(column[row]))

@@ -23,7 +23,7 @@ from heurion.problems.shop.formats.cells.names import require_intact
 from heurion.problems.shop.formats.tables.notes import Notes
 from heurion.problems.shop.formats.tables.roles import ShopTable, assign
 from heurion.problems.shop.formats.tables.schema import KINDS, USUAL
-from heurion.problems.shop.formats.tables.sheets import find_pages
+from heurion.problems.shop.formats.tables.sheets import parse_sheets
 from heurion.problems.shop.labels import Labels
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.replanning.background import Background
@@ -126,14 +126,14 @@ def _records(plan: ShopTable, labels: Labels, day_first: bool | None) -> Any:
 
 def _plan_tables(source: Source, faults: Faults) -> list[Table]:
     """Returns the tables on the sheets called Plan, or else all that look like a plan."""
-    pages = find_pages(source, USUAL, only=re.compile(r"plan( \d+)?", re.IGNORECASE))
+    sheets = parse_sheets(source, USUAL, only=re.compile(r"plan( \d+)?", re.IGNORECASE))
     found = []
-    for page in pages:
-        for _, each in page.tables:
+    for parsed in sheets:
+        for _, each in parsed.tables:
             roles = set(map(USUAL.role, each.titles))
             if {"job", "start"} <= roles and roles & {"operation", "step"}:
                 found.append(each)
-                for error in page.errors:
+                for error in parsed.errors:
                     faults.add(error)
     if not found:
         raise source.error(

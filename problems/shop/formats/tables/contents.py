@@ -10,7 +10,7 @@ from heurion.problems.shop.display.wording import few
 from heurion.problems.shop.formats.tables import layouts
 from heurion.problems.shop.formats.tables.notes import Notes
 from heurion.problems.shop.formats.tables.schema import KINDS, SHEET_NAMES
-from heurion.problems.shop.formats.tables.sheets import Page, loose_table
+from heurion.problems.shop.formats.tables.sheets import ParsedSheet, loose_table
 
 TELLING_WHEN_EMPTY = ("operations", "orders", "progress")
 """An empty table of progress says that nothing has begun, and the others are faults."""
@@ -19,7 +19,7 @@ TELLING_WHEN_EMPTY = ("operations", "orders", "progress")
 class Contents:
     """The tables that count, among which is one of operations or of routings."""
 
-    def __init__(self, pages: Sequence[Page], notes: Notes) -> None:
+    def __init__(self, sheets: Sequence[ParsedSheet], notes: Notes) -> None:
         self._notes = notes
         self.tables: list[tuple[str, Table]] = []
         """Each with its kind."""
@@ -27,17 +27,17 @@ class Contents:
         """The sheets that hold something, but no known header."""
         self.now: str | None = None
         """As a table of settings gives it."""
-        for page in pages:
-            if page.sheet.name and notes.ignores(page.sheet.name):
-                notes.unused.append(f"sheet {page.sheet.name!r}")
+        for parsed in sheets:
+            if parsed.sheet.name and notes.ignores(parsed.sheet.name):
+                notes.unused.append(f"sheet {parsed.sheet.name!r}")
             else:
-                self._admit(page)
+                self._admit(parsed)
         if not any(map(self._is_long, self._of("operations"))):
-            if any(kind == "plan" for kind, _ in pages[0].tables):
-                raise pages[0].sheet.error("this is a plan, which goes with --start")
+            if any(kind == "plan" for kind, _ in sheets[0].tables):
+                raise sheets[0].sheet.error("this is a plan, which goes with --start")
             self._lengthen()
         self._drop_lookalikes()
-        self._settle_operations(pages[0].sheet)
+        self._settle_operations(sheets[0].sheet)
 
     def _of(self, *kinds: str) -> list[Table]:
         return [table for kind in kinds for its_kind, table in self.tables if its_kind == kind]
@@ -49,22 +49,22 @@ class Contents:
         """Tells whether a table has a column of machines and one of times."""
         return all(self._roles(table) & set(group) for group in KINDS["operations"].required[1:])
 
-    def _admit(self, page: Page) -> None:
-        notes, sheet = self._notes, page.sheet
+    def _admit(self, parsed: ParsedSheet) -> None:
+        notes, sheet = self._notes, parsed.sheet
         where = f" of sheet {sheet.name!r}" if sheet.name else ""
-        for error in page.errors:
+        for error in parsed.errors:
             notes.faults.add(error)
-        if page.skipped:
-            notes.unused.append(f"line {few(page.skipped)}{where}")
-        if hidden := set().union(*(sheet.hidden.intersection(t.lines) for _, t in page.tables)):
+        if parsed.skipped:
+            notes.unused.append(f"line {few(parsed.skipped)}{where}")
+        if hidden := set().union(*(sheet.hidden.intersection(t.lines) for _, t in parsed.tables)):
             notes.remarks.append(f"read though hidden: line {few(sorted(hidden))}{where}")
-        if not page.tables and not page.errors and next(sheet.rows(), None):
-            kind = SHEET_NAMES.role(page.name)
+        if not parsed.tables and not parsed.errors and next(sheet.rows(), None):
+            kind = SHEET_NAMES.role(parsed.name)
             if kind and kind != "plan" and (table := loose_table(sheet, least=1)):
                 self.tables.append((kind, table))
             else:
                 self.headless.append(sheet)
-        for kind, table in page.tables:
+        for kind, table in parsed.tables:
             if kind == "settings":
                 self._read_settings(table)
             elif kind == "plan":

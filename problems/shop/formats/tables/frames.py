@@ -11,7 +11,7 @@ from heurion.errors import InputError
 from heurion.io.columns import Table
 from heurion.io.tables import Sheet
 from heurion.problems.shop.formats.tables.schema import USUAL, Schema
-from heurion.problems.shop.formats.tables.sheets import Page
+from heurion.problems.shop.formats.tables.sheets import ParsedSheet
 
 SHAPES = {
     "operations": ("operations", ("job", "operation", "machine", "duration")),
@@ -48,10 +48,10 @@ def could_be_shop(given: object) -> bool:
     return USUAL.kind_of(list(map(str, titles)), is_top=True) in ("operations", "orders")
 
 
-def pages(given: Any, schema: Schema) -> list[Page]:
+def parse_sheets(given: Any, schema: Schema) -> list[ParsedSheet]:
     """Returns the operations as a table, or each of a dictionary's data frames as a sheet."""
     if not _are_sheets(given):
-        return [page("operations", given)]
+        return [parse_table("operations", given)]
     found = []
     for name, frame in given.items():
         table = _table(Sheet(f"sheet {name!r}", lambda: iter(()), str(name)), frame, ())
@@ -59,18 +59,18 @@ def pages(given: Any, schema: Schema) -> list[Page]:
         cells = () if kind else zip(*(column.read() for column in table.columns), strict=True)
         rows = list(enumerate([table.titles, *map(list, cells)]))
         sheet = attrs.evolve(table.sheet, rows=rows.__iter__)
-        found.append(Page(sheet, [(kind, table)] if kind else [], name=str(name)))
+        found.append(ParsedSheet(sheet, [(kind, table)] if kind else [], name=str(name)))
     return found
 
 
-def page(name: str, given: Any, place: str | None = None) -> Page:
+def parse_table(name: str, given: Any, place: str | None = None) -> ParsedSheet:
     """Returns an argument of `build_shop` as a table. A row's line is its place, from 1."""
     kind, usual = SHAPES[name]
     given = list(given) if isinstance(given, Iterator) else given
     if name == "operations" and _are_routes(given):
         given = list(_flatten(given))
     sheet = Sheet(place or name, lambda: iter(()))
-    return Page(sheet, [(kind, _table(sheet, given, usual))])
+    return ParsedSheet(sheet, [(kind, _table(sheet, given, usual))])
 
 
 def _table(sheet: Sheet, given: Any, usual: Sequence[str]) -> Table:

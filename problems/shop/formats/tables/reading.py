@@ -10,15 +10,15 @@ from heurion.io.columns import Column, Table
 from heurion.io.headers import key
 from heurion.problems.shop.arrays import Floats
 from heurion.problems.shop.display.wording import few
-from heurion.problems.shop.formats.cells.names import NameIndex, Places
+from heurion.problems.shop.formats.cells.names import NameIndex, Positions
 from heurion.problems.shop.formats.cells.words import PRIORITIES
 from heurion.problems.shop.formats.options import FileOptions
-from heurion.problems.shop.formats.tables.clock import Clock, decimals_of
 from heurion.problems.shop.formats.tables.contents import Contents
 from heurion.problems.shop.formats.tables.notes import Notes
 from heurion.problems.shop.formats.tables.roles import ShopTable, assign
 from heurion.problems.shop.formats.tables.schema import AMOUNTS, LENGTHS, TITLES, Schema
-from heurion.problems.shop.formats.tables.sheets import Page
+from heurion.problems.shop.formats.tables.sheets import ParsedSheet
+from heurion.problems.shop.formats.tables.timescale import TimeScale, decimals_of
 from heurion.problems.shop.formats.tables.unused import guard
 
 MAX_AMOUNT = 10**9
@@ -31,9 +31,9 @@ Reader = Callable[[ShopTable], Floats]
 class Reading(Notes):
     """Holds the tables, and what is wrong or unused in them, while a shop is assembled."""
 
-    def __init__(self, pages: Sequence[Page], schema: Schema, options: FileOptions) -> None:
+    def __init__(self, sheets: Sequence[ParsedSheet], schema: Schema, options: FileOptions) -> None:
         super().__init__(schema, options.ignore)
-        contents = Contents(pages, self)
+        contents = Contents(sheets, self)
         found = [assign(kind, table, self) for kind, table in contents.tables]
         self.tables = [table for table in found if table is not None]
         self._note_idle_mappings(options.columns or {}, [table for _, table in contents.tables])
@@ -41,7 +41,7 @@ class Reading(Notes):
             guard(self.tables, contents.headless, self)
         now = contents.now if options.now is None else options.now
         decimals = self._read_amounts()
-        self.clock = Clock(self.tables, self, now, options.day_first, decimals)
+        self.scale = TimeScale(self.tables, self, now, options.day_first, decimals)
         if len(self.tables) < len(found) or not self.of("operations", "routings"):
             self.faults.stop()
 
@@ -99,7 +99,7 @@ class Reading(Notes):
         return min(decimals, MAX_QUANTITY_DECIMALS)
 
 
-def settle(values: Floats, owner: Places, given: Floats) -> Places:
+def settle(values: Floats, owner: Positions, given: Floats) -> Positions:
     """Gives each owner that has no value the first one given. Returns the entries that differ.
 
     Entries with NaN, or with an owner below 0, say nothing.
@@ -107,7 +107,7 @@ def settle(values: Floats, owner: Places, given: Floats) -> Places:
     entries = np.flatnonzero(~np.isnan(given) & (owner >= 0))
     fresh = entries[np.isnan(values[owner[entries]])][::-1]
     values[owner[fresh]] = given[fresh]
-    differing: Places = entries[values[owner[entries]] != given[entries]]
+    differing: Positions = entries[values[owner[entries]] != given[entries]]
     return differing
 
 

@@ -23,7 +23,7 @@ NAMES = ("job", "part", "operation", "machine", "centre", "from", "to")
 
 
 @attrs.define
-class Page:
+class ParsedSheet:
     """What was found on a sheet."""
 
     sheet: Sheet
@@ -37,9 +37,9 @@ class Page:
     """The sheet's, or that of the option that named the file."""
 
 
-def find_pages(
+def parse_sheets(
     source: Source, schema: Schema, name: str = "", only: re.Pattern[str] | None = None
-) -> list[Page]:
+) -> list[ParsedSheet]:
     """Returns the tables on each sheet of a workbook, or in a text file.
 
     `name` says what the file is meant to hold. If some sheets' names match `only`, the others are
@@ -49,7 +49,7 @@ def find_pages(
         found = sheets(source)
         chosen = [sheet for sheet in found if only and only.fullmatch(sheet.name)]
         name = "" if found[1:] else name
-        return [_Splitter(sheet, schema, name or sheet.name).page() for sheet in chosen or found]
+        return [_Splitter(sheet, schema, name or sheet.name).parse() for sheet in chosen or found]
     if not source.utf8 or source.utf8.isspace():
         raise source.error("the file is empty")
     if (lines := source.utf8.count(b"\n")) > MAX_LINES:
@@ -63,7 +63,7 @@ def find_pages(
         cells = lines + max(lines * header.count(delimiter), source.utf8.count(delimiter.encode()))
     if cells > MAX_CELLS:
         raise source.error(f"the table exceeds the limit of {MAX_CELLS:,} cells")
-    return [_Splitter(sheet, schema, name).page()]
+    return [_Splitter(sheet, schema, name).parse()]
 
 
 def loose_table(sheet: Sheet, least: int = 2) -> Table | None:
@@ -86,15 +86,15 @@ class _Splitter:
     """Finds the tables that stand one below the other. Titles, notes and totals are left out."""
 
     def __init__(self, sheet: Sheet, schema: Schema, name: str) -> None:
-        self._sheet, self._schema, self._page = sheet, schema, Page(sheet, name=name)
+        self._sheet, self._schema, self._parsed = sheet, schema, ParsedSheet(sheet, name=name)
         self._lone: list[Row] = []
         """Rows of one cell: titles if a header follows, or else notes or faults."""
         self._above: Row = (0, [])
         """The last row of several cells."""
 
-    def page(self) -> Page:
+    def parse(self) -> ParsedSheet:
         """Reads the sheet."""
-        page, schema = self._page, self._schema
+        parsed, schema = self._parsed, self._schema
         kind, table = "", None
         try:
             for line, cells in self._sheet.rows():
@@ -102,11 +102,11 @@ class _Splitter:
                 is_top = table is None or line > last_line + 1 or len(cells) != len(above)
                 # Where a row is a whole job, a total may fill all of its cells.
                 may_be_aside = "" in cells or kind == "orders"
-                if begins := schema.kind_of(cells, page.name, is_top=is_top):
+                if begins := schema.kind_of(cells, parsed.name, is_top=is_top):
                     kind, table = self._begin(begins, line, cells)
                 elif table is not None and may_be_aside and _is_aside(cells, table.titles, schema):
                     if not _note_units(table, cells, schema):
-                        page.skipped.append(line)
+                        parsed.skipped.append(line)
                 elif len(cells) - cells.count("") == 1:
                     self._lone += [] if table is None else [(line, cells)]
                     continue
@@ -116,11 +116,11 @@ class _Splitter:
                 self._above = line, cells
             self._settle_lone_rows()
         except InputError as error:
-            page.errors.append(error)
-        return page
+            parsed.errors.append(error)
+        return parsed
 
     def _begin(self, kind: str, line: int, header: list[str]) -> tuple[str, Table]:
-        tables = self._page.tables
+        tables = self._parsed.tables
         self._settle_lone_rows(are_titles=True)
         if not tables and _could_be_row(self._above[1], header, self._schema):
             cause = "this row stands above its header; was the header sorted with the rows?"
@@ -133,20 +133,20 @@ class _Splitter:
 
     def _append(self, line: int, cells: list[str]) -> None:
         try:
-            self._page.tables[-1][1].append(line, cells)
+            self._parsed.tables[-1][1].append(line, cells)
         except InputError as error:
-            if len(self._page.errors) >= MAX_ALIKE:
+            if len(self._parsed.errors) >= MAX_ALIKE:
                 raise
-            self._page.errors.append(error)
+            self._parsed.errors.append(error)
 
     def _settle_lone_rows(self, *, are_titles: bool = False) -> None:
         for line, cells in self._lone:
             text = "".join(cells)
             if _is_unsplit(text, self._above[1]):
                 cause = f"{text[:40]!r} is one cell, but looks like a row that has not been split"
-                self._page.errors.append(self._sheet.error(cause, line))
+                self._parsed.errors.append(self._sheet.error(cause, line))
             elif are_titles or text.count(" ") > 1 or text[0] in "#*`" or not text.strip("-=_"):
-                self._page.skipped.append(line)
+                self._parsed.skipped.append(line)
             else:
                 self._append(line, cells)
         self._lone.clear()

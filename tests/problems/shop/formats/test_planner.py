@@ -412,10 +412,10 @@ def test_a_fault_is_named_with_its_line(content, message):
 def test_cells_are_counted_before_they_are_parsed(monkeypatch, delimiter):
     table = source(OPERATIONS.replace(",", delimiter))
     monkeypatch.setattr(sheets, "MAX_CELLS", 24)
-    assert sheets.find_pages(table, USUAL)
+    assert sheets.parse_sheets(table, USUAL)
     monkeypatch.setattr(sheets, "MAX_CELLS", 23)
     with pytest.raises(InputError, match="23 cells"):
-        sheets.find_pages(table, USUAL)
+        sheets.parse_sheets(table, USUAL)
 
 
 def test_a_result_has_the_digest_of_each_side_table(tmp_path):

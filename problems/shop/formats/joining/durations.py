@@ -3,12 +3,12 @@
 import numpy as np
 
 from heurion.problems.shop.arrays import Floats, Mask
-from heurion.problems.shop.formats.assembly.progress import Progress
-from heurion.problems.shop.formats.assembly.steps import Steps
-from heurion.problems.shop.formats.tables.clock import MAX_MINUTES, MAX_YEARS
+from heurion.problems.shop.formats.joining.progress import Progress
+from heurion.problems.shop.formats.joining.steps import Steps
 from heurion.problems.shop.formats.tables.notes import mapping
 from heurion.problems.shop.formats.tables.reading import settle
 from heurion.problems.shop.formats.tables.schema import PER_PIECE
+from heurion.problems.shop.formats.tables.timescale import MAX_MINUTES, MAX_YEARS
 
 PARTS = ("duration", "run", "lead", "setup")
 """The roles whose times add up to a step's."""
@@ -21,7 +21,7 @@ def read_durations(steps: Steps, is_outside: Mask, progress: Progress) -> tuple[
     done = np.nan_to_num(progress.quantity_done)[steps.operation]
     pieces = run * np.fmax(_quantities(steps) - done, 0)
     setup[progress.facts.is_reduced[steps.operation]] = 0
-    if steps.reading.clock.origin:
+    if steps.reading.scale.origin:
         cause = f"takes over {MAX_YEARS} years for an order's quantity"
         steps.table.reject_cells("run", steps.row[pieces > MAX_MINUTES], cause)
     return setup, duration + lead + pieces

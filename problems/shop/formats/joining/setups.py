@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 
 from heurion.problems.shop.arrays import Floats, Indices, Times, indices
-from heurion.problems.shop.formats.assembly.machines import Machines
-from heurion.problems.shop.formats.assembly.steps import Steps
 from heurion.problems.shop.formats.cells.names import ABSENT, ANY, NameIndex
-from heurion.problems.shop.formats.tables.clock import whole
+from heurion.problems.shop.formats.joining.machines import Machines
+from heurion.problems.shop.formats.joining.steps import Steps
 from heurion.problems.shop.formats.tables.reading import Reading, settle
 from heurion.problems.shop.formats.tables.roles import ShopTable
+from heurion.problems.shop.formats.tables.timescale import round_up
 from heurion.problems.shop.validation import oversize
 
 STAR, NAMED = slice(0, 1), slice(1, None)
@@ -92,4 +92,4 @@ def _matrices(reading: Reading, machines: Machines, families: NameIndex) -> Time
         for on, pair in product((STAR, NAMED), pairs):
             given = stated[on, *pair]
             np.copyto(setup[:, NAMED, NAMED], given, where=~np.isnan(given))
-    return whole(setup)
+    return round_up(setup)

@@ -7,8 +7,8 @@ import numpy as np
 
 from heurion.io.columns import Column
 from heurion.problems.shop.arrays import NONE, Indices, Mask, indices, offsets, runs
-from heurion.problems.shop.formats.assembly.steps import Steps
 from heurion.problems.shop.formats.cells.names import NameIndex, listed
+from heurion.problems.shop.formats.joining.steps import Steps
 from heurion.problems.shop.validation import oversize
 
 
@@ -22,6 +22,7 @@ class Machines:
         reading, faults = steps.reading, steps.reading.faults
         self._reading, self._steps = reading, steps
         self._place = steps.table.either("machine", "centre")
+        """Where each step is done: a *place* is a machine or a work centre."""
         self._members = self._read_members()
         """By work centre in lower case, the names of its machines."""
         own = [table.filled("machine") for table in reading.of("machines")]

@@ -4,11 +4,11 @@ import numpy as np
 
 from heurion.problems.shop.arrays import NEVER, Floats, Times, offsets, times
 from heurion.problems.shop.display.wording import few
-from heurion.problems.shop.formats.assembly.steps import Steps
-from heurion.problems.shop.formats.cells.names import ABSENT, Places
-from heurion.problems.shop.formats.tables.clock import whole
+from heurion.problems.shop.formats.cells.names import ABSENT, Positions
+from heurion.problems.shop.formats.joining.steps import Steps
 from heurion.problems.shop.formats.tables.reading import Reader
 from heurion.problems.shop.formats.tables.roles import ShopTable
+from heurion.problems.shop.formats.tables.timescale import round_up
 from heurion.problems.shop.precedence import Precedence
 
 MAX_PRIORITIES_NAMED = 6
@@ -52,7 +52,7 @@ class Orders:
         """Returns the arcs, if there are waits after operations or parents that follow children."""
         steps, first = self._steps, self.first_operation
         parent = self._gather("parent", self._parents)
-        wait = whole(np.nan_to_num(steps.by_operation("wait")))
+        wait = round_up(np.nan_to_num(steps.by_operation("wait")))
         children = np.flatnonzero(~np.isnan(parent))
         if not len(children) and not wait.any():
             return None
@@ -62,7 +62,7 @@ class Orders:
         later = np.append(chains.later, first[parent[children].astype(int)])
         return Precedence(len(steps.job), earlier, later, wait[earlier])
 
-    def _require_no_cycle(self, children: Places, parents: Floats) -> None:
+    def _require_no_cycle(self, children: Positions, parents: Floats) -> None:
         jobs = self._steps.jobs
         cycle = Precedence(len(jobs), children, parents, np.zeros(len(children))).cycle()
         cause = f"closes a cycle, so none of {few([jobs.texts[job] for job in cycle])} can begin"

@@ -1,4 +1,4 @@
-"""Puts a planner's tables together as one shop.
+"""Joins a planner's tables into one shop. A lone table of operations comes this way too.
 
 steps: each job's operations in their order. All other modules here build on it.
 orders: releases, due dates, weights and the links between jobs.
@@ -8,7 +8,14 @@ durations, setups: how long each operation takes, and each change of family.
 progress: what is done, running or pinned.
 
 The tables are columns already, so they go into the model as arrays, and not through `ShopBuilder`
-one row at a time. Both ways end in `validate`.
+one row at a time, which would take several times as long. Both ways end in `validate`.
+
+Arrays here go by one of four things, each of which has one or more of the next:
+
+job: an order.
+operation: one step of a job. A `Shop`'s operations are numbered job by job.
+entry: an operation with one *row* of the table of steps. Several are alternatives.
+option: an entry with one machine, since a row may name a work centre.
 """
 
 from typing import Any
@@ -18,28 +25,28 @@ import numpy as np
 
 from heurion.problems.shop.arrays import NONE, indices, offsets, times
 from heurion.problems.shop.calendars import ALWAYS
-from heurion.problems.shop.formats.assembly.durations import read_durations
-from heurion.problems.shop.formats.assembly.machines import Machines
-from heurion.problems.shop.formats.assembly.operators import Operators
-from heurion.problems.shop.formats.assembly.orders import Orders
-from heurion.problems.shop.formats.assembly.progress import Progress
-from heurion.problems.shop.formats.assembly.setups import Setups
-from heurion.problems.shop.formats.assembly.shifts import Calendars
-from heurion.problems.shop.formats.assembly.steps import Steps
-from heurion.problems.shop.formats.cells.names import Places, as_name
-from heurion.problems.shop.formats.tables.clock import UNITS, WORKING_DAYS, whole
+from heurion.problems.shop.formats.cells.names import Positions, as_name
+from heurion.problems.shop.formats.joining.durations import read_durations
+from heurion.problems.shop.formats.joining.machines import Machines
+from heurion.problems.shop.formats.joining.operators import Operators
+from heurion.problems.shop.formats.joining.orders import Orders
+from heurion.problems.shop.formats.joining.progress import Progress
+from heurion.problems.shop.formats.joining.setups import Setups
+from heurion.problems.shop.formats.joining.shifts import Calendars
+from heurion.problems.shop.formats.joining.steps import Steps
 from heurion.problems.shop.formats.tables.reading import Reading
 from heurion.problems.shop.formats.tables.roles import ShopTable
+from heurion.problems.shop.formats.tables.timescale import UNITS, WORKING_DAYS, round_up
 from heurion.problems.shop.labels import Labels
 from heurion.problems.shop.model import Boundary, Shop
-from heurion.problems.shop.replanning.background import Background, Columns, Tables
+from heurion.problems.shop.replanning.background import Background, Columns, TableDetails
 from heurion.problems.shop.validation import validate
 
 CARRIED = ("part", "quantity", "priority", "parent", "centre", "family")
 """The roles whose columns the plan repeats, beside the columns that have none."""
 
 
-def assemble(reading: Reading) -> Shop:
+def join_tables(reading: Reading) -> Shop:
     """Returns what is left to plan of the shop, or raises an error with all that is wrong."""
     steps = Steps(reading)
     orders, machines = Orders(steps), Machines(steps)
@@ -50,9 +57,9 @@ def assemble(reading: Reading) -> Shop:
     entry, machine = machines.options()
     row, operation = indices(steps.row[entry]), indices(steps.operation[entry])
     setup, work = read_durations(steps, machines.is_outside, progress)
-    duration = whole(setup + work)[entry]
+    duration = round_up(setup + work)[entry]
     crews, crew, is_setup_only = operators.crews(row, machine)
-    attended = np.where(is_setup_only, whole(setup)[entry], duration)
+    attended = np.where(is_setup_only, round_up(setup)[entry], duration)
     crew[(attended == 0) & (duration > 0)] = 0
 
     # Of two such options the search would take the quicker, though the other may be the true one.
@@ -63,7 +70,7 @@ def assemble(reading: Reading) -> Shop:
     numbers = {ALWAYS: 0}
     calendar = indices([numbers.setdefault(each, len(numbers)) for each in calendars.by_resource()])
     option_calendar = np.zeros(len(row), np.int32)
-    if WORKING_DAYS.search(steps.table["lead"].title.lower()) and reading.clock.origin:
+    if WORKING_DAYS.search(steps.table["lead"].title.lower()) and reading.scale.origin:
         option_calendar[machine == NONE] = numbers.setdefault(calendars.weekdays(), len(numbers))
 
     setups = Setups(steps, machines)
@@ -100,23 +107,24 @@ def assemble(reading: Reading) -> Shop:
     )
     table = steps.table.table
     shop = validate(shop, lambda cause, at: table.error(cause, None if at is None else row[at]))
-    facts, now = progress.facts if progress.is_given else None, reading.clock.now
+    facts, now = progress.facts if progress.is_given else None, reading.scale.now
     if facts and now is None:
         now = facts.latest()
-    tables = Tables(
+    tables = TableDetails(
         _carried_of_jobs(reading, steps),
         _carried(steps.table, steps.first_row, steps, any(machines.centres)),
         machines.centres,
-        UNITS.get(reading.clock.seconds or 0, ""),
+        UNITS.get(reading.scale.seconds or 0, ""),
         reading.fingerprint() if shop.extras or now is not None else "",
     )
+    # The background keeps the user's columns for the plan. With no progress, all is left to plan.
     return Background(shop, tables, facts, now).remainder(facts, now or 0)
 
 
 def _labels(steps: Steps, machines: Machines, operators: Operators, setups: Setups) -> Labels:
     reading = steps.reading
-    clock, names = reading.clock, np.array(list(map(as_name, steps.names.texts)), object)
-    unit = [f"times in {UNITS[clock.seconds]}"] if clock.seconds else []
+    scale, names = reading.scale, np.array(list(map(as_name, steps.names.texts)), object)
+    unit = [f"times in {UNITS[scale.seconds]}"] if scale.seconds else []
     unused = [f"not used: {', '.join(dict.fromkeys(reading.unused))}"] if reading.unused else []
     return Labels(
         jobs=steps.jobs.names,
@@ -124,8 +132,8 @@ def _labels(steps: Steps, machines: Machines, operators: Operators, setups: Setu
         machines=machines.names.names,
         workers=operators.names,
         families=["", *setups.names.names],
-        decimals=clock.decimals,
-        origin=clock.origin,
+        decimals=scale.decimals,
+        origin=scale.origin,
         remarks=(*unit, *reading.remarks, *unused),
     )
 
@@ -140,7 +148,7 @@ def _carried_of_jobs(reading: Reading, steps: Steps) -> Columns:
     return carried
 
 
-def _carried(table: ShopTable, rows: Places, steps: Steps, has_centres: bool) -> Columns:
+def _carried(table: ShopTable, rows: Positions, steps: Steps, has_centres: bool) -> Columns:
     """Returns the cells in these rows of the user's own columns. A row past the end is empty."""
     roles = [role for role in CARRIED if role != "centre" or has_centres]
     if table.kind == "routings":  # the orders have that column too

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from heurion.problems.shop.calendars import Calendar
-from heurion.problems.shop.formats.assembly.machines import Machines
-from heurion.problems.shop.formats.assembly.operators import Operators
 from heurion.problems.shop.formats.cells.dates import DAY, WEEK, read_time_of_day, read_weekdays
 from heurion.problems.shop.formats.cells.names import NameIndex
 from heurion.problems.shop.formats.cells.words import IS_OPEN, one_of
+from heurion.problems.shop.formats.joining.machines import Machines
+from heurion.problems.shop.formats.joining.operators import Operators
 from heurion.problems.shop.formats.tables.reading import Reading
 from heurion.problems.shop.formats.tables.roles import ShopTable
 
@@ -53,7 +53,7 @@ class Calendars:
         return Calendar(period=WEEK, open=[(monday, monday + 5 * DAY)])
 
     def _tick_in_week(self, since_monday: int) -> int:
-        origin = self._reading.clock.origin
+        origin = self._reading.scale.origin
         assert origin
         return (since_monday - origin.weekday() * DAY - origin.hour * 60 - origin.minute) % WEEK
 
@@ -135,7 +135,7 @@ class Calendars:
         is_open = faults.numbers(table["status"], one_of(IS_OPEN, "closed or open")) == 1
         table.filled("from")
         begin, end, has_end = table.numbers("from"), table.numbers("to"), table["to"].where()
-        if origin := reading.clock.origin:  # a lone date, or the same one twice, is that whole day
+        if origin := reading.scale.origin:  # a lone date, or the same one twice, is that whole day
             is_midnight = (begin + origin.hour * 60 + origin.minute) % DAY == 0
             end = np.where(is_midnight & (~has_end | (end == begin)), begin + DAY, end)
         is_endless = np.isnan(end) & ~np.isnan(begin) & table.is_blank("to")

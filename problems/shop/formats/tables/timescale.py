@@ -48,7 +48,7 @@ _PAST_A_DAY = re.compile(r"1900-01-(\d\d)(?: (\d\d):(\d\d:\d\d))?")
 _WITH_UNIT = re.compile(rf"([\d.,]+) ?({TIME_UNITS}|m)\b\.? ?")
 
 
-class Clock:
+class TimeScale:
     """Reads all columns of times together, since they settle each other's unit and date order."""
 
     def __init__(
@@ -183,7 +183,7 @@ class Clock:
         return int(counts[counts <= MAX_DECIMALS].max(initial=0))
 
 
-def whole(ticks: Floats) -> Times:
+def round_up(ticks: Floats) -> Times:
     """Rounds lengths of time up to whole ticks, but for a trace such as 0.166666666666667 h has."""
     return times(np.ceil(ticks.clip(max=2 * MAX_HORIZON) - 1e-6))
 

@@ -11,10 +11,10 @@ from heurion.io.columns import Column
 from heurion.io.numbers import is_number
 from heurion.problems.shop.arrays import NONE, Floats, Mask
 from heurion.problems.shop.display.wording import few
-from heurion.problems.shop.formats.assembly.machines import Machines
-from heurion.problems.shop.formats.assembly.operators import Operators
-from heurion.problems.shop.formats.assembly.steps import Steps
-from heurion.problems.shop.formats.cells.names import Places
+from heurion.problems.shop.formats.cells.names import Positions
+from heurion.problems.shop.formats.joining.machines import Machines
+from heurion.problems.shop.formats.joining.operators import Operators
+from heurion.problems.shop.formats.joining.steps import Steps
 from heurion.problems.shop.formats.tables.roles import ShopTable
 from heurion.problems.shop.replanning.facts import Facts, Status
 
@@ -80,21 +80,21 @@ class Progress:
         self._record(table, is_stated, operation, status)
         np.fmax.at(self.quantity_done, operation[is_stated], table.numbers("done")[is_stated])
 
-    def _record(self, table: ShopTable, rows: Mask, operation: Places, status: Floats) -> None:
+    def _record(self, table: ShopTable, rows: Mask, operation: Positions, status: Floats) -> None:
         """Stores what these rows say. A work centre or a crew does not say who did the work."""
 
-        def only(column: Column, called: Callable[[str], list[int]]) -> Places:
+        def only(column: Column, called: Callable[[str], list[int]]) -> Positions:
             named = map(called, column.texts)
             return np.array([each[0] if len(each) == 1 else NONE for each in named])[column.codes]
 
-        clock = self._reading.clock
+        scale = self._reading.scale
         machine = only(table.either("machine", "centre"), self._machines.called)
         worker = only(table["operator"], self._operators.called)
-        start, end = (table.numbers(role) / 10.0**clock.decimals for role in ("start", "end"))
+        start, end = (table.numbers(role) / 10.0**scale.decimals for role in ("start", "end"))
         table.reject_cells("end", end < start, "is before the start")
         latest = np.where(status >= Status.DONE, np.fmax(start, end), start)
-        is_ahead = rows & (status >= Status.RUNNING) & (latest > (clock.now or 0))
-        if clock.now is not None and is_ahead.any():
+        is_ahead = rows & (status >= Status.RUNNING) & (latest > (scale.now or 0))
+        if scale.now is not None and is_ahead.any():
             lines = few([table.table.lines[row] for row in np.flatnonzero(is_ahead).tolist()])
             question = "is problem.now up to date?"
             self._reading.remarks.append(f"progress on line {lines} is later than now ({question})")
@@ -110,7 +110,7 @@ class Progress:
         np.maximum.at(last_begun, job[begun], begun)
         status[(np.arange(len(job)) < last_begun[job]) & (status == Status.UNKNOWN)] = Status.DONE
 
-    def _find_operations(self, job: Places, written: Column) -> Places:
+    def _find_operations(self, job: Positions, written: Column) -> Positions:
         """Returns each row's operation, by its number or by a name that only it has, or `NONE`."""
         steps = self._steps
         wanted = np.flatnonzero(np.isin(steps.job, job)).tolist()

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from heurion.problems.shop.arrays import Floats, Indices, Mask, indices, offsets
-from heurion.problems.shop.formats.assembly.machines import Machines
-from heurion.problems.shop.formats.assembly.steps import Steps
 from heurion.problems.shop.formats.cells.names import NameIndex
 from heurion.problems.shop.formats.cells.words import ATTENDANCE, Attendance, one_of
+from heurion.problems.shop.formats.joining.machines import Machines
+from heurion.problems.shop.formats.joining.steps import Steps
 from heurion.problems.shop.formats.tables.roles import ShopTable
 from heurion.problems.shop.validation import MAX_MACHINES
 

@@ -9,7 +9,7 @@ from heurion.io.columns import Column
 from heurion.io.numbers import is_number
 from heurion.problems.shop.arrays import Floats, indices, offsets, runs
 from heurion.problems.shop.display.wording import few
-from heurion.problems.shop.formats.cells.names import NameIndex, Places, require_intact
+from heurion.problems.shop.formats.cells.names import NameIndex, Positions, require_intact
 from heurion.problems.shop.formats.tables.notes import Notes
 from heurion.problems.shop.formats.tables.reading import Reader, Reading
 from heurion.problems.shop.formats.tables.roles import ShopTable, missing_column
@@ -24,7 +24,7 @@ _NUMBERED = (
 )
 """A prefix and a number: 10; `10 cut`; Op10 or J1_2. `Drill 8mm` has none."""
 
-Ranked = tuple[Places, Column]
+Ranked = tuple[Positions, Column]
 """Each row's rank within its job, with a column."""
 
 
@@ -83,7 +83,7 @@ class Steps:
         return self.reading.gather(self.jobs, role, "orders", read=read)
 
 
-def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]:
+def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Positions]:
     """Returns the orders that are still to be made, and the part of each."""
     faults, tables = reading.faults, reading.of("orders", having="part")
     if not tables:
@@ -116,7 +116,7 @@ def _read_orders(reading: Reading, parts: NameIndex) -> tuple[NameIndex, Places]
     return jobs, np.array([part_of[job] for job in jobs.texts], np.intp)
 
 
-def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> Ranked:
+def _rank_steps(reading: Reading, table: ShopTable, group: Positions) -> Ranked:
     """Returns ranks that order each job's rows, and the column that names the operations.
 
     Alternatives share a rank.
@@ -148,7 +148,9 @@ def _rank_steps(reading: Reading, table: ShopTable, group: Places) -> Ranked:
     return rank, names if named == steps and table.kind == "operations" else numbers
 
 
-def _require_same_order(reading: Reading, group: Places, step: Ranked, operation: Ranked) -> None:
+def _require_same_order(
+    reading: Reading, group: Positions, step: Ranked, operation: Ranked
+) -> None:
     """Beside a column of steps, an operation's number may be a mere code."""
     rows = np.lexsort((operation[0], group))
     ahead, step_ahead = np.diff(operation[0][rows]), np.diff(step[0][rows])
@@ -161,7 +163,7 @@ def _require_same_order(reading: Reading, group: Places, step: Ranked, operation
     reading.faults.at(step[1].table, wrong[:1], cause)
 
 
-def _rank_by_rows(notes: Notes, table: ShopTable, group: Places, names: Column | None) -> Ranked:
+def _rank_by_rows(notes: Notes, table: ShopTable, group: Positions, names: Column | None) -> Ranked:
     """Takes the order of the rows, unless they look sorted by something else."""
     rows = np.argsort(group, kind="stable")
     is_first = np.diff(group[rows], prepend=-1) != 0
@@ -184,7 +186,7 @@ def _rank_by_rows(notes: Notes, table: ShopTable, group: Places, names: Column |
     return rank, names or Column.of(table.table, "operation", map(str, rank.tolist()))
 
 
-def _ranks(column: Column, group: Places) -> Places | None:
+def _ranks(column: Column, group: Positions) -> Positions | None:
     """Ranks the rows by the numbers in their cells, if those of a job stand behind one prefix."""
     numbers, prefixes = [], []
     for text in column.texts:
@@ -200,7 +202,7 @@ def _ranks(column: Column, group: Places) -> Places | None:
     return np.array([rank[number] for number in numbers], np.intp)[column.codes]
 
 
-def _count_distinct(*keys: Places) -> int:
+def _count_distinct(*keys: Positions) -> int:
     """Returns the number of different combinations among the rows."""
     combined = keys[0].astype(np.int64)
     for more in keys[1:]:
