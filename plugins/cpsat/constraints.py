@@ -10,8 +10,12 @@ from ortools.sat.python.cp_model import CpModel, Domain
 from heurion.plugins.cpsat.sequences import Sequences
 from heurion.plugins.cpsat.ways import Expression, Way, list_ways
 from heurion.problems.shop.arrays import NONE
+from heurion.problems.shop.bound.groups import Resources
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.precedence import Precedence
+
+BUSY_GROUP = 4
+"""A group of machines gets a constraint of its own if it has so many operations for each."""
 
 
 class ShopModel:
@@ -40,6 +44,7 @@ class ShopModel:
             self.model.add(self.end[earlier] + lag <= self.start[later])
         for intervals in (*self._machine_intervals.values(), *self._worker_intervals.values()):
             self.model.add_no_overlap(intervals)
+        self._share_machines()
         self.successions = Sequences(self).successions
         """Which operation directly follows which, on the machines where that matters."""
 
@@ -75,6 +80,21 @@ class ShopModel:
         for worker, lengths in by_worker.items():
             if worker != NONE:
                 self._worker_intervals[worker].append(self._occupy(op, lengths)[0])
+
+    def _share_machines(self) -> None:
+        """Limits the operations that run at once in each group of machines that share much work.
+
+        That is implied, but it lets CP-SAT reason about times before it has chosen machines.
+        """
+        shop, model = self.shop, self.model
+        for group in Resources.machines(shop).shared():
+            size, count = len(group.members), len(group.operations)
+            if BUSY_GROUP * size <= count < shop.operations:
+                intervals = [
+                    model.new_fixed_size_interval_var(self.start[op], int(shop.shortest[op]), "")
+                    for op in group.operations
+                ]
+                model.add_cumulative(intervals, [1] * count, size)
 
     def _value_of(self, values: dict[Way, int], chosen: dict[Way, Expression]) -> Expression:
         """Returns a constant or a variable that has the value of whichever way is chosen."""

@@ -22,9 +22,8 @@ FIRST_SLICE, GROWTH = 0.7, 9
 """The seconds of the first attempt, and the factor to the next. Each begins afresh."""
 SLICE_PER_IDLE = 6
 """An attempt may take so many times as long as the search has gone without a gain."""
-BRIEF_SHARE, HEAD_START = 0.15, 0.05
-"""On a small shop, an attempt that takes no more than this share of the allowance need not wait for
-a stall, but only for the search to have had these seconds, in which it often meets its bound."""
+SMALL_IDLE = 0.15
+"""On a small shop, so many seconds without a gain justify any attempt."""
 LAST_SLICE = 3.0
 """The seconds for a shop on which the search has converged."""
 
@@ -40,8 +39,10 @@ PARAMETERS = {
     "new_linear_propagation": False,
     "transitive_precedences_work_limit": 0,
     "use_sat_inprocessing": False,
+    "use_overload_checker_in_cumulative": True,
+    "use_timetable_edge_finding_in_cumulative": True,
 }
-"""These were the fastest at proving job shops of 100 to 150 operations."""
+"""These were the fastest at proving job shops of 100 to 150 operations, and hybrid flow shops."""
 SHORT_JOB = 2.5
 """With fewer operations per job, a proof is mostly about loads, which needs linear programming."""
 
@@ -62,7 +63,11 @@ class Prover:
         )
         self._allowance = budget * _share(search.instance, budget)
         self._is_small = search.instance.operations <= SMALL_SHOP
-        self._slice, self._spent = FIRST_SLICE, 0.0
+        shop: Shop = search.instance
+        self._has_choices = shop.flexible or shop.has_setups or shop.workers > 0
+        # Without choices there is only one way to try, so a short attempt would only be repeated.
+        skips_first = self._is_small and not self._has_choices
+        self._slice, self._spent = FIRST_SLICE * (GROWTH if skips_first else 1), 0.0
         self._best, self._gained_at = search.levels, self._searched()
 
     def attempt(self) -> None:
@@ -73,9 +78,8 @@ class Prover:
             if self._best != self._search.levels:
                 self._best, self._gained_at = self._search.levels, self._searched()
             seconds = min(self._slice, self._allowance - self._spent)
-            is_brief = self._is_small and seconds <= BRIEF_SHARE * self._allowance
-            is_stalled = self._searched() - self._gained_at >= seconds / SLICE_PER_IDLE
-            if is_stalled or (is_brief and self._searched() >= HEAD_START):
+            needed = min(seconds / SLICE_PER_IDLE, SMALL_IDLE if self._is_small else math.inf)
+            if self._searched() - self._gained_at >= needed:
                 self._run(seconds)
         finally:
             self._lock.release()
@@ -105,10 +109,9 @@ class Prover:
             self._allowance = 0
             return
         shop: Shop = search.instance
-        has_choices = shop.flexible or shop.has_setups or shop.workers > 0
-        is_about_loads = has_choices and shop.operations < SHORT_JOB * shop.jobs
+        is_about_loads = self._has_choices and shop.operations < SHORT_JOB * shop.jobs
         turns = {is_about_loads: seconds}
-        if has_choices and not self._spent:  # either way can be a hundred times as fast
+        if self._has_choices and not self._spent:  # either way can be a hundred times as fast
             turns[not is_about_loads] = seconds / 2
         self._exact = self._exact or ExactSearch(search)
         try:
