@@ -22,7 +22,7 @@ from heurion.plugins.shop_search.starts.initial import InitialSchedules
 from heurion.plugins.shop_search.walker import Pace, Start, make_walker, offer, walk
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
 from heurion.problems.shop.model import Shop
-from heurion.problems.shop.objectives import DUE_DATE_MEASURES, evaluate
+from heurion.problems.shop.objectives import evaluate
 from heurion.problems.shop.problem import KINDS
 from heurion.problems.shop.retiming import close_gaps, closing_seconds
 
@@ -133,7 +133,7 @@ class Memetic(Metaheuristic):
             _dispatch_plain(search, tries_all_rules=is_large)
         stall, pace = Stall(search, self.proofs), Pace(search)
         # The specialists shorten the makespan, which in a large order book seldom saves an order.
-        is_order_book = is_large and shop.objective.levels[0].keys() & set(DUE_DATE_MEASURES)
+        is_order_book = is_large and shop.objective.is_about_due_dates
         race(search, pace, 0 if is_order_book else self.specialist_share, stall.try_proof)
         moves = pace.moves(left := 1 - search.progress)
         if search.done:

@@ -94,7 +94,7 @@ class Shop:
     """`NONE` for outside work, whose capacity is unlimited."""
     duration: Times = _column("options", np.int64)
     """Work advances only while the machine, the worker and the option's calendar are all open."""
-    machines: int = attrs.field(kw_only=True)
+    machines: int  # type: ignore[misc]  # mypy takes each `_column` for a default
     workers: int = 0
 
     crew: Indices = _column("options", np.int32, 0)

@@ -59,6 +59,11 @@ class Objective:
         return any(measure in level for level in self.levels)
 
     @property
+    def is_about_due_dates(self) -> bool:
+        """Whether the first level has a measure of lateness."""
+        return any(measure in self.levels[0] for measure in DUE_DATE_MEASURES)
+
+    @property
     def is_longest_path(self) -> bool:
         """Whether the first level is a maximum over jobs, and not a sum."""
         return list(self.levels[0]) in (["makespan"], ["max_lateness"])

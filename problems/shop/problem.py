@@ -60,8 +60,8 @@ class JobShop(ShopFiles):
         return taillard(name)
 
     def default_rules(self, instance: Shop) -> Mapping[str, str]:
-        by_due_dates = {"weighted_tardiness", "late_jobs", "max_lateness"}
-        return {"dispatch": "atc"} if by_due_dates & instance.objective.levels[0].keys() else {}
+        is_by_due_dates = instance.objective.is_about_due_dates
+        return {"dispatch": "on-time", "machine": "on-time"} if is_by_due_dates else {}
 
     def vary(self, instance: Shop, rng: np.random.Generator) -> Shop:
         return similar_shop(rng, instance)
@@ -201,6 +201,9 @@ class GeneralShop(SetupJobShop):
     factory_orders: tuple[int, ...] = option(
         (60,), "Orders of a generated factory; each draws one of these."
     )
+    factory_load: tuple[float, ...] = option(
+        (0.6, 1.0), "The least and the greatest share of their shifts that its machines are busy."
+    )
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
@@ -210,6 +213,8 @@ class GeneralShop(SetupJobShop):
             1 <= count <= 100_000 for count in self.factory_orders
         ):
             raise ValueError("factory_orders must be one or more numbers from 1 to 100,000")
+        if len(load := self.factory_load) != 2 or not 0.1 <= load[0] <= load[1] <= 10:
+            raise ValueError("factory_load must be two rising numbers from 0.1 to 10")
 
     @classmethod
     def template(cls) -> bytes:
@@ -220,7 +225,7 @@ class GeneralShop(SetupJobShop):
     def generate(self, rng: np.random.Generator) -> Shop:
         shape = self.shapes[rng.integers(len(self.shapes))]
         if shape in ("factory", "crews"):
-            orders, load = int(rng.choice(self.factory_orders)), rng.uniform(0.6, 1)
+            orders, load = int(rng.choice(self.factory_orders)), rng.uniform(*self.factory_load)
             shop = factories.random_factory(rng, orders, load=load, crews=shape == "crews")
         elif shape == "tardiness":
             shop = factories.with_due_dates(rng, self._generate(rng), rng.uniform(1.3, 1.6))

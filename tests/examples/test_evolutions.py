@@ -1,4 +1,4 @@
-"""Each record in examples/evolutions/ leads to the built-in rule `evolved` of its slots."""
+"""Each record in examples/evolutions/ leads to built-in rules of its own name, or `evolved`."""
 
 import lzma
 from pathlib import Path
@@ -26,4 +26,5 @@ def test_replaying_the_record_yields_the_shipped_rule(file, tmp_path):
     pipeline = Configuration.resolve(Settings.read(file), installed()).pipeline
     for name in evolution.slots:
         slot = pipeline.rules[name].slot
-        assert slot.compile(evolution.best.code[name]).program == slot.builtin("evolved").program
+        shipped = slot.builtin(file.parent.name if file.parent.name in slot.builtins else "evolved")
+        assert slot.compile(evolution.best.code[name]).program == shipped.program

@@ -9,7 +9,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from heurion.problems.shop._precedence cimport Arcs
-from heurion.problems.shop._timing cimport NONE, Span, Timing, tick_t
+from heurion.problems.shop._timing cimport NONE, Span, Timing, earliest_start, tick_t
 from heurion.rules._evaluator cimport Evaluator
 from heurion.solving._heaps cimport Heaps
 
@@ -32,7 +32,7 @@ cdef class Dispatcher:
     # By operation, the inputs known in advance that each rule reads.
     cdef const double[:, ::1] facts, routing_facts
     cdef const int32_t[::1] fact_inputs, routing_fact_inputs
-    cdef const tick_t[::1] latest_start  # only if the `machine` rule reads `urgent_backlog`
+    cdef const tick_t[::1] latest_start  # only if a rule reads `urgent_backlog` or `open_slack`
     cdef bint rescores, looks_ahead
     cdef int32_t shortlist
     # Added to the rules' scores, by operation and by option. Both are 0 until someone writes them.
@@ -63,6 +63,10 @@ cdef class Dispatcher:
     cdef void route(self, int32_t op) noexcept nogil
     # The option that the `machine` rule scores lowest.
     cdef int32_t choose_option(self, int32_t op) noexcept nogil
+    # Describes one of an operation's options to the `machine` rule.
+    cdef void describe_option(self, int lane, int32_t op, int32_t option) noexcept nogil
+    # When an operation would end if the option's machine first did so much other work.
+    cdef tick_t end_behind(self, int32_t op, int32_t option, tick_t work) noexcept nogil
     # Describes to the `machine` rule what an operation would find in the front of a queue.
     cdef void look_into_queue(self, int lane, int32_t op, int32_t machine) noexcept nogil
     # Times an option from `ready`, with the worker who ends it first, whom it writes to `worker`.
@@ -75,6 +79,8 @@ cdef class Dispatcher:
     cdef int32_t choose(self, int32_t machine, tick_t now) noexcept nogil
     # Runs the rule on the operations in `batch`.
     cdef void score(self, int32_t machine, tick_t now, int lanes) noexcept nogil
+    # Describes to the rule what calendars and workers mean for an operation in `batch`.
+    cdef void look_at_hours(self, int lane, int32_t machine, tick_t now) noexcept nogil
     # Describes to the rule the machine that the job visits so many steps later.
     cdef void look_onward(
         self, int lane, int steps, tick_t now, int backlog_input, int work_input
@@ -86,11 +92,19 @@ cdef class Dispatcher:
         """The score of an operation in `batch`, with its bias."""
         return self.rule.output(0, lane) + self.bias[self.batch[lane]]
 
-    cdef inline int32_t queued(self, int32_t machine, int32_t index, int32_t waiting) noexcept nogil:
+    cdef inline int32_t queued(
+        self, int32_t machine, int32_t index, int32_t waiting
+    ) noexcept nogil:
         """An operation from a list of so many `waiting` ones, followed by the `arriving` ones."""
         if index < waiting:
             return self.waiting.at(machine, index).item
         return self.arriving.at(machine, index - waiting).item
+
+    cdef inline tick_t ready(self, int32_t op, int32_t machine, tick_t work) noexcept nogil:
+        """When an operation has arrived, and the machine has done so much work before it."""
+        if machine == self.outside:
+            return self.start[op]
+        return earliest_start(self.start[op], self.timing.set_up(machine, self.free[machine], work))
 
     cdef inline tick_t setup(self, int32_t machine, int32_t op) noexcept nogil:
         """The setup that the operation would need if it came next."""

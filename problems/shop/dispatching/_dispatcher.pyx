@@ -5,7 +5,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
-from heurion.problems.shop._timing cimport earliest_start
+from heurion.problems.shop._timing cimport NEVER
 from heurion.rules._evaluator cimport LANES
 
 import numpy as np
@@ -17,11 +17,11 @@ from heurion.problems.shop.model import Schedule
 cdef enum:  # the inputs of the `dispatch` slot; from NOW on they change while an operation waits
     DURATION, ARRIVAL, NOW, IDLE, SETUP, QUEUE, MACHINE_WORK
     NEXT_BACKLOG, NEXT_MACHINE_WORK, SECOND_BACKLOG, SECOND_MACHINE_WORK
-    MEAN_MACHINE_WORK, HORIZON, DELAY, FIRST_FACT
+    MEAN_MACHINE_WORK, HORIZON, DELAY, WORKER_WAIT, FREE_WORKERS, OPEN_SLACK, FIRST_FACT
 
 cdef enum:  # the inputs of the `machine` slot
     ROUTE_DURATION, ROUTE_ARRIVAL, ROUTE_FREE, ROUTE_BACKLOG, ROUTE_SETUP, ROUTE_MACHINE_WORK
-    ROUTE_END, ROUTE_ALTERNATIVES, ROUTE_URGENT_BACKLOG, ROUTE_FAMILY_BACKLOG
+    ROUTE_END, ROUTE_ALTERNATIVES, ROUTE_URGENT_BACKLOG, ROUTE_FAMILY_BACKLOG, ROUTE_FIRST_END
 
 cdef enum:
     SCORES_A_PASS = 1_000_000  # keeps a pass linear where queues are very long
@@ -50,7 +50,7 @@ cdef class Dispatcher:
         self.rule, self.routing = rule.evaluator(), routing.evaluator()
         self.facts, self.fact_inputs = tabulate_facts(shop, rule)
         self.routing_facts, self.routing_fact_inputs = tabulate_facts(shop, routing)
-        if self.routing.reads[ROUTE_URGENT_BACKLOG]:
+        if self.routing.reads[ROUTE_URGENT_BACKLOG] or self.rule.reads[OPEN_SLACK]:
             self.latest_start = urgency.latest_starts(shop)
         self.rescores = self.rule.compares or any(self.rule.reads[NOW:FIRST_FACT])
         self.looks_ahead = self.rule.reads[IDLE]
@@ -63,7 +63,8 @@ cdef class Dispatcher:
         self.arriving, self.waiting = Heaps(capacities), Heaps(capacities)
         self.agenda = Heaps([3 * shop.operations])
         self.free, self.wake_time, self.backlog, self.work_left = np.zeros((4, machines), np.int64)
-        self.mounted, self.worker_free = np.zeros(machines, np.int32), np.zeros(shop.workers, np.int64)
+        self.mounted = np.zeros(machines, np.int32)
+        self.worker_free = np.zeros(shop.workers, np.int64)
         self.batch = np.zeros(LANES, np.int32)
         if self.rule.compares:  # it must see all candidates in one run
             self.batch = np.zeros(max(min(2 * self.shortlist, capacities.max()), LANES), np.int32)
@@ -93,7 +94,8 @@ cdef class Dispatcher:
 
     def schedule(self):
         """Returns the schedule of the last pass."""
-        return Schedule(*map(np.array, (self.order, self.option, self.start, self.end, self.worker)))
+        arrays = [self.order, self.option, self.start, self.end, self.worker]
+        return Schedule(*map(np.array, arrays))
 
     cdef void begin(self) noexcept nogil:
         cdef int32_t machine, op
@@ -149,34 +151,20 @@ cdef class Dispatcher:
         self.wake(machine)
 
     cdef int32_t choose_option(self, int32_t op) noexcept nogil:
-        cdef int32_t lane, lanes, column, machine, worker, first = self.first_option[op], best = first
+        cdef int32_t lane, lanes, column, first = self.first_option[op], best = first
         cdef int32_t stop = self.first_option[op + 1]
-        cdef tick_t setup, ready, arrival = self.start[op]
         cdef double score, lowest = INFINITY
         if stop == first + 1:
             return first
         while first < stop:
             lanes = min(stop - first, <int32_t>LANES)
             for lane in range(lanes):
-                machine = self.option_machine[first + lane]
-                setup, ready = self.setup(machine, op), arrival
-                if machine != self.outside:
-                    ready = earliest_start(
-                        arrival,
-                        self.timing.set_up(machine, self.free[machine], self.backlog[machine] + setup),
-                    )
-                self.routing.registers[ROUTE_DURATION, lane] = self.option_duration[first + lane]
-                self.routing.registers[ROUTE_ARRIVAL, lane] = arrival
-                self.routing.registers[ROUTE_FREE, lane] = self.free[machine]
-                self.routing.registers[ROUTE_BACKLOG, lane] = self.backlog[machine]
-                self.routing.registers[ROUTE_SETUP, lane] = setup
-                self.routing.registers[ROUTE_MACHINE_WORK, lane] = self.work_left[machine]
-                self.routing.registers[ROUTE_END, lane] = self.staff(first + lane, ready, &worker).end
-                self.routing.registers[ROUTE_ALTERNATIVES, lane] = stop - self.first_option[op]
-                if self.routing.reads[ROUTE_URGENT_BACKLOG] or self.routing.reads[ROUTE_FAMILY_BACKLOG]:
-                    self.look_into_queue(lane, op, machine)
+                self.describe_option(lane, op, first + lane)
+            self.routing.fill(ROUTE_ALTERNATIVES, lanes, stop - self.first_option[op])
             for column in range(self.routing_fact_inputs.shape[0]):
-                self.routing.fill(self.routing_fact_inputs[column], lanes, self.routing_facts[op, column])
+                self.routing.fill(
+                    self.routing_fact_inputs[column], lanes, self.routing_facts[op, column]
+                )
             self.routing.run(lanes)
             for lane in range(lanes):
                 score = self.routing.output(0, lane) + self.option_bias[first + lane]
@@ -184,6 +172,26 @@ cdef class Dispatcher:
                     lowest, best = score, first + lane
             first += lanes
         return best
+
+    cdef void describe_option(self, int lane, int32_t op, int32_t option) noexcept nogil:
+        cdef int32_t machine = self.option_machine[option]
+        cdef tick_t setup = self.setup(machine, op), backlog = self.backlog[machine]
+        self.routing.registers[ROUTE_DURATION, lane] = self.option_duration[option]
+        self.routing.registers[ROUTE_ARRIVAL, lane] = self.start[op]
+        self.routing.registers[ROUTE_FREE, lane] = self.free[machine]
+        self.routing.registers[ROUTE_BACKLOG, lane] = backlog
+        self.routing.registers[ROUTE_SETUP, lane] = setup
+        self.routing.registers[ROUTE_MACHINE_WORK, lane] = self.work_left[machine]
+        if self.routing.reads[ROUTE_END]:
+            self.routing.registers[ROUTE_END, lane] = self.end_behind(op, option, backlog + setup)
+        if self.routing.reads[ROUTE_FIRST_END]:
+            self.routing.registers[ROUTE_FIRST_END, lane] = self.end_behind(op, option, setup)
+        if self.routing.reads[ROUTE_URGENT_BACKLOG] or self.routing.reads[ROUTE_FAMILY_BACKLOG]:
+            self.look_into_queue(lane, op, machine)
+
+    cdef tick_t end_behind(self, int32_t op, int32_t option, tick_t work) noexcept nogil:
+        cdef int32_t worker
+        return self.staff(option, self.ready(op, self.option_machine[option], work), &worker).end
 
     cdef void look_into_queue(self, int lane, int32_t op, int32_t machine) noexcept nogil:
         cdef int32_t index, other, waiting = min(self.waiting.size[machine], self.shortlist)
@@ -210,10 +218,8 @@ cdef class Dispatcher:
             candidate = self.member[index]
             span = self.timing.span(option, candidate, max(ready, self.worker_free[candidate]))
             # Of two who end together, the one who was busy for longer leaves the other to others.
-            if (
-                worker[0] == NONE
-                or span.end < best.end
-                or (span.end == best.end and self.worker_free[candidate] > self.worker_free[worker[0]])
+            if worker[0] == NONE or span.end < best.end or (
+                span.end == best.end and self.worker_free[candidate] > self.worker_free[worker[0]]
             ):
                 worker[0], best = candidate, span
         return best
@@ -267,8 +273,7 @@ cdef class Dispatcher:
         return self.arriving.remove(machine, best - waiting)
 
     cdef void score(self, int32_t machine, tick_t now, int lanes) noexcept nogil:
-        cdef int32_t lane, op, column, worker
-        cdef Span span
+        cdef int32_t lane, op, column
         cdef double mean_work = <double>self.total_left / max(self.outside, 1)
         for lane in range(lanes):
             op = self.batch[lane]
@@ -287,12 +292,27 @@ cdef class Dispatcher:
             self.look_onward(lane, 2, now, SECOND_BACKLOG, SECOND_MACHINE_WORK)
             self.rule.registers[MEAN_MACHINE_WORK, lane] = mean_work
             self.rule.registers[HORIZON, lane] = max(self.horizon, now + self.work_left[machine])
-            if self.rule.reads[DELAY]:
-                span = self.staff(self.option[op], max(self.start[op], now), &worker)
-                self.rule.registers[DELAY, lane] = (
-                    span.end - max(self.start[op], now) - self.option_duration[self.option[op]]
-                )
+            self.look_at_hours(lane, machine, now)
         self.rule.run(lanes)
+
+    cdef void look_at_hours(self, int lane, int32_t machine, tick_t now) noexcept nogil:
+        cdef int32_t index, worker, op = self.batch[lane], option = self.option[op]
+        cdef int32_t crew = self.option_crew[option], free_workers = crew == 0
+        cdef tick_t slack, ready = max(self.start[op], now)
+        cdef Span span
+        if self.rule.reads[DELAY] or self.rule.reads[WORKER_WAIT]:
+            span = self.staff(option, ready, &worker)
+            self.rule.registers[DELAY, lane] = span.end - ready - self.option_duration[option]
+            self.rule.registers[WORKER_WAIT, lane] = span.start - ready if crew else 0
+        if self.rule.reads[FREE_WORKERS]:
+            for index in range(self.first_member[crew], self.first_member[crew + 1]):
+                free_workers += self.worker_free[self.member[index]] <= now
+            self.rule.registers[FREE_WORKERS, lane] = free_workers
+        if self.rule.reads[OPEN_SLACK]:
+            slack = self.latest_start[op] - now
+            if slack > 0 and machine != self.outside and self.latest_start[op] < NEVER // 2:
+                slack = self.timing.open_time(machine, now, self.latest_start[op])
+            self.rule.registers[OPEN_SLACK, lane] = slack
 
     cdef void look_onward(
         self, int lane, int steps, tick_t now, int backlog_input, int work_input
@@ -308,11 +328,8 @@ cdef class Dispatcher:
 
     cdef void place(self, int32_t op, int32_t machine) noexcept nogil:
         cdef int32_t arc, successor, option = self.option[op]
-        cdef tick_t duration = self.option_duration[option], ready = self.start[op]
-        if machine != self.outside:
-            ready = earliest_start(
-                ready, self.timing.set_up(machine, self.free[machine], self.setup(machine, op))
-            )
+        cdef tick_t duration = self.option_duration[option]
+        cdef tick_t ready = self.ready(op, machine, self.setup(machine, op))
         cdef Span span = self.staff(option, ready, &self.worker[op])
         self.order[self.placed], self.start[op], self.end[op] = op, span.start, span.end
         self.placed += 1

@@ -72,14 +72,17 @@ cdef class TimetableKernel:
                 self.timetable.option_bias[index] = self.option_scale * keys[operations + index]
         self.timetable.reset(NULL, NULL)
         for op in range(operations):
-            index = self.timetable.predecessors.first[op + 1] - self.timetable.predecessors.first[op]
+            index = self.timetable.predecessors.first[op + 1]
+            index -= self.timetable.predecessors.first[op]
             self.unplaced_predecessors[op] = index
             if not index:
                 self.eligible.push(0, self.priority[op] + self.scale * keys[op], op)
         while self.eligible.size[0]:
             op = self.eligible.remove(0, 0)
             if self.timetable.pin[op] == NONE:
-                self.timetable.put(op, self.timetable.find(op, self.timetable.ready(op), NONE, NONE))
+                self.timetable.put(
+                    op, self.timetable.find(op, self.timetable.ready(op), NONE, NONE)
+                )
             for arc in range(self.successors.first[op], self.successors.first[op + 1]):
                 index = self.successors.operation[arc]
                 self.unplaced_predecessors[index] -= 1

@@ -120,6 +120,11 @@ DISPATCH = Slot(
         "horizon": "a lower bound on the makespan, given the decisions so far",
         "delay": "how much later than its duration suggests it would end if it started now, because"
         " it waits for a worker or pauses while a calendar is closed",
+        "worker_wait": "the part of `delay` before it could start, if it needs a worker; the"
+        " machine would stand idle meanwhile",
+        "free_workers": "how many of the workers who can do it are idle now; 1 if it needs none",
+        "open_slack": "how long the machine is open from now until `latest_start`, which leaves out"
+        " nights and weekends; negative if that is past",
         **{name: doc for name, (doc, _) in FACTS.items()},
     },
     (Output("score", "lowest first"),),
@@ -146,6 +151,7 @@ MACHINE = Slot(
         "alternatives": "the number of machines and modes that the operation can choose from",
         "urgent_backlog": "the part of the backlog that has an earlier `latest_start`",
         "family_backlog": "the part of the backlog after which it would need no setup",
+        "first_end": "as `expected_end`, if it went ahead of the backlog",
         **{name: FACTS[name][0] for name in ("due", "weight", "latest_start", "mean_duration")},
     },
     (Output("score", "lowest first"),),
