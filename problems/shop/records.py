@@ -1,5 +1,6 @@
 """A schedule as records of job, operation, machine, start and end, in the user's terms."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import compress
@@ -91,18 +92,23 @@ def look_up(names: Sequence[Name], records: Sequence[Record], field: str) -> tup
     """Numbers the distinct names. Returns their numbers, and those in a field of the records.
 
     A record has `NONE` for no name, and `UNKNOWN` for another. Names are compared as text, since a
-    spreadsheet does not keep 7 apart from "7". Capitals count only where they tell two names apart.
+    spreadsheet does not keep 7 apart from "7". Capitals and width count only where they tell two
+    names apart.
     """
     codes: dict[str, int] = {}
     ours = [codes.setdefault(str(name), len(codes)) for name in names]
-    codes = {text.casefold(): code for text, code in codes.items()} | codes
+    codes = {_folded(text): code for text, code in codes.items()} | codes
     written = map(itemgetter(FIELDS.index(field)), records)
     texts = [None if name is None else str(name) for name in written]
     found = {
-        text: NONE if text is None else codes.get(text, codes.get(text.casefold(), UNKNOWN))
+        text: NONE if text is None else codes.get(text, codes.get(_folded(text), UNKNOWN))
         for text in set(texts)
     }
     return np.array(ours, np.int64), np.array([found[text] for text in texts], np.int64)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def identify(shop: Shop, records: Sequence[Record]) -> tuple[Indices, Indices, Indices]:

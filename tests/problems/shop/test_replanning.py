@@ -137,3 +137,8 @@ def test_replanning_any_shop_keeps_the_past_and_never_delays_the_rest(seed):
     for row in earlier["operations"]:
         assert spans.pop(row["job"] + row["operation"]) == (row["start"], row["end"])
     assert min(start for start, _ in spans.values()) >= freeze
+
+
+def test_names_in_a_plan_may_differ_in_capitals_and_width():
+    typed = solution(("a", "\uff10", "m", 0, 2), *ROWS[1:])
+    assert summarize(resumed(build_shop(ROUTES), typed)[0]).endswith("4 kept")

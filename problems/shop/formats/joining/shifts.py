@@ -32,7 +32,8 @@ class Calendars:
         self._weekly: dict[str, list[Window]] = defaultdict(list)
         for table in reading.of("shifts"):
             self._read_shifts(table)
-        self._names = NameIndex("calendar in the table of shifts", self._weekly)
+        written = (text for table in reading.of("shifts") for text in table["calendar"].texts)
+        self._names = NameIndex("calendar in the table of shifts", written)
         self._follows: list[set[str]] = [set() for _ in range(self._count)]
         self._read_who_follows()
 
@@ -94,8 +95,9 @@ class Calendars:
             followed = table.faults.read(table["calendar"], calendars)
             role = table.kind.removesuffix("s")
             for name, numbers in zip(table[role].read(), followed, strict=True):
+                own = {names.texts[at].casefold() for at in numbers or ()}
                 for resource in self._called(role, name):
-                    self._follows[resource].update(names.texts[at] for at in numbers or ())
+                    self._follows[resource] |= own
         titled = [table["calendar"] for table in reading.of("shifts")]
         by_machine = [column for column in titled if reading.schema.role(column.title) == "machine"]
         called, everyone = partial(self._called, "machine"), range(self._count)

@@ -12,6 +12,7 @@ from heurion.io.headers import key
 from heurion.io.numbers import TIME_UNITS, is_number
 from heurion.io.tables import Sheet
 from heurion.problems.shop.formats.cells.dates import is_date
+from heurion.problems.shop.formats.cells.names import listed
 from heurion.problems.shop.formats.cells.words import STATUSES, YES_OR_NO
 from heurion.problems.shop.formats.tables.notes import Notes
 from heurion.problems.shop.formats.tables.roles import ShopTable
@@ -22,6 +23,8 @@ SAMPLE = 200
 """The distinct cells by which a column is judged, and the rows by which a sheet is."""
 BINDING = ("calendar", "attendance", "operator", "parent", "priority", "status", "pinned", "due")
 """The roles that would change the plan even where their cells are words."""
+SCOPED = ("exceptions", "operators", "setups")
+"""The kinds of table whose rows hold for all machines, unless they name some."""
 
 _AMOUNT = re.compile(
     rf"\d+:\d\d(:\d\d)?|[\d.,]+ ?({TIME_UNITS}|%|pcs?|pieces?|units?|ea|each)", re.IGNORECASE
@@ -36,11 +39,12 @@ def guard(tables: Sequence[ShopTable], headless: Iterable[Sheet], notes: Notes) 
         return {text for table in tables for role in roles for text in table[role].texts if text}
 
     concerns: dict[InputError, str] = {}
-    jobs = names("job")
+    jobs, resources = names("job"), names("machine", "centre", "operator")
     for table in tables:
         for column in table.spare:
             name = column.title or f"column {table.table.columns.index(column) + 1}"
-            if not notes.ignores(name) and (held := _concern(column, table, notes.schema, jobs)):
+            held = _concern(column, table, notes.schema, jobs) or _scope(column, table, resources)
+            if held and not notes.ignores(name):
                 what = f"the column {name!r}" if column.title else name
                 concerns[table.table.error(f"{what} holds {held}")] = name
             elif column.title:
@@ -109,6 +113,14 @@ def _content(column: Column, texts: list[str], own_job: Column, jobs: set[str]) 
     if ends_work and mostly(lambda text: key(text) in STATUSES or key(text) in YES_OR_NO):
         return "statuses"
     return None
+
+
+def _scope(column: Column, table: ShopTable, resources: set[str]) -> str | None:
+    """Tells a column that says whom a row is for, without which the row would hold for all."""
+    if table.kind not in SCOPED or "machine" in table or "centre" in table:
+        return None
+    named = (name for text in column.texts[:SAMPLE] for name in (text, *listed(text)))
+    return None if resources.isdisjoint(named) else "names of machines or operators"
 
 
 def _counts_rows(column: Column) -> bool:

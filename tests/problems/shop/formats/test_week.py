@@ -322,6 +322,9 @@ def test_progress_that_is_later_than_now_is_pointed_out():
             "line 10: Work Centre 'BENCH' names a machine that another row of this step names too",
         ),
         ({"exceptions": "Machine,From,To\nAnne,2027-03-22,2027-03-23\n"}, "did you mean 'Ann'?"),
+        ({"exceptions": "Asset,From,To\nLathe,2027-03-22,2027-03-23\n"}, "'Asset' holds names of"),
+        ({"operators": 'Operator,Shift,Runs on\nAnn,Early,"TURN, BENCH"\n'}, "holds names of"),
+        ({"operators": "Operator,Shift\nAnn,Erly\n"}, "did you mean 'Early'?"),
         ({"orders": WEEK["orders"].replace("Item Code", "Teil")}, "--set problem.columns.part="),
         (
             {"routings": "Item,Seq,Work Centre,Zeit\nS,10,TURN,6\nP,10,BENCH,30\n"},
