@@ -1,7 +1,8 @@
 """Builds a shop one part at a time."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import Any, NamedTuple
 
 import attrs
@@ -16,11 +17,13 @@ from heurion.problems.shop.objectives import Objective, checked_weight
 from heurion.problems.shop.precedence import Precedence
 from heurion.problems.shop.validation import MAX_OPTIONS, Blame, oversize, validate
 
-OPTION_FIELDS = ("machine", "duration", "crew", "unattended", "option_calendar")
-"""The fields of `Shop` that have an entry for each option."""
+MODE_FIELDS = ("duration", "crew", "unattended", "option_calendar")
+"""The fields of `Shop` that are the same for all options of a mode."""
 
 Choice = Name | Sequence[Name] | None
 """One name, any one of several, or none."""
+_Options = tuple[tuple[int, ...], tuple[int, ...]]
+"""A mode in numbers: its machines, and its `MODE_FIELDS`."""
 
 
 class Mode(NamedTuple):
@@ -55,8 +58,8 @@ class _Resource:
 
 @attrs.define
 class _Operation:
-    options: list[tuple[int, int, int, int, int]]
-    """Rows of the `OPTION_FIELDS`."""
+    modes: list[_Options]
+    options: int
     after: list[After] | None
     fields: tuple[int, int, int, bool]
     """The family, release, pin and whether it is unbroken."""
@@ -92,6 +95,7 @@ class ShopBuilder:
         self._families: dict[Name, int] = {}
         self._calendars = {ALWAYS: 0}
         self._crews: dict[tuple[Name, ...], int] = {(): 0}
+        self._machine_lists: dict[tuple[Name, ...], tuple[int, ...]] = {(): (NONE,)}
         self._setups: dict[tuple[int, int, int], int] = {}
         self._declared: set[tuple[str, Name]] = set()
         self._options = 0
@@ -152,15 +156,17 @@ class ShopBuilder:
             raise InputError(f"job {job!r} has two operations named {name!r}")
         if not isinstance(pause, bool | np.bool_):
             raise InputError(f"pause must be true or false, not {pause!r:.40}")
-        options = self._options_of([modes] if isinstance(modes, Mode) else modes)
-        if not options:
+        numbered = list(map(self._options_of, [modes] if isinstance(modes, Mode) else modes))
+        numbered = _shortest_only(numbered) if len(numbered) > 1 else numbered
+        if not (options := sum([len(machines) for machines, _ in numbered])):
             raise InputError(f"operation {name!r} of job {job!r} needs a mode")
-        self._options += len(options)
+        self._options += options
         if self._options > MAX_OPTIONS:
             raise InputError(str(oversize(options=self._options)))
         pin = NONE if start is None else whole_ticks(start, "start")
         fields = self._family(family), whole_ticks(release, "release"), pin, not pause
-        operations[name] = _Operation(options, None if after is None else list(after), fields)
+        arcs = None if after is None else list(after)
+        operations[name] = _Operation(numbered, options, arcs, fields)
 
     def build(self, blame: Blame = lambda cause, _: InputError(cause)) -> Shop:
         """Returns the shop. `blame` lets a reader say where in its file a fault lies."""
@@ -176,14 +182,16 @@ class ShopBuilder:
         if families:
             setup[tuple(np.array(list(self._setups)).T)] = list(self._setups.values())
         operations = [each for job in jobs.values() for each in job.operations.values()]
-        options = np.array([row for each in operations for row in each.options], np.int64)
-        columns: dict[str, Any] = dict(zip(OPTION_FIELDS, options.T, strict=True))
+        choices, rows = zip(*(mode for each in operations for mode in each.modes), strict=True)
+        by_option = np.array(rows, np.int64).repeat(list(map(len, choices)), axis=0)
+        columns: dict[str, Any] = dict(zip(MODE_FIELDS, by_option.T, strict=True))
         family, release, pin, unbroken = np.array([each.fields for each in operations]).T
         shop = Shop(
             first_operation=offsets([len(job.operations) for job in jobs.values()]),
-            first_option=offsets([len(each.options) for each in operations]),
+            first_option=offsets([each.options for each in operations]),
             machines=len(machines),
             workers=len(workers),
+            machine=np.fromiter(chain.from_iterable(choices), np.int32),
             **columns,
             family=family.clip(max=families),
             release=release,
@@ -217,22 +225,21 @@ class ShopBuilder:
         objective = self._objective or shop.objective
         return validate(attrs.evolve(shop, arcs=arcs, objective=objective), blame)
 
-    def _options_of(self, modes: Iterable[Mode]) -> list[tuple[int, int, int, int, int]]:
-        """Spells out the modes. Of those that differ only in duration, the shortest is enough."""
-        shortest: dict[tuple[int, int, int, int], int] = {}
-        for duration, machine, worker, attended, calendar in modes:
-            duration = whole_ticks(duration, "duration")
-            attended = duration if attended is None else whole_ticks(attended, "attended")
-            if attended > duration:
-                raise InputError(f"attended is {attended}, but the duration only {duration}")
-            crew = self._crew(_names(worker, "worker")) if worker is not None else 0
-            if duration and not attended:
-                crew = 0
-            way = crew, duration - attended if crew else 0, self._calendar(calendar)
-            names = _names(machine, "machine")
-            for number in [_resource(self._machines, name).number for name in names] or [NONE]:
-                shortest[number, *way] = min(shortest.get((number, *way), duration), duration)
-        return [(key[0], duration, *key[1:]) for key, duration in shortest.items()]
+    def _options_of(self, mode: Mode) -> _Options:
+        duration, machine, worker, attended, calendar = mode
+        duration = whole_ticks(duration, "duration")
+        attended = duration if attended is None else whole_ticks(attended, "attended")
+        if attended > duration:
+            raise InputError(f"attended is {attended}, but the duration only {duration}")
+        crew = self._crew(_names(worker, "worker")) if worker is not None else 0
+        if duration and not attended:
+            crew = 0
+        names = _names(machine, "machine")
+        if names not in self._machine_lists:
+            numbers = (_resource(self._machines, name).number for name in dict.fromkeys(names))
+            self._machine_lists[names] = tuple(numbers)
+        fields = duration, crew, duration - attended if crew else 0, self._calendar(calendar)
+        return self._machine_lists[names], fields
 
     def _arcs(self, blame: Blame) -> Precedence:
         names = [(job, name) for job, each in self._jobs.items() for name in each.operations]
@@ -250,7 +257,7 @@ class ShopBuilder:
                     raise blame(cause, first_option)
                 arc = number[pair], index
                 lags[arc] = max(lags.get(arc, 0), whole_ticks(lag, "lag"))
-            first_option += len(operation.options)
+            first_option += operation.options
         earlier, later = np.array(list(lags), np.int32).reshape(-1, 2).T
         return Precedence(len(names), earlier, later, list(lags.values()))
 
@@ -296,6 +303,15 @@ class ShopBuilder:
         return self._crews[crew]
 
 
+def _shortest_only(modes: list[_Options]) -> list[_Options]:
+    """Spells out the modes. Of options that differ only in duration, the shortest is enough."""
+    shortest: dict[tuple[int, ...], int] = {}
+    for machines, (duration, *way) in modes:
+        for key in ((machine, *way) for machine in machines):
+            shortest[key] = min(shortest.get(key, duration), duration)
+    return [(key[:1], (duration, *key[1:])) for key, duration in shortest.items()]
+
+
 def _resource(known: dict[Name, _Resource], name: Name) -> _Resource:
     return known.get(_name(name)) or known.setdefault(name, _Resource(len(known)))
 
@@ -308,11 +324,11 @@ def _name(name: Any) -> Name:
     raise InputError(f"a name is text or a whole number, not {name!r:.40}")
 
 
-def _names(choice: Choice, kind: str) -> Sequence[Name]:
+def _names(choice: Choice, kind: str) -> tuple[Name, ...]:
     if choice is None:
         return ()
-    if isinstance(choice, str | Mapping) or not isinstance(choice, Iterable):
+    if isinstance(choice, str | dict) or not isinstance(choice, Iterable):
         return (_name(choice),)
-    if not (names := list(map(_name, choice))):
+    if not (names := tuple(choice)):
         raise InputError(f"a list of {kind}s is empty: name one, or leave the {kind} out")
-    return names
+    return names if set(map(type, names)) <= {str, int} else tuple(map(_name, names))

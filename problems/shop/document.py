@@ -1,5 +1,6 @@
 """The shop document: the whole model as one JSON file. `assets/shop.schema.json` describes it."""
 
+import gc
 import json
 import re
 from collections import Counter
@@ -56,7 +57,8 @@ def read(given: Source | Mapping[str, Any]) -> Shop:
     if given.utf8.count(b"{") + given.utf8.count(b"[") > MAX_OBJECTS:
         raise given.error(f"the file exceeds the limit of {MAX_OBJECTS:,} objects and lists")
     try:
-        return _Reader(json.loads(given.text, object_pairs_hook=_without_repeats)).shop()
+        with _without_collecting():
+            return _Reader(json.loads(given.text, object_pairs_hook=_without_repeats)).shop()
     except InputError as error:
         raise given.error(error.cause) from None
     except (ValueError, RecursionError) as error:
@@ -127,23 +129,23 @@ def _fields(given: Any, kind: str) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise InputError(f"each {kind} must be an object, not {given!r:.40}")
     required, allowed = _KEYS[kind]
-    fields = {key: value for key, value in given.items() if value is not None}
+    fields = given.copy()
+    if None in given.values():
+        fields = {key: value for key, value in given.items() if value is not None}
     if not required <= fields.keys() <= allowed:
         for key in fields.keys() - allowed:
             raise InputError(unknown(f"key of a {kind},", str(key)[:80], allowed))
         raise InputError(f"a {kind} needs {min(required - fields.keys())!r}")
     for key in fields.keys() & _NAMES:
         value = fields[key]
-        if type(value) is not str:
-            fields[key] = list(map(_text, value)) if isinstance(value, list) else _text(value)
+        if type(value) is int:
+            fields[key] = str(value)
+        elif type(value) is list and int in map(type, value):
+            fields[key] = [str(name) if type(name) is int else name for name in value]
     return fields
 
 
 _NAMES = frozenset(("name", "machine", "worker", "family", "from", "to", "job", "operation"))
-
-
-def _text(name: Any) -> Any:
-    return str(name) if type(name) is int else name
 
 
 def _list(fields: Mapping[str, Any], key: str) -> list[Any]:
@@ -162,6 +164,18 @@ def _inside(kind: str, given: Any) -> Iterator[None]:
         if name is None:
             raise
         raise InputError(f"{kind} {name!r:.80}: {error.cause}") from None
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A large document makes millions of objects, whose collection would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -225,7 +225,8 @@ class GeneralShop(SetupJobShop):
     def generate(self, rng: np.random.Generator) -> Shop:
         shape = self.shapes[rng.integers(len(self.shapes))]
         if shape in ("factory", "crews"):
-            orders, load = int(rng.choice(self.factory_orders)), rng.uniform(*self.factory_load)
+            least, most = self.factory_load
+            orders, load = int(rng.choice(self.factory_orders)), rng.uniform(least, most)
             shop = factories.random_factory(rng, orders, load=load, crews=shape == "crews")
         elif shape == "tardiness":
             shop = factories.with_due_dates(rng, self._generate(rng), rng.uniform(1.3, 1.6))

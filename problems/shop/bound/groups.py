@@ -79,9 +79,14 @@ class Resources:
     @classmethod
     def workers(cls, shop: Shop) -> "Resources | None":
         """Returns the shop's workers, or None if it has none or they are too many to scan."""
-        if not shop.workers or np.diff(shop.crew_members[0])[shop.crew].sum() > MAX_WORK:
+        if not shop.workers:
             return None
-        option, worker = ways(shop, indices(np.arange(shop.options)))
+        has_other_crew = np.diff(shop.crew, prepend=NONE) != 0
+        has_other_crew[shop.first_option[:-1]] = True
+        options = indices(np.flatnonzero(has_other_crew))
+        if np.diff(shop.crew_members[0])[shop.crew[options]].sum() > MAX_WORK:
+            return None
+        option, worker = ways(shop, options)
         return cls(
             indices(np.searchsorted(option, shop.first_option)),
             worker,
