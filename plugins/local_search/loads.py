@@ -144,10 +144,12 @@ class _Probe:
         return np.array([base - self.cost_with(item, (group + 1) % self.groups) for item in items])
 
     def is_explained_by(self, loads: Loads) -> bool:
-        """Tells whether the cost of random assignments is their largest load, or their range."""
-        costs, found = zip(
-            *((self.shuffle(), loads.of(self.group_of)) for _ in range(PROBES)), strict=True
-        )
-        return any(
-            np.allclose(costs, summary(found, axis=1), atol=0) for summary in (np.max, np.ptp)
-        )
+        """Tells whether the cost of random assignments is their largest load.
+
+        It may also be their range, if all groups weigh the items alike. Otherwise the guide would
+        favour low loads, which a range does not.
+        """
+        trials = [(self.shuffle(), loads.of(self.group_of)) for _ in range(PROBES)]
+        costs, found = zip(*trials, strict=True)
+        summaries = [np.max] if np.ptp(loads.weights, axis=1).any() else [np.max, np.ptp]
+        return any(np.allclose(costs, summary(found, axis=1), atol=0) for summary in summaries)

@@ -91,6 +91,7 @@ def test_a_guide_does_not_bar_the_way_to_a_feasible_solution(models):
     "cost",
     [
         lambda times, machine: loads(times, machine).sum(),
+        lambda times, machine: np.ptp(loads(times, machine)),
         lambda times, machine: np.sort(loads(times, machine))[-2:].sum(),
         lambda times, machine: times[np.arange(60), machine].max(),
         lambda times, machine: loads(times, machine).max() if machine[0] else np.inf,
