@@ -242,6 +242,7 @@ cdef class KeyMoves(OrderMoves):
         if self.kind == REDRAW:
             self.touch(self.item)
             reach = 1 + <int32_t>(self.size * min(fabs(self.value - self.keys[self.item]), 1))
+            self.reinsert()
         else:
             reach = OrderMoves.accept(self)
         memcpy(&self.keys[0], &self.trial_keys[0], self.size * sizeof(double))
@@ -251,6 +252,21 @@ cdef class KeyMoves(OrderMoves):
                 break
         return reach
 
+    cdef inline void reinsert(self) noexcept nogil:
+        """Moves the redrawn key to its place in the order, which spares a sort."""
+        cdef int32_t place = self.position[self.item]
+        while place > 0 and self.keys[self.order[place - 1]] > self.value:
+            self.put(self.order[place - 1], place)
+            place -= 1
+        while place + 1 < self.size and self.keys[self.order[place + 1]] < self.value:
+            self.put(self.order[place + 1], place)
+            place += 1
+        self.put(self.item, place)
+
+    cdef inline void put(self, index item, int32_t place) noexcept nogil:
+        self.order[place] = self.trial_order[place] = item
+        self.position[item] = place
+
     cdef void sort(self) noexcept nogil:
         """Puts the order in step with the keys."""
         cdef int32_t place
@@ -258,8 +274,7 @@ cdef class KeyMoves(OrderMoves):
             self.ranked[place] = RankedKey(self.keys[self.order[place]], self.order[place])
         qsort(&self.ranked[0], self.size, sizeof(RankedKey), compare_keys)
         for place in range(self.size):
-            self.order[place] = self.trial_order[place] = self.ranked[place].item
-            self.position[self.order[place]] = place
+            self.put(self.ranked[place].item, place)
 
 
 cdef int compare_keys(const void* left, const void* right) noexcept nogil:
