@@ -1,4 +1,4 @@
-"""Exact reductions of a covering matrix, which is given by its columns in compressed form."""
+"""Exact reductions of a `Cover`."""
 
 from libc.stdint cimport int32_t, int64_t
 
@@ -11,36 +11,13 @@ cdef enum:
     UNDECIDED, KEPT, DOMINATED
 
 
-def select(
-    const int32_t[::1] offsets,
-    const int32_t[::1] entries,
-    const int32_t[::1] columns,
-    const int32_t[::1] names,
-):
-    """Returns the offsets and entries of these columns, with new row names. -1 drops a row."""
-    cdef int32_t i, at, name, count = 0
-    for i in range(columns.shape[0]):
-        count += offsets[columns[i] + 1] - offsets[columns[i]]
-    cdef int32_t[::1] ends = np.zeros(columns.shape[0] + 1, np.int32)
-    cdef int32_t[::1] kept = np.empty(count, np.int32)
-    with nogil:
-        count = 0
-        for i in range(columns.shape[0]):
-            for at in range(offsets[columns[i]], offsets[columns[i] + 1]):
-                name = names[entries[at]]
-                kept[count] = name
-                count += name >= 0
-            ends[i + 1] = count
-    return np.asarray(ends), np.array(kept[:count])
-
-
-def twins(
-    const int32_t[::1] offsets, const int32_t[::1] entries, const int32_t[::1] columns, int32_t rows
-):
+def twins(cover, const int32_t[::1] columns):
     """Returns each row's first twin, which lies in the same of these columns, or -1 if in none.
 
     Each column in turn splits the classes of rows that have been alike so far.
     """
+    cdef const int32_t[::1] offsets = cover.columns.offsets, entries = cover.columns.targets
+    cdef int32_t rows = len(cover.weights)
     cdef int32_t[::1] classes = np.zeros(rows, np.int32), sizes = np.zeros(rows + 2, np.int32)
     # For each class, the last column that split it, and the class that this column's rows went to.
     cdef int32_t[::1] split_by = np.full(rows + 2, -1, np.int32)
@@ -69,15 +46,15 @@ def twins(
     return np.asarray(first)[classes]
 
 
-def undominated(
-    const int32_t[::1] offsets, const int32_t[::1] entries, const double[::1] costs, int32_t rows
-):
+def undominated(cover):
     """Returns the columns that lie within no other as cheap, and the first of equal ones.
 
     A column can lie only within those that have its rarest row, so it waits in that row's list.
     From the longest down, each column that is kept marks its rows, and tries those in their lists.
     """
-    cdef int32_t columns = offsets.shape[0] - 1
+    cdef const int32_t[::1] offsets = cover.columns.offsets, entries = cover.columns.targets
+    cdef const double[::1] costs = cover.limits.costs
+    cdef int32_t columns = len(cover.columns), rows = len(cover.weights)
     cdef const int32_t[::1] longest = np.lexsort((costs, -np.diff(offsets))).astype(np.int32)
     cdef int32_t[::1] counts = np.zeros(rows, np.int32), marks = np.full(rows, -1, np.int32)
     # The lists: each row's first column, and the one after each column.

@@ -80,22 +80,3 @@ cdef inline uint64_t find(int32_t[::1] buckets, uint64_t[::1] hashes, uint64_t k
     while buckets[bucket] and hashes[buckets[bucket] - 1] != key:
         bucket = (bucket + 1) & mask
     return bucket
-
-
-def prices(sample, const int32_t[::1] groups, const double[::1] shares, int32_t nodes):
-    """Returns each node's price, if a set is paid its group's share of its weight.
-
-    `shares` is in the order of the weights that `merge` returns.
-    """
-    cdef const int32_t[::1] offsets = sample.sets.offsets, entries = sample.sets.targets
-    cdef const int32_t[::1] weights = sample.weights
-    cdef double[::1] totals = np.zeros(nodes)
-    cdef int32_t row, at
-    cdef double paid
-    with nogil:
-        for row in range(weights.shape[0]):
-            paid = weights[row] * shares[groups[row] + (shares.shape[0] if groups[row] < 0 else 0)]
-            if paid != 0:
-                for at in range(offsets[row], offsets[row + 1]):
-                    totals[entries[at]] += paid
-    return np.asarray(totals)

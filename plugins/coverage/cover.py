@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.plugins.coverage._reductions import select, twins, undominated
+from heurion.plugins.coverage._reductions import twins, undominated
 from heurion.problems.kddsp.graph import Adjacency, Nodes, Weights, no_nodes
 from heurion.problems.kddsp.network import Limits
 
@@ -103,7 +103,7 @@ class Cover:
         take = no_nodes() if take is None else take
         names = np.arange(len(self.weights), dtype=np.int32)
         settled = np.zeros(len(names), bool)
-        settled[select(self.columns.offsets, self.columns.targets, take, names)[1]] = True
+        settled[self.columns.select(take, names).targets] = True
         keep = keep & (self.limits.costs <= self.limits.budget - self.limits.costs[take].sum())
         keep &= len(take) < self.limits.k
         cover = attrs.evolve(
@@ -114,9 +114,7 @@ class Cover:
         )
         # Each reduction can open the way for the other, but ever less.
         while True:
-            before = len(cover.nodes)
-            offsets, entries = cover.columns.offsets, cover.columns.targets
-            kept = undominated(offsets, entries, cover.limits.costs, len(cover.weights))
+            before, kept = len(cover.nodes), undominated(cover)
             if len(kept) < before:
                 cover = cover._merged(kept, np.zeros(len(cover.weights), bool))
             if len(kept) >= 0.9 * before:
@@ -124,8 +122,7 @@ class Cover:
 
     def _merged(self, columns: Indices, settled: NDArray[np.bool_]) -> Self:
         """Only these columns. Rows that none of them tells apart become one."""
-        offsets, entries, count = self.columns.offsets, self.columns.targets, len(self.weights)
-        first = twins(offsets, entries, columns, count)
+        first, count = twins(self, columns), len(self.weights)
         # The first of a class may be settled while others are not, so those choose one anew.
         members = np.flatnonzero((first >= 0) & ~settled)
         chosen = np.full(count, -1)
@@ -136,7 +133,7 @@ class Cover:
         rows[members] = names[chosen[first[members]]]
         return attrs.evolve(
             self,
-            columns=Adjacency(*select(offsets, entries, columns, names)),
+            columns=self.columns.select(columns, names),
             weights=np.bincount(rows[members], self.weights[members]).astype(float),
             limits=self.limits.after(no_nodes(), columns),
             nodes=self.nodes[columns],

@@ -6,12 +6,11 @@ import numpy as np
 
 from heurion.plugins.coverage._knapsack import Knapsack
 from heurion.plugins.coverage._matrix_swaps import MatrixSwaps
-from heurion.plugins.coverage._reductions import select
-from heurion.plugins.coverage._sets import gains, merge, prices
+from heurion.plugins.coverage._sets import gains, merge
 from heurion.plugins.coverage.cover import Cover, Duals
 from heurion.plugins.coverage.relaxation import relax
 from heurion.plugins.coverage.samples import Sample
-from heurion.problems.kddsp.graph import Adjacency, Nodes, no_nodes
+from heurion.problems.kddsp.graph import Nodes, no_nodes
 from heurion.problems.kddsp.network import Limits, Network
 
 COLUMNS_PER_PICK, LEAST_COLUMNS = 2, 128
@@ -37,7 +36,7 @@ class SampleCore:
         names = np.full(len(picked), -1, np.int32)
         names[columns], names[network.forced] = np.arange(len(columns)), -2
         self._groups, firsts, weights = merge(sample, names)
-        rows = Adjacency(*select(sample.sets.offsets, sample.sets.targets, firsts, names))
+        rows = sample.sets.select(firsts, names)
         limits = network.limits
         self._cover = cover = Cover(
             columns=rows.transposed(len(columns)),
@@ -63,9 +62,8 @@ class SampleCore:
         cover = self._cover
         knapsack, worth = Knapsack(cover.limits), cover.columns.sums(self._multipliers)
         knapsack.best(worth)
-        swaps = MatrixSwaps(
-            cover, Duals.of(worth, cover.limits, knapsack.rate), int(rng.integers(2**63))
-        )
+        duals = Duals.of(worth, cover.limits, knapsack.rate)
+        swaps = MatrixSwaps(cover, duals, int(rng.integers(2**63)))
         rating, columns = swaps.solve(np.ones(len(cover.nodes)), cover.size // 2, 0)
         self.consider(rating, cover.solution(columns), "greedy")
 
@@ -76,7 +74,8 @@ class SampleCore:
             multipliers = np.asarray(relaxed.multipliers)
         elif cover.limits.k:
             multipliers = np.zeros(len(multipliers))  # all columns are picked
-        shares = np.append(multipliers / cover.weights, [0, 1])
-        worth = prices(self._sample, self._groups, shares, len(self._network.graph))
+        paid = np.append(multipliers / cover.weights, [0, 1])[self._groups]
+        paid *= self._sample.weights
+        worth = self._sample.sets.spread(paid, len(self._network.graph))
         unpaid = cover.secured + (cover.weights - multipliers).sum()
         return float(unpaid + Knapsack(self._network.limits).best(worth))

@@ -5,10 +5,8 @@ can only overrate a solution, so bounds hold. Columns are left out for nodes of 
 `Selection.price` bounds what those could add. Both choices are revised when they prove wrong.
 """
 
-import attrs
 import numpy as np
 
-from heurion.plugins.coverage._reductions import select
 from heurion.plugins.coverage.cover import Cover, Duals
 from heurion.plugins.coverage.evaluator import ReachEvaluator, batches
 from heurion.problems.kddsp.graph import Adjacency, Nodes, Weights, no_nodes
@@ -19,16 +17,6 @@ FEW_ENTRIES = 200_000
 """A matrix of this size is taken whole."""
 FIRST_ENTRIES, MOST_ENTRIES = 4_000_000, 16_000_000
 FIRST_COLUMNS, COLUMNS_PER_PICK = 8192, 8
-
-
-@attrs.frozen(eq=False)
-class Core:
-    """A cover of the rows and columns that seem to matter."""
-
-    cover: Cover
-    """Its origin has a row for each node of the graph."""
-    outside: Nodes
-    """The free nodes that were left out for want of room."""
 
 
 class Selection:
@@ -49,6 +37,8 @@ class Selection:
         self.multipliers *= np.select([counts == 0, counts == 1], [1, 0.5])
         """For each node. These first ones are a guess."""
         self._prices: Weights | None = None
+        self._outside = no_nodes()
+        """The free nodes that the last core left out for want of room."""
 
     def add_rows(self, solution: Nodes) -> None:
         """Heeds the nodes that this solution barely reaches, or misses."""
@@ -59,8 +49,11 @@ class Selection:
         self._entries = min(2 * self._entries, MOST_ENTRIES)
         self._columns = min(2 * self._columns, len(self._open))
 
-    def core(self, solution: Nodes) -> Core | None:
-        """Returns a core that has the solution's columns, or None if the time runs out."""
+    def core(self, solution: Nodes) -> Cover | None:
+        """Returns a core that has the solution's columns, or None if the time runs out.
+
+        Its origin has a row for each node of the graph.
+        """
         evaluator, network = self._evaluator, self._network
         free = np.flatnonzero(evaluator.free)
         if self._prices is None:
@@ -81,11 +74,11 @@ class Selection:
             if (room := room - len(found)) < 0:
                 break
         offsets = np.concatenate(sizes).cumsum(dtype=np.int32)
-        inside, outside = np.split(order, [len(offsets) - 1])
+        inside, self._outside = np.split(order, [len(offsets) - 1])
         ascending = np.argsort(inside).astype(np.int32)
         every_row = np.arange(rows, dtype=np.int32)
         cover = Cover(
-            columns=Adjacency(*select(offsets, np.concatenate(entries), ascending, every_row)),
+            columns=Adjacency(offsets, np.concatenate(entries)).select(ascending, every_row),
             weights=network.weights[self._rows],
             limits=network.limits.after(no_nodes(), inside[ascending]),
             unit=network.typical_weight,
@@ -95,19 +88,19 @@ class Selection:
             origin_rows=names,
         )
         del entries
-        return Core(cover.narrowed(np.ones(len(inside), bool)), outside)
+        return cover.narrowed(np.ones(len(inside), bool))
 
-    def price(self, core: Core, multipliers: Weights, duals: Duals) -> float:
+    def price(self, cover: Cover, multipliers: Weights, duals: Duals) -> float:
         """Extends the core's multipliers to the graph, to bound solutions with an outside node."""
-        cover, weights, limits = core.cover, self._network.weights, self._network.limits
+        weights, limits = self._network.weights, self._network.limits
         self.multipliers = cover.to_origin(cover.levelled(multipliers, duals), weights)
         unreachable = self._rows & (cover.origin_rows < 0)
         self.multipliers[unreachable] = weights[unreachable]
-        if not len(core.outside):
+        if not len(self._outside):
             return 0
         self._sizes = duals.sizes(limits)
         self._prices = self._evaluator.heaviest(self.multipliers, self._leaders, self._sizes)
-        net = (self._prices - duals.rate * limits.costs)[core.outside] - duals.level
+        net = (self._prices - duals.rate * limits.costs)[self._outside] - duals.level
         dearest = np.sort(net)[::-1][: limits.k]
         paid = duals.rate * limits.budget + duals.level * limits.k
         paid += dearest[0] + np.maximum(dearest[1:], 0).sum()

@@ -10,6 +10,7 @@ from heurion.contracts.search import Search
 from heurion.errors import InputError
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.coverage.cascades import solve_cascade
+from heurion.plugins.coverage.cover import Cover
 from heurion.plugins.coverage.descent import descend, without_idle_nodes
 from heurion.plugins.coverage.evaluator import ReachEvaluator
 from heurion.plugins.coverage.greedy import Greedy
@@ -17,7 +18,7 @@ from heurion.plugins.coverage.incumbent import Incumbent
 from heurion.plugins.coverage.populations import Populations
 from heurion.plugins.coverage.proof import Proof
 from heurion.plugins.coverage.relaxation import whole
-from heurion.plugins.coverage.selection import Core, Selection
+from heurion.plugins.coverage.selection import Selection
 from heurion.plugins.coverage.starts import quick_solutions
 
 PRICING_ROUNDS = 3
@@ -119,11 +120,11 @@ class Rounds:
             notes["populations"] = self._records
         return notes
 
-    def _explore(self, core: Core, selection: Selection) -> None:
+    def _explore(self, core: Cover, selection: Selection) -> None:
         """Returns when the budget is spent, or the core is exhausted or has proved too small."""
         search, incumbent = self._search, self._incumbent
-        multipliers = core.cover.from_origin(selection.multipliers)
-        proof = Proof(core.cover, multipliers, incumbent, search.rng.spawn(1)[0])
+        multipliers = core.from_origin(selection.multipliers)
+        proof = Proof(core, multipliers, incumbent, search.rng.spawn(1)[0])
         outside = whole(selection.price(core, proof.multipliers, proof.duals))
         search.tighten(max(proof.bound, outside))
         lacks_columns = outside - proof.bound > (proof.bound - incumbent.value) / 2

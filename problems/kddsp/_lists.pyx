@@ -19,9 +19,7 @@ def sums(const int32_t[::1] offsets, const int32_t[::1] targets, const double[::
     return np.asarray(totals)
 
 
-def spread(
-    const int32_t[::1] offsets, const int32_t[::1] targets, const double[::1] values, int32_t count
-):
+def spread(const int32_t[::1] offsets, const int32_t[::1] targets, const double[::1] values, count):
     """Returns, for each of `count` targets, the sum of the values of the lists that have it."""
     cdef double[::1] totals = np.zeros(count)
     cdef int32_t row, at
@@ -33,6 +31,24 @@ def spread(
                 for at in range(offsets[row], offsets[row + 1]):
                     totals[targets[at]] += value
     return np.asarray(totals)
+
+
+def select(lists, const int32_t[::1] rows, const int32_t[::1] names):
+    """Returns the offsets and targets of these rows, with new names for the targets."""
+    cdef const int32_t[::1] offsets = lists.offsets, targets = lists.targets
+    cdef int32_t i, at, name, count = 0
+    for i in range(rows.shape[0]):
+        count += offsets[rows[i] + 1] - offsets[rows[i]]
+    cdef int32_t[::1] ends = np.zeros(rows.shape[0] + 1, np.int32), kept = np.empty(count, np.int32)
+    with nogil:
+        count = 0
+        for i in range(rows.shape[0]):
+            for at in range(offsets[rows[i]], offsets[rows[i] + 1]):
+                name = names[targets[at]]
+                kept[count] = name
+                count += name >= 0
+            ends[i + 1] = count
+    return np.asarray(ends), np.array(kept[:count])
 
 
 def transpose(const int32_t[::1] offsets, const int32_t[::1] targets, int32_t rows):

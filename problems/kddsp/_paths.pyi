@@ -1,5 +1,6 @@
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from heurion.problems.kddsp.graph import Nodes
 
 class Paths:
     searched: int
@@ -8,5 +9,5 @@ class Paths:
     arrivals: ArrayLike
     distance: ArrayLike
     departures: ArrayLike
-    def __init__(self, offsets: NDArray[np.int32], targets: NDArray[np.int32]) -> None: ...
+    def __init__(self, offsets: Nodes, targets: Nodes) -> None: ...
     def search(self, source: int) -> None: ...

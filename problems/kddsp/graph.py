@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from heurion.errors import InputError
 from heurion.io.cells import tidy
-from heurion.problems.kddsp._lists import spread, sums, transpose
+from heurion.problems.kddsp._lists import select, spread, sums, transpose
 
 Nodes = NDArray[np.int32]
 """Nodes by their number, which counts from 0. Only files and results use labels."""
@@ -53,6 +53,10 @@ class Adjacency:
     def transposed(self, rows: int) -> Self:
         """Returns, for each of `rows` targets, the rows that list it, in ascending order."""
         return type(self)(*transpose(self.offsets, self.targets, rows))
+
+    def select(self, rows: Nodes, names: Nodes) -> Self:
+        """Returns these rows, with each target renamed. A negative name drops the target."""
+        return type(self)(*select(self, rows, names))
 
     def sums(self, values: Weights) -> Weights:
         """Returns, for each row, the sum of the values of its targets."""
