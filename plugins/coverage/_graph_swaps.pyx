@@ -55,9 +55,7 @@ cdef class GraphSwaps(Swaps):
 
     cdef Members members(self, int32_t column) noexcept nogil:
         self.work -= self.reach.work
-        self.reach.clear()
-        self.reach.seed(column, 0)
-        self.reach.run()
+        self.reach.search(&column, 1, False)
         self.work += self.reach.work + 3 * self.reach.count
         return Members(&self.reach.touched[0], self.reach.count)
 

@@ -19,35 +19,30 @@ cdef double unpicked_key = UNPICKED_KEY
 cdef class Marginal:
     cdef MatrixSwaps swaps
     cdef Reach reach
-    cdef const int32_t[::1] nodes, taken
+    cdef const int32_t[::1] nodes
     cdef double[::1] preferences
-    cdef const double[::1] weights
-    cdef bint has_values
-    cdef int32_t[::1] overrated_columns
-    cdef int32_t overrated_size
+    # Two solutions, as nodes. Both begin with the `taken` nodes that the cover has picked already.
+    cdef int32_t[::1] last, overrated_nodes
+    cdef int32_t taken, last_size, overrated_size
     cdef public int64_t effort
     # The highest value that the cover gave to a solution which is worth less on the graph.
     cdef readonly int64_t overrated_value
 
-    def __init__(self, network, cover, duals, effort, seed):
+    def __init__(self, network, cover, duals, seed):
         self.swaps, self.reach = MatrixSwaps(cover, duals, seed), network.forward()
-        self.weights, self.has_values = network.weights, bool(network.values)
-        self.nodes, self.taken = cover.nodes, cover.taken
-        self.effort = effort
+        self.nodes, self.taken = cover.nodes, len(cover.taken)
         self.preferences = np.zeros(len(cover.nodes))
-        self.overrated_columns = self.swaps.best.copy()
+        self.last = np.pad(cover.taken, (0, len(self.swaps.best)))
+        self.overrated_nodes = self.last.copy()
 
     def capsule(self):
         return export_decoder(decode, <void*>self)
 
     def solution(self):
-        return self.as_nodes(self.swaps.best[: self.swaps.best_size])
+        return np.array(self.last[: self.last_size])
 
     def overrated(self):
-        return self.as_nodes(self.overrated_columns[: self.overrated_size])
-
-    cdef as_nodes(self, int32_t[::1] columns):
-        return np.concatenate([self.taken, np.take(self.nodes, columns)])
+        return np.array(self.overrated_nodes[: self.overrated_size])
 
     cdef double decode(self, double* keys, const double* prior) noexcept nogil:
         cdef int32_t column, i
@@ -60,17 +55,14 @@ cdef class Marginal:
         # A child then prefers its parents' columns, and fills up greedily where they overlap.
         for column in range(self.nodes.shape[0]):
             keys[column] = unpicked_key
-        self.reach.clear()
         for i in range(self.swaps.best_size):
             keys[self.swaps.best[i]] = 1
-            self.reach.seed(self.nodes[self.swaps.best[i]], 0)
-        for i in range(self.taken.shape[0]):
-            self.reach.seed(self.taken[i], 0)
-        self.reach.run()
-        cdef double value = self.reach.weight(&self.weights[0] if self.has_values else NULL)
+            self.last[self.taken + i] = self.nodes[self.swaps.best[i]]
+        self.last_size = self.taken + self.swaps.best_size
+        cdef double value = self.reach.weigh(&self.last[0], self.last_size)
         if self.swaps.best_value > max(<int64_t>value, self.overrated_value):
-            self.overrated_value, self.overrated_size = self.swaps.best_value, self.swaps.best_size
-            self.overrated_columns[:] = self.swaps.best
+            self.overrated_value, self.overrated_size = self.swaps.best_value, self.last_size
+            self.overrated_nodes[:] = self.last
         return value
 
 

@@ -40,8 +40,9 @@ class MarginalDecoder(CompiledDecoder):
     def kernel(self, search: Search) -> Marginal:
         """Returns the state of one thread."""
         seed = int(self.rng.integers(2**63))
-        self.kernels.append(Marginal(search.instance, self.cover, self.duals, FIRST_EFFORT, seed))
-        return self.kernels[-1]
+        self.kernels.append(kernel := Marginal(search.instance, self.cover, self.duals, seed))
+        kernel.effort = FIRST_EFFORT
+        return kernel
 
 
 class Populations:

@@ -13,6 +13,7 @@ cdef enum:
 cdef class Reach:
     cdef const int32_t[::1] offsets, targets
     cdef const int32_t[::1] back_offsets, back_targets  # the same arcs, listed by their heads
+    cdef const double[::1] weights  # may be None
     cdef int32_t depth, lanes
     cdef readonly int64_t work      # arcs followed so far: a measure of time that repeats
     cdef uint64_t every_lane        # those that have a source
@@ -22,17 +23,13 @@ cdef class Reach:
     cdef uint64_t[::1] arriving, leaving
     cdef int32_t[::1] frontier, following
 
-    # A sweep is `clear`, then `seed` for each source, then `run`.
+    # Searches from these sources, which fills `seen` and `touched`. If `apart`, each has a lane.
+    cdef void search(self, const int32_t* sources, int32_t count, bint apart) noexcept nogil
+    # Returns the weight of the nodes that these sources reach, or their number for no weights.
+    cdef double weigh(self, const int32_t* sources, int32_t count) noexcept nogil
 
-    # Forgets the last sweep.
-    cdef void clear(self) noexcept nogil
-    # Adds a source. Sources may share a lane.
-    cdef void seed(self, int32_t node, int32_t lane) noexcept nogil
-    # Searches from the sources, which fills `seen` and `touched`.
+    # Goes on from the sources, level by level.
     cdef void run(self) noexcept nogil
-    # Returns the weight of the nodes that any lane has reached, or their number for NULL.
-    cdef double weight(self, const double* weights) noexcept nogil
-
     # Tells whether a frontier of this size has so many arcs that `pull` is cheaper than `push`.
     cdef bint is_wide(self, int32_t size) noexcept nogil
     # Advances one level from the heads of all arcs. Returns the number of nodes with new lanes.

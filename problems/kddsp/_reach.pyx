@@ -1,6 +1,7 @@
 """Who reaches whom within d arcs."""
 
 cimport cython
+from libc.string cimport memset
 
 import numpy as np
 
@@ -20,25 +21,25 @@ cdef extern from *:
 
 @cython.final
 cdef class Reach:
-    def __init__(self, arcs, reversed_arcs, depth):
+    def __init__(self, arcs, back, depth, weights):
         self.offsets, self.targets, self.depth = arcs.offsets, arcs.targets, depth
-        self.back_offsets, self.back_targets = reversed_arcs.offsets, reversed_arcs.targets
-        nodes = len(arcs)
+        self.back_offsets, self.back_targets = back.offsets, back.targets
+        self.weights, nodes = weights, len(arcs)
         self.seen, self.arriving, self.leaving = np.zeros((3, nodes), np.uint64)
         # One to spare: `push` writes a node before it knows whether to keep it.
         self.touched, self.frontier, self.following = np.zeros((3, nodes + 1), np.int32)
 
-    cdef void clear(self) noexcept nogil:
+    cdef void search(self, const int32_t* sources, int32_t count, bint apart) noexcept nogil:
         cdef int32_t i
         for i in range(self.count):
             self.seen[self.touched[i]] = 0
-        self.count = self.every_lane = 0
-
-    cdef void seed(self, int32_t node, int32_t lane) noexcept nogil:
-        self.touched[self.count] = node
-        self.count += self.seen[node] == 0
-        self.seen[node] |= 1ULL << lane
-        self.every_lane |= 1ULL << lane
+        self.count, self.every_lane, self.lanes = 0, 0, count if apart else 1
+        for i in range(count):
+            self.touched[self.count] = sources[i]
+            self.count += self.seen[sources[i]] == 0
+            self.seen[sources[i]] |= 1ULL << (i * apart)
+            self.every_lane |= 1ULL << (i * apart)
+        self.run()
 
     cdef void run(self) noexcept nogil:
         cdef int32_t i, node, level, arrivals, size = self.count
@@ -112,37 +113,30 @@ cdef class Reach:
                 count += before == 0
         return count
 
-    cdef double weight(self, const double* weights) noexcept nogil:
+    cdef double weigh(self, const int32_t* sources, int32_t count) noexcept nogil:
         cdef int32_t i
         cdef double total = 0
-        if weights == NULL:
+        self.search(sources, count, False)
+        if self.weights is None:
             return self.count
         for i in range(self.count):
-            total += weights[self.touched[i]]
+            total += self.weights[self.touched[i]]
         return total
 
     def union(self, const int32_t[::1] sources):
         """Returns the nodes that any of these sources reaches."""
-        cdef Py_ssize_t i
+        cdef const int32_t* first = &sources[0] if sources.shape[0] else NULL
         with nogil:
-            self.clear()
-            for i in range(sources.shape[0]):
-                self.seed(sources[i], 0)
-            self.run()
-        self.lanes = 1
+            self.search(first, sources.shape[0], False)
         return np.array(self.touched[: self.count])
 
     def sweep(self, const int32_t[::1] sources):
         """Searches from each source apart. The methods below read the outcome."""
-        cdef int32_t lane
         if sources.shape[0] > WORD:
             raise ValueError(f"a sweep takes at most {WORD} sources")
-        self.lanes = sources.shape[0]
+        cdef const int32_t* first = &sources[0] if sources.shape[0] else NULL
         with nogil:
-            self.clear()
-            for lane in range(self.lanes):
-                self.seed(sources[lane], lane)
-            self.run()
+            self.search(first, sources.shape[0], True)
         return self
 
     def gather(self, const double[::1] weights):
@@ -153,9 +147,7 @@ cdef class Reach:
         cdef uint64_t lanes
         cdef double weight
         with nogil:
-            for byte in range(width):
-                for pattern in range(256):
-                    table[byte][pattern] = 0
+            memset(table, 0, width * sizeof(table[0]))
             for i in range(self.count):
                 weight, lanes = weights[self.touched[i]], self.seen[self.touched[i]]
                 if weight != 0:

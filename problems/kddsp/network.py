@@ -155,8 +155,9 @@ class Network:
 
     def forward(self) -> Reach:
         """Returns one thread's search for the nodes that given nodes influence: I_d of Eq. 1."""
-        return Reach(self.graph.successors, self.graph.predecessors, self.d)
+        weights = self.weights if self.values else None
+        return Reach(self.graph.successors, self.graph.predecessors, self.d, weights)
 
     def backward(self) -> Reach:
         """Returns one thread's search for the nodes that influence given nodes."""
-        return Reach(self.graph.predecessors, self.graph.successors, self.d)
+        return Reach(self.graph.predecessors, self.graph.successors, self.d, None)
