@@ -10,8 +10,8 @@ LOWER_RATES[:] = [0.97, 0.8, 0.4, 0]  # shares of the last rate, among which one
 
 @cython.final
 cdef class Knapsack:
-    def __init__(self, limits, double rate=0):
-        self.costs, self.budget, self.k, self.rate = limits.costs, limits.budget, limits.k, rate
+    def __init__(self, limits):
+        self.costs, self.budget, self.k = limits.costs, limits.budget, limits.k
         self.room = np.zeros((3, self.k + 1), np.int32)
         self.over.items, self.within.items = &self.room[0, 0], &self.room[1, 0]
         self.trial.items = &self.room[2, 0]

@@ -34,10 +34,10 @@ cdef class Lagrangian:
     cdef double stride, share
     cdef int32_t failures
 
-    def __init__(self, cover, multipliers, usage=None):
+    def __init__(self, cover, multipliers, usage):
         """The cover's limits must allow one column, and not all.
 
-        `usage` is that of a similar cover, to start from.
+        `usage` is that of a similar cover, to start from, or None.
         """
         self.column_offsets, self.column_rows = cover.columns.offsets, cover.columns.targets
         self.row_offsets, self.row_columns = cover.rows.offsets, cover.rows.targets

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int64_t
 from libc.math cimport exp, log
 
-from heurion.plugins.coverage._swaps cimport Row
+from heurion.plugins.coverage._swaps cimport Row, Slot
 from heurion.solving._random cimport random_below, random_unit
 
 import numpy as np
@@ -46,21 +46,17 @@ cdef class MatrixSwaps(Swaps):
         return self.row_columns[first + random_below(&self.random, count)]
 
     cdef void build(self, const double[::1] preferences) noexcept nogil:
-        cdef int32_t column, at
+        cdef int32_t column
         cdef int64_t gain
         cdef double priority
-        cdef Row* entry
         self.clear()
         self.queue.size[0] = 0
         for column in range(self.sizes.shape[0]):
             priority = -preferences[column] / self.sizes[column] * self.column_weights[column]
             self.queue.push(0, priority, column)
         while self.size < self.k and self.queue.size[0]:
-            column, gain = self.queue.at(0, 0).item, 0
-            if self.spent + self.costs[column] <= self.budget:
-                for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-                    entry = &self.rows[self.column_rows[at]]
-                    gain += entry.weight * (entry.count == 0)
+            column = self.queue.at(0, 0).item
+            gain = gain_of(self, column) if self.spent + self.costs[column] <= self.budget else 0
             priority = -preferences[column] / self.sizes[column] * gain
             if gain == 0:
                 self.queue.remove(0, 0)
@@ -84,10 +80,7 @@ cdef class MatrixSwaps(Swaps):
         for place in range(self.size):
             self.slot_of[self.slots[self.order[place]].column] = self.order[place]
         for column in range(self.gains.shape[0]):
-            self.gains[column] = 0
-            for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
-                if self.rows[self.column_rows[at]].count == 0:
-                    self.gains[column] += self.rows[self.column_rows[at]].weight
+            self.gains[column] = gain_of(self, column)
         while self.work < end:
             self.work += 20
             column = random_below(&self.random, self.gains.shape[0])
@@ -106,6 +99,16 @@ cdef class MatrixSwaps(Swaps):
                 self.save()
 
 
+cdef inline int64_t gain_of(MatrixSwaps self, int32_t column) noexcept nogil:
+    """Returns the weight of a column's open rows."""
+    cdef int32_t at, row
+    cdef int64_t gain = 0
+    for at in range(self.column_offsets[column], self.column_offsets[column + 1]):
+        row = self.column_rows[at]
+        gain += self.rows[row].weight * (self.rows[row].count == 0)
+    return gain
+
+
 cdef inline double net_value(MatrixSwaps self, double stiffness) noexcept nogil:
     """Charges for money at a rate that rises with spending, which holds that near the budget."""
     cdef double excess = self.spent - self.budget
@@ -116,6 +119,7 @@ cdef void repair(MatrixSwaps self, int32_t first) noexcept nogil:
     """Flips a column, and then greedily each one nearby for which that has come to pay."""
     cdef int32_t done = 0, column, at, row, other
     cdef Row* entry
+    cdef Slot* slot
     flip(self, first)
     self.flipped[0], self.flips = first, 1
     while done < self.flips:
@@ -127,11 +131,8 @@ cdef void repair(MatrixSwaps self, int32_t first) noexcept nogil:
             if entry.count == 0 and self.size < self.k:
                 other = best_column(self, row, first)
             elif entry.count == 2 and self.slot_of[column] >= 0:
-                other = entry.slots ^ self.slot_of[column]
-                if self.slots[other].loss < self.rate * self.slots[other].cost:
-                    other = self.slots[other].column
-                else:
-                    other = -1
+                slot = &self.slots[entry.slots ^ self.slot_of[column]]
+                other = slot.column if slot.loss < self.rate * slot.cost else -1
             if other >= 0 and other != first and self.flips < MOST_FLIPS:
                 flip(self, other)
                 self.flipped[self.flips], self.flips = other, self.flips + 1

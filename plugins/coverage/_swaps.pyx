@@ -74,13 +74,12 @@ cdef class Swaps:
 
     cdef void leave(self, int32_t slot) noexcept nogil:
         cdef Members members = self.members(self.slots[slot].column)
-        cdef int32_t at, row, last = self.order[self.size - 1], place = self.slots[slot].place
+        cdef int32_t at, row
         cdef Row* entry
         self.size -= 1
         self.value -= self.slots[slot].loss
         self.spent -= self.slots[slot].cost
-        self.order[place], self.slots[last].place = last, place
-        self.order[self.size], self.slots[slot].place = slot, self.size
+        move_slot(self, slot, self.size)
         for at in range(members.count):
             row = members.rows[at]
             entry = &self.rows[row]
@@ -118,6 +117,13 @@ cdef class Swaps:
                 try_column(self, column, heat * (coolest + (1 - coolest) * left))
         if self.is_unsaved:
             self.save()
+
+
+cdef inline void move_slot(Swaps self, int32_t slot, int32_t place) noexcept nogil:
+    """Lets a slot change places in `order` with the one that is there."""
+    cdef int32_t other = self.order[place], old = self.slots[slot].place
+    self.order[old], self.slots[other].place = other, old
+    self.order[place], self.slots[slot].place = slot, place
 
 
 cdef inline void steer(Swaps self, double left) noexcept nogil:
@@ -233,10 +239,7 @@ cdef bint plan_savings(Swaps self, double lack, double allowed) noexcept nogil:
         lack -= self.slots[chosen].cost
         self.leaving[self.leavers] = chosen
         self.leavers += 1
-        place, slot = self.slots[chosen].place, self.order[self.size - self.leavers]
-        self.order[place], self.slots[slot].place = slot, place
-        self.order[self.size - self.leavers] = chosen
-        self.slots[chosen].place = self.size - self.leavers
+        move_slot(self, chosen, self.size - self.leavers)
     return allowed >= 0
 
 

@@ -1,14 +1,14 @@
 """Solves a cascade on ever larger samples, each as weighted coverage with its bound."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from heurion.contracts import Search
+from heurion.errors import InputError
 from heurion.plugins.coverage.sample_core import SampleCore
-from heurion.plugins.coverage.samples import ReversedArcs, Sample, Thinning
+from heurion.plugins.coverage.samples import Enough, ReversedArcs, Sample, Thinning
 from heurion.plugins.coverage.starts import ranked
 from heurion.problems.kddsp._simulation import Simulation
 from heurion.problems.kddsp.graph import Nodes
@@ -29,6 +29,8 @@ DUEL_WORK = 20_000_000
 
 def solve_cascade(search: Search) -> None:
     """Solves samples until the time or the memory is used up. Each is drawn afresh."""
+    if search.advice:
+        raise InputError("an advisor's prior does not apply to a cascade; leave it out")
     network = search.instance
     likely = network.weights + network.expected_step(network.weights)
     if network.d > 1:
@@ -82,7 +84,7 @@ def _is_first_done(work: int) -> bool:
     return work >= FIRST_WORK
 
 
-def _enough(search: Search, wanted: float, deadline: float) -> Callable[[int], bool]:
+def _enough(search: Search, wanted: float, deadline: float) -> Enough:
     return lambda work: work >= wanted or search.done or search.clock.elapsed > deadline
 
 

@@ -25,10 +25,10 @@ class Greedy:
         self._evaluator, self._network = evaluator, evaluator.network
         self._unreached = self._network.weights.copy()
         self._left = int(np.count_nonzero(self._unreached))
+        """The nodes with a value that are not reached, or 0 once no pick can reach any."""
         self._limits, self._spent = self._network.limits, 0.0
         self._inverse_sizes = 1 / self._limits.sizes
         self._highest_cost = self._limits.costs[evaluator.free].max(initial=0)
-        self._is_stuck = False
         self.is_exact = False
         """Whether `solve` has finished in time. If not, upper bounds chose the last nodes."""
         self._picked: list[int] = []
@@ -49,7 +49,7 @@ class Greedy:
     @property
     def _wanted(self) -> int:
         most = self._limits.k + len(self._network.forced)
-        return most - len(self._picked) if self._left and not self._is_stuck else 0
+        return most - len(self._picked) if self._left else 0
 
     def _take(self, nodes: Nodes) -> Nodes:
         """Returns the nodes with a value that are newly reached."""
@@ -75,7 +75,7 @@ class Greedy:
             ratios = self._gains * self._inverse_sizes if self._limits.budget else self._gains
             best = np.array([ratios.argmax()], np.int32)
             if self._gains[best[0]] <= 0:
-                self._is_stuck = True
+                self._left = 0
                 return
             for nodes in batches(self._take(best)):
                 if self._evaluator.expired():
@@ -115,7 +115,7 @@ class Greedy:
                 floor = ranks(shortlist).min()
             leaders = shortlist[_highest(ranks(shortlist), lanes)].astype(np.int32)
             if self._gains[leaders[0]] <= 0:
-                self._is_stuck = True
+                self._left = 0
                 return
             if renewed_for[leaders[0]] == self._wanted:
                 self._take(leaders[:1])

@@ -1,7 +1,6 @@
 """BRKGA on a `Cover`. With advice there are two, one of which ignores it."""
 
 from contextlib import ExitStack
-from typing import Self
 
 import attrs
 import numpy as np
@@ -13,6 +12,7 @@ from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.coverage._marginal import UNPICKED_KEY, Marginal
 from heurion.plugins.coverage.cover import Cover, Duals
 from heurion.plugins.coverage.incumbent import Incumbent
+from heurion.plugins.coverage.proof import Proof
 
 FIRST_EFFORT, MOST_EFFORT = 100_000, 3_000_000
 """The swap search of one decode, in entries read. It grows with each generation."""
@@ -45,32 +45,22 @@ class MarginalDecoder(CompiledDecoder):
         return kernel
 
 
-class Populations:
-    """One or two populations on a cover. Use it in a `with`, which ends their threads."""
+class Populations(ExitStack):
+    """One or two populations on a proof's root. Use it in a `with`, which ends their threads."""
 
     def __init__(
-        self,
-        parameters: Parameters,
-        search: Search,
-        cover: Cover,
-        duals: Duals,
-        incumbent: Incumbent,
+        self, parameters: Parameters, search: Search, proof: Proof, incumbent: Incumbent
     ) -> None:
-        self._incumbent, self._stack = incumbent, ExitStack()
-        self._decoder = MarginalDecoder(cover, duals, search.rng.spawn(1)[0])
+        super().__init__()
+        self._incumbent = incumbent
+        self._decoder = MarginalDecoder(proof.root, proof.duals, search.rng.spawn(1)[0])
         self._steps, self._effort = 0, FIRST_EFFORT
-        start = np.where(np.isin(cover.nodes, search.solution), 1, UNPICKED_KEY)
+        start = np.where(np.isin(proof.root.nodes, search.solution), 1, UNPICKED_KEY)
         self._sides = {"unadvised": Generations(parameters, search, self._decoder, None, [start])}
         if search.advice:
             self._sides["advised"] = Generations(parameters, search, self._decoder, search.advice)
-
-    def __enter__(self) -> Self:
         for generations in self._sides.values():
-            self._stack.enter_context(generations)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
+            self.enter_context(generations)
 
     @property
     def records(self) -> dict[str, float]:

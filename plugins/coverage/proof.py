@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heurion.plugins.coverage._lagrangian import Lagrangian
-from heurion.plugins.coverage.cover import Cover, Duals
+from heurion.plugins.coverage.cover import Cover, Duals, Indices
 from heurion.plugins.coverage.incumbent import Incumbent
 from heurion.plugins.coverage.relaxation import duals_of, relax, whole, with_margin
 from heurion.problems.kddsp.graph import Weights
@@ -110,16 +110,12 @@ class Proof:
         with_it = attrs.evolve(fixed, take=take | (np.arange(len(take)) == column))
         return [fixed, with_it]
 
-    def _relax(
-        self, cover: Cover, multipliers: Weights, usage: Weights | None
-    ) -> Lagrangian | None:
-        if relaxed := relax(cover, multipliers, usage, self._incumbent, self._rng):
+    def _relax(self, cover: Cover, start: Weights, usage: Weights | None) -> Lagrangian | None:
+        if relaxed := relax(cover, start, usage, self._incumbent, self._rng):
             self.work += relaxed.work * 3 // 2
         return relaxed
 
-    def _fixing(
-        self, cover: Cover, relaxed: Lagrangian
-    ) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
+    def _fixing(self, cover: Cover, relaxed: Lagrangian) -> tuple[NDArray[np.bool_], Indices]:
         """Returns the columns that a better solution is free to have, and those it must have."""
         net = np.asarray(relaxed.prices) - relaxed.rate * cover.limits.costs
         slack = max(0, with_margin(relaxed.bound) - (self._incumbent.rating + 1))

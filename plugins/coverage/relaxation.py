@@ -50,9 +50,8 @@ def relax(
     `usage` is the fractional solution of a parent. With None, the descent is more patient.
     """
     if cover.limits.allow(columns := np.arange(len(cover.nodes))):
-        best.consider(
-            cover.secured + int(cover.weights.sum()), cover.solution(columns), "relaxation"
-        )
+        total = cover.secured + int(cover.weights.sum())
+        best.consider(total, cover.solution(columns), "relaxation")
         return None
     relaxed = Lagrangian(cover, multipliers, usage)
 

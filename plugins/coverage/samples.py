@@ -20,6 +20,8 @@ WORK_PER_DRAW = 500_000
 WORK_PER_SET = 3
 """What a set costs beside its nodes."""
 THINNINGS = (4, 16, 64, 256, 1024)
+Enough = Callable[[int], bool]
+"""Tells whether a sample of so much work suffices."""
 
 
 @attrs.frozen(eq=False)
@@ -73,14 +75,9 @@ class Sample:
 
     @classmethod
     def draw(
-        cls,
-        search: Search,
-        arcs: ReversedArcs,
-        thinning: Thinning,
-        first_count: int,
-        enough: Callable[[int], bool],
+        cls, search: Search, arcs: ReversedArcs, thinning: Thinning, at_first: int, enough: Enough
     ) -> Self:
-        """Draws on all threads, `first_count` sets at first, until `enough` says so of the work."""
+        """Draws on all threads, `at_first` sets at a time and then more, until it has `enough`."""
         nodes, total = len(arcs.lists), float(arcs.below[-1])
         sizes: list[Nodes] = []
         entries: list[Nodes] = []
@@ -91,7 +88,7 @@ class Sample:
             return bool((tally[:3] >= (MOST_SETS, MOST_STORED_SETS, MOST_ENTRIES)).any())
 
         def work(rng: np.random.Generator) -> None:
-            sampler, count = Sampler(arcs, int(rng.integers(2**63))), first_count
+            sampler, count = Sampler(arcs, int(rng.integers(2**63))), at_first
             while not tally[0] or not (is_full() or enough(int(tally[3]))):
                 before = sampler.work
                 # In a whole number of turns, nodes of equal value are roots equally often.

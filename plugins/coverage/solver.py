@@ -7,7 +7,6 @@ import attrs
 
 from heurion.contracts import Metaheuristic, option
 from heurion.contracts.search import Search
-from heurion.errors import InputError
 from heurion.plugins.brkga.parameters import Parameters
 from heurion.plugins.coverage.cascades import solve_cascade
 from heurion.plugins.coverage.cover import Cover
@@ -21,6 +20,7 @@ from heurion.plugins.coverage.relaxation import whole
 from heurion.plugins.coverage.selection import Selection
 from heurion.plugins.coverage.starts import quick_solutions
 
+BREEDING = Parameters(elite=0.3, mutants=0.1, inheritance=0.6, restart=30)
 PRICING_ROUNDS = 3
 """How often a core may be dropped unsearched, because dearer columns turned up outside it."""
 GREEDY_SECONDS = 0.25
@@ -49,13 +49,9 @@ class Coverage(Metaheuristic):
         """Searches until the budget is spent or the optimum is proved."""
         network = search.instance
         if network.is_cascade:
-            if search.advice:
-                raise InputError("an advisor's prior does not apply to a cascade; leave it out")
             solve_cascade(search)
             return
-        breeding = Parameters(
-            population=self.population, elite=0.3, mutants=0.1, inheritance=0.6, restart=30
-        )
+        breeding = attrs.evolve(BREEDING, population=self.population)
         incumbent = Incumbent(search)
         rounds = Rounds(search, incumbent, breeding)
         try:
@@ -146,7 +142,7 @@ class Rounds:
             proof.advance(lambda: proof.work >= allowed or self._is_over(proof))
             search.tighten(max(proof.bound, outside))
 
-        populations = Populations(self._breeding, search, proof.root, proof.duals, self._incumbent)
+        populations = Populations(self._breeding, search, proof, self._incumbent)
         with populations, ThreadPoolExecutor(1) as pool:
             try:
                 while not self._is_over(proof):

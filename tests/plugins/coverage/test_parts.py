@@ -84,7 +84,7 @@ def test_the_bound_comes_down_to_that_of_the_linear_relaxation(seed, has_budget)
             costs, limits, [0] * 40 + [cover.limits.k, cover.limits.budget], bounds=(0, 1)
         ).fun
     )
-    relaxed = Lagrangian(cover, cover.weights / 2)
+    relaxed = Lagrangian(cover, cover.weights / 2, None)
     relaxed.descend(linear - 3, 1000)
     assert linear - 1e-6 <= relaxed.bound <= linear + 0.5
 
