@@ -2,8 +2,6 @@
 
 import re
 
-import attrs
-
 from heurion.contracts import Match
 from heurion.errors import InputError
 from heurion.io.files import Source
@@ -41,8 +39,8 @@ def recognize(source: Source) -> Match:
         top = b"" if is_workbook(source) else source.utf8[: 1 << 16]
     except InputError:
         return Match.NO
-    preamble = Preamble.of(top)
-    if preamble.declares_graph or any(re.match(start, top) for start in DOCUMENTS):
+    preamble = Preamble(top)
+    if preamble.undirected or preamble.arcs or any(re.match(start, top) for start in DOCUMENTS):
         return Match.CERTAIN
     lines = top[preamble.size :].decode(errors="ignore").split("\n")[:LOOKAHEAD]
     lines = [line.strip() for line in lines if line.strip()]
@@ -57,12 +55,12 @@ def recognize(source: Source) -> Match:
 def read(source: Source, layout: Layout) -> ArcList:
     """Reads a graph in any supported format."""
     if is_workbook(source):
-        return read_table(source, layout, Preamble.of(b""))
+        return read_table(source, layout, Preamble(b""))
     data = source.utf8
     for start, reader in DOCUMENTS.items():
         if re.match(start, data):
             return reader(data, layout)
-    preamble = Preamble.of(data)
+    preamble = Preamble(data)
     preamble.require_supported()
     if preamble.size == len(data):
         raise InputError("the file has no arcs" if data.strip() else "the file is empty")
@@ -73,4 +71,5 @@ def read(source: Source, layout: Layout) -> ArcList:
         blanks = b"\n" * data.count(b"\n", 0, preamble.size)
         source = Source(source.name, blanks + memoryview(data)[preamble.size :])
     arcs = read_table(source, layout, preamble)
-    return attrs.evolve(arcs, mutual=True) if preamble.undirected else arcs
+    arcs.mutual |= preamble.undirected
+    return arcs

@@ -47,9 +47,9 @@ class Layout:
         return place
 
 
-@attrs.frozen(eq=False)
+@attrs.define(eq=False)
 class ArcList:
-    """Arcs in the order of the input, repeated ones included."""
+    """Arcs in the order of the input, repeated ones included. A reader fills it in step by step."""
 
     labels: Sequence[Hashable]
     pairs: Pairs
@@ -107,10 +107,8 @@ class ArcList:
         if chances is not None and len(wrong := np.flatnonzero(~((chances >= 0) & (chances <= 1)))):
             tail, head = (self.labels[node] for node in self.pairs[wrong[0]])
             found = "none" if np.isnan(chances[wrong[0]]) else f"{chances[wrong[0]]:g}"
-            raise InputError(
-                f"the arc from {tail!r} to {head!r} needs a probability from 0 to 1,"
-                f" and has {found}"
-            )
+            arc = f"the arc from {tail!r} to {head!r}"
+            raise InputError(f"{arc} needs a probability from 0 to 1, and has {found}")
         if directed is None:
             directed = not (np.any(self.mutual) and np.all(self.mutual))
             if directed and np.any(self.mutual):

@@ -1,10 +1,9 @@
 """The costs and values of nodes: from a table, a data frame, dictionaries or a graph."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import attrs
 import numpy as np
 
 from heurion.errors import InputError
@@ -19,47 +18,19 @@ TITLES = Titles(
     {"node": "id, user, account, handle, username, name, label", "cost": "price, fee", "value": ""}
 )
 MAX_AMOUNT = 1e18
+Columns = dict[str, Weights]
 
 
-@attrs.frozen
-class _Rows:
-    labels: Sequence[object]
-    amounts: Mapping[str, Weights]
-    unused: Sequence[str] = ()
-    error: Callable[[str, int], InputError] = lambda cause, _: InputError(
-        f"problem.attributes: {cause}"
-    )
-
-
-def read_attributes(given: Any, graph: Graph) -> tuple[dict[str, Weights], Sequence[str]]:
+def read_attributes(given: Any, graph: Graph) -> tuple[Columns, list[str]]:
     """Returns each node's `cost`, `value` or both, and the titles of the columns left unused.
 
     A node that has no row, or an empty cell, gets NaN.
     """
-    rows = _from_file(given) if isinstance(given, Path) else _from_object(given)
-    if not rows.amounts:
-        raise InputError("problem.attributes has neither a cost nor a value for any node")
-    nodes, seen = [graph.find(label) for label in rows.labels], set()
-    for row, node in enumerate(nodes):
-        if node is None:
-            others = nodes.count(None) - 1
-            more = f" ({others:,} more rows name unknown nodes)" if others else ""
-            raise rows.error(graph.unknown(rows.labels[row]) + more, row)
-        if node in seen:
-            raise rows.error(f"node {rows.labels[row]!r} is listed twice", row)
-        seen.add(node)
-    found = {}
-    for role, amounts in rows.amounts.items():
-        for row in np.flatnonzero((amounts < 0) | (amounts > MAX_AMOUNT))[:1].tolist():
-            cause = f"the {role} of {rows.labels[row]!r} is {amounts[row]:g}"
-            raise rows.error(f"{cause}, but must be from 0 to {MAX_AMOUNT:g}", row)
-        found[role] = np.full(len(graph), np.nan)
-        found[role][np.array(nodes, np.intp)] = amounts
-    return found, rows.unused
-
-
-def _from_file(path: Path) -> _Rows:
-    columns = find_table(Source.open(path), TITLES, ["node"])
+    if not isinstance(given, Path):
+        labels, cells, unused = _from_object(given)
+        amounts = {role: from_objects(column, role) for role, column in cells.items()}
+        return _by_node(graph, labels, amounts, _option_error), unused
+    columns = find_table(Source.open(given), TITLES, ["node"])
     table = columns["node"].table
     amounts = {
         role: from_texts(column.texts, table.sheet.delimiter, role, column.error)[column.codes]
@@ -67,12 +38,41 @@ def _from_file(path: Path) -> _Rows:
         if role in ROLES
     }
     unused = [column.title for column in table.columns if column not in columns.values()]
-    return _Rows(columns["node"].filled().intact().read(), amounts, unused, table.error)
+    return _by_node(graph, columns["node"].filled().intact().read(), amounts, table.error), unused
 
 
-def _from_object(given: Any) -> _Rows:
+def _option_error(cause: str, row: int) -> InputError:
+    return InputError(f"problem.attributes: {cause}")
+
+
+def _by_node(
+    graph: Graph, labels: list[Any], columns: Columns, error: Callable[[str, int], InputError]
+) -> Columns:
+    """Puts the rows in the order of the graph's nodes. `error` takes a cause and a row."""
+    if not columns:
+        raise InputError("problem.attributes has neither a cost nor a value for any node")
+    nodes, seen = [graph.find(label) for label in labels], set()
+    for row, node in enumerate(nodes):
+        if node is None:
+            others = nodes.count(None) - 1
+            more = f" ({others:,} more rows name unknown nodes)" if others else ""
+            raise error(graph.unknown(labels[row]) + more, row)
+        if node in seen:
+            raise error(f"node {labels[row]!r} is listed twice", row)
+        seen.add(node)
+    found = {role: np.full(len(graph), np.nan) for role in columns}
+    for role, amounts in columns.items():
+        for row in np.flatnonzero((amounts < 0) | (amounts > MAX_AMOUNT))[:1].tolist():
+            cause = f"the {role} of {labels[row]!r} is {amounts[row]:g}"
+            raise error(f"{cause}, but must be from 0 to {MAX_AMOUNT:g}", row)
+        found[role][np.array(nodes, np.intp)] = amounts
+    return found
+
+
+def _from_object(given: Any) -> tuple[list[Any], dict[str, list[Any]], list[str]]:
+    """Returns the labels, the cells of each role, and the titles of the other columns."""
     if is_networkx(given):
-        given = node_columns(given)
+        given = node_columns(given, given)
     if hasattr(given, "columns"):
         keys = list(given.columns)
         places = TITLES.find([str(key) for key in keys])
@@ -92,6 +92,4 @@ def _from_object(given: Any) -> _Rows:
             "problem.attributes takes a file, a data frame, a graph, true for the graph's own, or"
             ' dictionaries such as {"cost": {node: 5}}'
         )
-    return _Rows(
-        labels, {role: from_objects(column, role) for role, column in cells.items()}, unused
-    )
+    return labels, cells, unused

@@ -9,12 +9,11 @@ from contextlib import contextmanager
 from typing import Any
 from xml.parsers import expat
 
-import attrs
 import numpy as np
 
 from heurion.errors import InputError
 from heurion.problems.kddsp.readers.arcs import ArcList, Layout, require_size
-from heurion.problems.kddsp.readers.objects import from_networkx
+from heurion.problems.kddsp.readers.objects import from_networkx, node_columns
 
 MAX_BYTES, MAX_ELEMENTS, MAX_DEPTH = 64 * 2**20, 2_000_000, 50
 """networkx holds a whole document, in about twenty times its size."""
@@ -58,8 +57,9 @@ def read_graphml(data: bytes, layout: Layout) -> ArcList:
             arcs_only.decode().replace("<graphml>", GRAPHML_ROOT), force_multigraph=True
         )
     outline.require_all(graph)
-    mutual = np.array([edge in outline.undirected for edge in graph.edges()], bool)
-    return attrs.evolve(_labelled(graph, layout), mutual=mutual)
+    arcs = _labelled(graph, layout)
+    arcs.mutual = np.array([edge in outline.undirected for edge in graph.edges()], bool)
+    return arcs
 
 
 def read_gexf(data: bytes, layout: Layout) -> ArcList:
@@ -117,10 +117,8 @@ class _Outline:
         self._counts: Counter[str] = Counter()
         self._defaults = ["true"]  # whether edges are directed, within each open element
         self._parser = parser = expat.ParserCreate("utf-8")
-        parser.StartElementHandler, parser.EndElementHandler = (
-            self._open,
-            lambda _: self._defaults.pop(),
-        )
+        parser.StartElementHandler = self._open
+        parser.EndElementHandler = lambda _: self._defaults.pop()
         parser.EntityDeclHandler = lambda *_: self._fail("XML entities are not supported")
         parser.Parse(data.lstrip(), True)
 
@@ -174,18 +172,10 @@ def _labelled(graph: Any, layout: Layout) -> ArcList:
         labels = [label for _, label in graph.nodes(data=key)]
         are_names = labels != arcs.labels and all(isinstance(x, str | int) for x in labels)
         if are_names and len(set(labels)) == len(labels):
-            return attrs.evolve(
-                arcs, labels=labels, aliases=arcs.labels, attributes=_relabelled(arcs, labels)
-            )
+            arcs.labels, arcs.aliases = labels, arcs.labels
+            arcs.attributes = node_columns(graph, labels)
+            return arcs
     if all(isinstance(label, str) for label in arcs.labels):
         numbered = ArcList.of_names(list(graph), arcs.pairs)
-        return attrs.evolve(arcs, labels=numbered.labels, pairs=numbered.pairs)
+        arcs.labels, arcs.pairs = numbered.labels, numbered.pairs
     return arcs
-
-
-def _relabelled(arcs: ArcList, labels: list[Any]) -> dict[str, dict[Any, Any]]:
-    names = dict(zip(arcs.labels, labels, strict=True))
-    return {
-        role: {names[node]: cell for node, cell in column.items()}
-        for role, column in arcs.attributes.items()
-    }

@@ -1,7 +1,7 @@
 """Graphs from Python: networkx graphs, data frames and pairs of nodes."""
 
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from itertools import chain
 from typing import Any
 
@@ -42,27 +42,18 @@ def from_networkx(graph: Any, layout: Layout) -> ArcList:
     ends = np.fromiter(map(numbers.__getitem__, chain.from_iterable(graph.edges())), np.int32)
     fields = [data for _, _, data in graph.edges(data=True) if data]
     keys = [key for key in dict.fromkeys(chain.from_iterable(fields)) if key != "id"]
-    chances = None
+    arcs = ArcList(list(numbers), ends.reshape(-1, 2), mutual=not graph.is_directed())
     if (place := layout.probability_column([str(key) for key in keys])) is not None:
-        chances = from_objects(
-            [cell for _, _, cell in graph.edges(data=keys.pop(place))], "probability"
-        )
-    return ArcList(
-        list(numbers),
-        ends.reshape(-1, 2),
-        mutual=not graph.is_directed(),
-        unused=[repr(str(key)[:30]) for key in keys],
-        probabilities=chances,
-        attributes=node_columns(graph),
-    )
+        cells = [cell for _, _, cell in graph.edges(data=keys.pop(place))]
+        arcs.probabilities = from_objects(cells, "probability")
+    arcs.unused, arcs.attributes = [repr(str(key)[:30]) for key in keys], node_columns(graph, graph)
+    return arcs
 
 
-def node_columns(graph: Any) -> dict[str, dict[Hashable, Any]]:
-    """Returns the costs and values that the nodes of a networkx graph have, by node."""
-    columns = {
-        role: {node: cell for node, cell in graph.nodes(data=role) if cell is not None}
-        for role in ROLES
-    }
+def node_columns(graph: Any, labels: Iterable[Hashable]) -> dict[str, dict[Hashable, Any]]:
+    """Returns the costs and values that the nodes of a networkx graph have, under these labels."""
+    nodes = list(zip(labels, graph.nodes.values(), strict=True))
+    columns = {role: {n: f[role] for n, f in nodes if f.get(role) is not None} for role in ROLES}
     return {role: column for role, column in columns.items() if column}
 
 
@@ -78,16 +69,12 @@ def _from_frame(frame: Any, layout: Layout) -> ArcList:
             raise InputError(f"several columns are named {key!r}; give each a name of its own")
     arcs = _from_pairs(zip(frame[keys[tail]], frame[keys[head]], strict=True))
     if (kind := place_of("type", titles)) is not None:
-        mutual = [str(cell).lower() == "undirected" for cell in frame[keys[kind]]]
-        arcs = attrs.evolve(arcs, mutual=np.array(mutual, bool))
+        arcs.mutual = np.array([str(cell).lower() == "undirected" for cell in frame[keys[kind]]])
     if (chance := layout.probability_column(titles)) is not None:
-        arcs = attrs.evolve(
-            arcs, probabilities=from_objects(list(frame[keys[chance]]), "probability")
-        )
-    unused = [
-        repr(title) for at, title in enumerate(titles) if at not in (tail, head, kind, chance)
-    ]
-    return attrs.evolve(arcs, titles=(titles[tail], titles[head]), unused=unused)
+        arcs.probabilities = from_objects(list(frame[keys[chance]]), "probability")
+    used, arcs.titles = (tail, head, kind, chance), (titles[tail], titles[head])
+    arcs.unused = [repr(title) for at, title in enumerate(titles) if at not in used]
+    return arcs
 
 
 def _from_pairs(given: Any) -> ArcList:

@@ -1,9 +1,6 @@
 """What the comments above an edge list declare, in the forms of SNAP and KONECT."""
 
 import re
-from typing import Self
-
-import attrs
 
 from heurion.errors import InputError
 from heurion.problems.kddsp.readers.arcs import require_size
@@ -16,43 +13,22 @@ SNAP_SIZE = re.compile(rb"#\s*Nodes:\s*(\d{1,18})\s+Edges:\s*(\d{1,18})")
 UNDIRECTED = re.compile(rb"(?im)^[ \t]*[#%]+[ \t]*(?:(?:an? )?undirected|sym)\b")
 
 
-@attrs.frozen
 class Preamble:
-    """The comments at the top of a file."""
+    """The comments at the top of a text."""
 
-    size: int
-    """In bytes."""
-    undirected: bool
-    is_bipartite: bool
-    nodes: int
-    arcs: int
-    has_removals: bool
-    """Whether a third column of -1 removes an edge, as in KONECT's dynamic networks."""
-    tags: int
-    """The number of comments that start like a hashtag, and so could have been meant as rows."""
-
-    @classmethod
-    def of(cls, data: bytes) -> Self:
-        """Reads the comments at the top of this text."""
-        size = comments.end() if (comments := COMMENTS.match(data)) else 0
-        text = data[: min(size, 1 << 16)]
+    def __init__(self, data: bytes) -> None:
+        self.size = comments.end() if (comments := COMMENTS.match(data)) else 0
+        """In bytes."""
+        text = data[: min(self.size, 1 << 16)]
         konect, snap = KONECT.match(text), SNAP_SIZE.search(text)
-        nodes, arcs = konect.group(3, 2) if konect else snap.groups() if snap else (0, 0)
-        is_bipartite = konect is not None and konect[1] == b"bip"
-        return cls(
-            size,
-            bool(UNDIRECTED.search(text)),
-            is_bipartite,
-            int(nodes or 0),
-            int(arcs or 0),
-            has_removals=konect is not None and b"dynamic" in konect[0],
-            tags=len(re.findall(rb"(?m)^#\w", text)),
-        )
-
-    @property
-    def declares_graph(self) -> bool:
-        """Whether the comments show that the file holds a graph."""
-        return self.undirected or self.arcs > 0
+        counts = konect.group(3, 2) if konect else snap.groups() if snap else (0, 0)
+        self.nodes, self.arcs = (int(count or 0) for count in counts)
+        self.undirected = bool(UNDIRECTED.search(text))
+        self.is_bipartite = konect is not None and konect[1] == b"bip"
+        self.has_removals = konect is not None and b"dynamic" in konect[0]
+        """Whether a third column of -1 removes an edge, as in KONECT's dynamic networks."""
+        self.tags = len(re.findall(rb"(?m)^#\w", text))
+        """The number of comments that start like a hashtag, and so could be rows."""
 
     def require_supported(self) -> None:
         """Raises if the declared graph is too large, or bipartite."""

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 
-import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +11,7 @@ from heurion.errors import InputError
 from heurion.io.cells import MISSING, cell_error
 from heurion.io.files import Source
 from heurion.problems.kddsp.graph import Weights
-from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, Layout, Pairs
+from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, Layout
 from heurion.problems.kddsp.readers.cells import Body, Cells
 from heurion.problems.kddsp.readers.doubts import refuse_misreadings
 from heurion.problems.kddsp.readers.headers import place_of
@@ -57,10 +56,10 @@ def read_table(source: Source, layout: Layout, preamble: Preamble) -> ArcList:
         kinds = column(place)
         if "undirected" in (said := [text.lower() for text in kinds.texts]) or "directed" in said:
             used.add(place)
-            arcs = attrs.evolve(arcs, mutual=np.equal(said, "undirected")[kinds.codes[:, 0]])
+            arcs.mutual = np.equal(said, "undirected")[kinds.codes[:, 0]]
     if (place := layout.probability_column(names)) is not None:
         used.add(place)
-        arcs = attrs.evolve(arcs, probabilities=column(place).amounts(delimiter, "probability"))
+        arcs.probabilities = column(place).amounts(delimiter, "probability")
     counts = {
         "title line": top.first - bool(titles),
         "comment line": preamble.tags + cells.comments + int(tagged.sum()),
@@ -69,26 +68,24 @@ def read_table(source: Source, layout: Layout, preamble: Preamble) -> ArcList:
         layout.probability_column([])
         used |= {2, 3}
         changes, times = (column(at).amounts(delimiter, "number") for at in (2, 3))
-        pairs, counts["removed edge"] = _remaining(arcs.pairs, changes, times, preamble.undirected)
-        arcs = attrs.evolve(arcs, pairs=pairs)
+        counts["removed edge"] = _apply_removals(arcs, changes, times, preamble.undirected)
     unused = [repr(name[:30]) for at, name in enumerate(names[:width]) if at not in used]
     unused += [f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items() if n]
-    unused += [f"sheet {name!r}" for name in top.other_sheets]
-    hidden = sum(line >= cells.lines[0] for line in top.sheet.hidden)
-    notes = [f"hidden rows are read too: {hidden:,}"] if hidden else []
-    ends = (names[top.ends.tail], names[top.ends.head]) if len(titles) > 1 else None
-    return attrs.evolve(arcs, titles=ends, unused=unused, notes=notes)
+    arcs.unused = unused + [f"sheet {name!r}" for name in top.other_sheets]
+    if hidden := sum(line >= cells.lines[0] for line in top.sheet.hidden):
+        arcs.notes = [f"hidden rows are read too: {hidden:,}"]
+    arcs.titles = (names[top.ends.tail], names[top.ends.head]) if len(titles) > 1 else None
+    return arcs
 
 
-def _remaining(
-    pairs: Pairs, changes: Weights, times: Weights, undirected: bool
-) -> tuple[Pairs, int]:
-    """Returns the arcs whose last change adds them, and the number of the others."""
+def _apply_removals(arcs: ArcList, changes: Weights, times: Weights, undirected: bool) -> int:
+    """Keeps the arcs whose last change adds them, and returns the number of the others."""
     latest_first = np.argsort(np.nan_to_num(times), kind="stable")[::-1]
-    ends = (np.sort(pairs) if undirected else pairs)[latest_first].astype(np.int64)
+    ends = (np.sort(arcs.pairs) if undirected else arcs.pairs)[latest_first].astype(np.int64)
     last = latest_first[np.unique(ends[:, 0] << 32 | ends[:, 1], return_index=True)[1]]
     is_removed = changes[last] < 0
-    return pairs[last[~is_removed]], int(is_removed.sum())
+    arcs.pairs = arcs.pairs[last[~is_removed]]
+    return int(is_removed.sum())
 
 
 def _body(source: Source, top: Top) -> Body:
