@@ -1,7 +1,6 @@
 """Reads a few columns of a long text table, making a string only for each distinct cell."""
 
 cimport cython
-from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
@@ -44,7 +43,10 @@ cdef class Scanner:
         self.spans, self.distinct = np.zeros((most_texts + 2, 2), np.int32), 1
         while self.text[self.at]:
             lines[row], column, width, filled = self.line, 0, 0, 0
-            self.skip_comment()
+            self.skip_blanks()
+            if self.is_comment():
+                self.comments += 1
+                self.skip_line()
             while not self.is_line_end():
                 cell = self.next_cell()
                 for i in range(columns.shape[0] if cell.end > cell.start else 0):
@@ -65,11 +67,7 @@ cdef class Scanner:
 
     def texts(self):
         cdef int32_t i
-        cdef const char* text = <const char*>self.text
-        return [
-            PyUnicode_DecodeUTF8(text + self.spans[i, 0], self.spans[i, 1] - self.spans[i, 0], NULL)
-            for i in range(self.distinct)
-        ]
+        return [self.data[self.spans[i, 0]:self.spans[i, 1]].decode() for i in range(self.distinct)]
 
     cdef inline bint is_line_end(self) noexcept:
         return self.text[self.at] == c'\n' or self.text[self.at] == 0
@@ -88,12 +86,6 @@ cdef class Scanner:
     cdef inline void skip_blanks(self) noexcept:
         while self.is_blank(self.at):
             self.at += 1
-
-    cdef inline void skip_comment(self) noexcept:
-        self.skip_blanks()
-        if self.is_comment():
-            self.comments += 1
-            self.skip_line()
 
     cdef inline Span next_cell(self) noexcept:
         """Returns a cell with any quotes but without blanks, and moves past its delimiter."""
@@ -139,17 +131,16 @@ cdef class Scanner:
     cdef inline int32_t intern(self, Span cell) noexcept:
         """Returns the number of the cell's text, which is new if no earlier cell had it."""
         cdef uint64_t state = self.seed, mask = self.buckets.shape[0] - 1
-        cdef int32_t at, known, length = cell.end - cell.start
+        cdef int32_t at, end, known, start = cell.start, length = cell.end - cell.start
         for at in range(cell.start, cell.end):
             state = (state ^ self.text[at]) * 0x100000001B3ULL
         cdef uint64_t bits = random_bits(&state), bucket = bits & mask
         while self.buckets[bucket, 1]:
             known = self.buckets[bucket, 1]
             if self.buckets[bucket, 0] == bits >> 32:
-                at = self.spans[known, 0]
-                if self.spans[known, 1] - at == length:
-                    if memcmp(self.text + at, self.text + cell.start, length) == 0:
-                        return known
+                at, end = self.spans[known, 0], self.spans[known, 1]
+                if end - at == length and not memcmp(&self.text[at], &self.text[start], length):
+                    return known
             bucket = (bucket + 1) & mask
         self.buckets[bucket, 0], self.buckets[bucket, 1] = bits >> 32, self.distinct
         self.spans[self.distinct, 0], self.spans[self.distinct, 1] = cell.start, cell.end

@@ -11,7 +11,7 @@ from heurion.errors import InputError
 from heurion.io.numbers import Numbers
 from heurion.problems.kddsp.graph import Weights
 
-CURRENCIES = "$€£¥₹ "
+CURRENCIES = "$€£¥₹"
 
 
 def from_texts(
@@ -21,13 +21,8 @@ def from_texts(
     if delimiter in (",", " ", None) or what == "probability":  # then 1.200 is no thousand
         with contextlib.suppress(ValueError):
             return np.array([float(text or "nan") for text in texts])
-    signs = {
-        sign
-        for text in texts
-        for sign in (text[:1], text[-1:])
-        if sign.strip() and sign in CURRENCIES
-    }
-    bare = [text.strip(CURRENCIES).removesuffix("%").strip() for text in texts]
+    signs = {sign for text in texts for sign in (text[:1], text[-1:])} & set(CURRENCIES)
+    bare = [text.strip(CURRENCIES + " ").removesuffix("%").strip() for text in texts]
     numbers, amounts = Numbers([*bare, *(["0,5"] if what == "probability" else [])], delimiter), []
     for text, digits in zip(texts, bare, strict=True):
         try:

@@ -18,18 +18,9 @@ QUOTE = re.compile('^"|"("?)')
 """Within quotes, a doubled quotation mark stands for one."""
 
 
-@attrs.frozen
-class Body:
-    """The rows of a table from its first arc on, as text."""
-
-    data: bytes
-    offset: int
-    delimiter: str
-
-
 @attrs.frozen(eq=False)
 class Cells:
-    """Some columns of a body, with a row of `codes` for each of its rows."""
+    """Some columns of a text, with a row of `codes` for each of its rows."""
 
     codes: NDArray[np.int64]
     """Places in `texts`, or the cells themselves if all are whole numbers."""
@@ -42,12 +33,12 @@ class Cells:
     """The number of comment lines among the rows."""
 
     @classmethod
-    def read(cls, body: Body, *columns: int) -> Self:
-        """Reads one column, or the two that hold the nodes."""
-        rows = body.data.count(b"\n", body.offset) + 1
+    def read(cls, data: bytes, offset: int, delimiter: str, *columns: int) -> Self:
+        """Reads one column, or the two that hold the nodes, from this offset on."""
+        rows = data.count(b"\n", offset) + 1
         require_size(arcs=rows - 1)
         for most_texts in (0, rows if len(columns) == 1 else min(MAX_NODES, 2 * rows)):
-            scanner = Scanner(body.data, body.offset, body.delimiter)
+            scanner = Scanner(data, offset, delimiter)
             if found := scanner.scan(np.array(columns, np.int32), rows, most_texts):
                 break
         else:

@@ -38,11 +38,8 @@ def _refuse_amounts(top: Top, arcs: ArcList) -> None:
         rows = np.bincount(arcs.pairs[:, own], minlength=len(arcs.labels))
         amounts = arcs.pairs[:, other]
         is_apart = counts or rows[amounts].mean() < 0.5
-        if (
-            rows.max() == 1
-            and is_apart
-            and all(is_number(str(arcs.labels[n])) for n in amounts[:99])
-        ):
+        are_numbers = all(is_number(str(arcs.labels[node])) for node in amounts[:99])
+        if rows.max() == 1 and is_apart and are_numbers:
             raise InputError(
                 f"{titles[at]!r} seems to hold an amount for each node, and not the other end of"
                 " an arc; give each arc a row, or name its two columns with --set problem.columns",
@@ -53,11 +50,8 @@ def _refuse_amounts(top: Top, arcs: ArcList) -> None:
 def _refuse_other_numbers(cells: Cells) -> None:
     """Adjacency lists, matrices and a first line of counts also have two first columns."""
     widths, pairs = np.flatnonzero(np.bincount(cells.widths)), cells.codes
-    if (
-        len(widths) > 2
-        or (len(widths) > 1 and widths[-1] > 5)
-        or (widths[-1] > 4 and pairs.max() <= 1)
-    ):
+    is_ragged = len(widths) > 2 or (len(widths) > 1 and widths[-1] > 5)
+    if is_ragged or (widths[-1] > 4 and pairs.max() <= 1):
         raise InputError(
             f"the rows have up to {widths[-1]} numbers, as in an adjacency list or matrix; give"
             " each arc a row, or have the first two read with --set problem.header=false",
@@ -65,11 +59,8 @@ def _refuse_other_numbers(cells: Cells) -> None:
         )
     nodes, count = pairs[0].tolist()
     is_matrix = nodes == count and cells.widths[0] == 3 > cells.widths[-1]  # without its banner
-    if (
-        (count == len(pairs) - 1 > nodes or is_matrix)
-        and nodes > 2
-        and nodes - pairs[1:].max() in (0, 1)
-    ):
+    counts_arcs = count == len(pairs) - 1 > nodes
+    if (counts_arcs or is_matrix) and nodes > 2 and nodes - pairs[1:].max() in (0, 1):
         raise InputError(
             f"this looks like a count of {nodes:,} nodes and {len(pairs) - 1:,} arcs; if it is, say"
             " so with --set problem.header=true, and otherwise with false",

@@ -44,16 +44,12 @@ class Ends:
             places = [place_of(name, titles) for name in names]
             return None if places[0] is None or places[1] is None else cls(places[0], places[1])
         found = [keyword(title) for title in titles]
-        tails, heads, nodes = (
-            [at for at, word in enumerate(found) if word in known]
-            for known in (TAILS, HEADS, NODES)
-        )
-        if (
-            len(tails) + len(heads) > 2
-        ):  # beside a source and a target, a start and an end are times
-            tails, heads = (
-                [at for at in e if found[at] not in ("start", "end")] for e in (tails, heads)
-            )
+        tails = [at for at, word in enumerate(found) if word in TAILS]
+        heads = [at for at, word in enumerate(found) if word in HEADS]
+        nodes = [at for at, word in enumerate(found) if word in NODES]
+        if len(tails + heads) > 2:  # beside a source and a target, a start and an end are times
+            tails = [at for at in tails if found[at] != "start"]
+            heads = [at for at in heads if found[at] != "end"]
         if len(tails) == len(heads) == 1:
             return cls(tails[0], heads[0])
         certain = [at for at in nodes if found[at] not in FACTS]
@@ -69,9 +65,8 @@ class Ends:
 
 def place_of(name: str, titles: Sequence[str]) -> int | None:
     """Returns the column that the user means by this name, if there is one."""
-    exact = (at for at, title in enumerate(titles) if title == name)
     alike = (at for at, title in enumerate(titles) if key(title) == key(name) != "")
-    return next(exact, next(alike, None))
+    return titles.index(name) if name in titles else next(alike, None)
 
 
 def keyword(title: str) -> str:
@@ -82,7 +77,7 @@ def keyword(title: str) -> str:
 
 def is_title(cell: str) -> bool:
     """Tells whether a cell could be the title of a column of nodes."""
-    return any(keyword(cell) in known for known in (TAILS, HEADS, NODES))
+    return keyword(cell) in TAILS | HEADS | NODES
 
 
 def tail_follows_head(tail: str, head: str) -> bool:

@@ -29,17 +29,13 @@ def read_matrix(sheet: Sheet, header: Row, layout: Layout) -> ArcList:
     unread = {name: node for node, name in enumerate(names)}
     if len(unread) < len(names) or titles[: len(names)] != names:
         raise InputError("each column of a matrix needs a name of its own", line=start)
-    pairs, amounts, count = [], [], 0
+    pairs, amounts, count, what = [], [], 0, "probability" if layout.probability else "entry"
     for line, (name, *cells) in (row for row in sheet.rows() if row[0] > start):
         if (tail := unread.pop(tidy(name), None)) is None or any(cells[len(names) :]):
             raise InputError("a matrix has one row for each name above it, and no more", line=line)
         heads = [head for head, cell in enumerate(cells) if cell not in ("", "0")]
-        entries = from_texts(
-            [cells[head] for head in heads],
-            sheet.delimiter,
-            "probability" if layout.probability else "entry",
-            partial(_error_at, line),
-        )
+        texts = [cells[head] for head in heads]
+        entries = from_texts(texts, sheet.delimiter, what, partial(_error_at, line))
         is_arc = np.nan_to_num(entries) != 0
         pairs.append(np.array([[tail] * len(heads), heads], np.int32).T[is_arc])
         amounts.append(entries[is_arc])

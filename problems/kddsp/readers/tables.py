@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from heurion.io.cells import MISSING, cell_error
 from heurion.io.files import Source
 from heurion.problems.kddsp.graph import Weights
 from heurion.problems.kddsp.readers.arcs import WHOLE_NUMBER, ArcList, Layout
-from heurion.problems.kddsp.readers.cells import Body, Cells
+from heurion.problems.kddsp.readers.cells import Cells
 from heurion.problems.kddsp.readers.doubts import refuse_misreadings
 from heurion.problems.kddsp.readers.headers import place_of
 from heurion.problems.kddsp.readers.layout import Top
@@ -33,8 +34,9 @@ def read_table(source: Source, layout: Layout, preamble: Preamble) -> ArcList:
     top = top.with_header(layout)
     if top.first == len(top.rows):
         raise InputError("the file has no arcs")
-    body, titles, delimiter = _body(source, top), top.header[1], top.sheet.delimiter
-    cells = Cells.read(body, top.ends.tail, top.ends.head)
+    titles, delimiter = top.header[1], top.sheet.delimiter
+    read_columns = partial(Cells.read, *_body(source, top), delimiter or ",")
+    cells = read_columns(top.ends.tail, top.ends.head)
     tagged = _tagged_comments(cells, top, layout)
     skipped = tagged | _repeats_header(cells, top)
     cells = cells.without(skipped)
@@ -42,11 +44,11 @@ def read_table(source: Source, layout: Layout, preamble: Preamble) -> ArcList:
     preamble.require_all(len(arcs.pairs))
 
     def column(place: int) -> Cells:
-        return Cells.read(body, place).without(skipped)
+        return read_columns(place).without(skipped)
 
     width, past = int(cells.widths.max()), max(len(titles), 2)
-    if cells.texts and width > past and (delimiter == " " or (delimiter and titles)):
-        _refuse_split_labels(column(past), past, body.delimiter)
+    if cells.texts and width > past and delimiter and (delimiter == " " or titles):
+        _refuse_split_labels(column(past), past, delimiter)
     if layout.header is None and not layout.columns:
         refuse_misreadings(top, cells, arcs)
 
@@ -88,12 +90,15 @@ def _apply_removals(arcs: ArcList, changes: Weights, times: Weights, undirected:
     return int(is_removed.sum())
 
 
-def _body(source: Source, top: Top) -> Body:
-    """A worksheet is written as CSV with each row on its own line, so that one scanner serves."""
+def _body(source: Source, top: Top) -> tuple[bytes, int]:
+    """Returns the table as text, and the offset of its first arc.
+
+    A worksheet is written as CSV with each row on its own line, so that one scanner serves.
+    """
     first = top.rows[top.first][0]
     if top.sheet.delimiter:
         skipped = re.match(rb"(?:[^\n]*+\n){%d}" % (first - 1), source.utf8)
-        return Body(source.utf8, skipped.end() if skipped else 0, top.sheet.delimiter)
+        return source.utf8, skipped.end() if skipped else 0
     text, written = io.StringIO(), 0
     writer = csv.writer(text, lineterminator="\n")
     for line, cells in top.sheet.rows():
@@ -101,7 +106,7 @@ def _body(source: Source, top: Top) -> Body:
             text.write("\n" * (line - written - 1))
             writer.writerow(re.sub("[\0\n\r]", " ", cell) for cell in cells)
             written = line
-    return Body(text.getvalue().encode(errors="replace"), 0, ",")
+    return text.getvalue().encode(errors="replace"), 0
 
 
 def _tagged_comments(cells: Cells, top: Top, layout: Layout) -> NDArray[np.bool_]:
@@ -120,11 +125,8 @@ def _tagged_comments(cells: Cells, top: Top, layout: Layout) -> NDArray[np.bool_
         return tagged
     if top.sheet.delimiter != " ":
         return comments
-    if len(
-        doubtful := np.flatnonzero(
-            tagged & (np.isin(cells.widths, cells.widths[~tagged]) | (not others))
-        )
-    ):
+    is_like_arc = np.isin(cells.widths, cells.widths[~tagged]) | (not others)
+    if len(doubtful := np.flatnonzero(tagged & is_like_arc)):
         raise InputError(
             f"cannot tell whether {cells.texts[first[doubtful[0]]]} is a node or starts a comment;"
             " put a space after the # of a comment, or else --set"
@@ -148,20 +150,17 @@ def _arcs(cells: Cells) -> ArcList:
         raise InputError("the file has no arcs")
     if not cells.texts:
         return ArcList.of_numbers(cells.codes)
-    skipped = int(
-        cells.texts[0] == "" and cells.codes.min() > 0
-    )  # the scanner lists it, used or not
+    skipped = int(cells.texts[0] == "" and cells.codes.min() > 0)  # the scanner always lists ""
     names = cells.texts[skipped:]
     gaps = GAPS.intersection(names)
     if all(WHOLE_NUMBER.fullmatch(name) or name.lower() in MISSING for name in names):
         gaps = {name for name in names if name.lower() in MISSING}
     for name in sorted(gaps):
-        raise cells.error(
-            "an arc needs two nodes" + (f", and {name} is none" if name else ""), name
-        )
+        cause = f", and {name} is none" if name else ""
+        raise cells.error(f"an arc needs two nodes{cause}", name)
     for name in [name for name in names if "#" in name or "+" in name or ":" in name]:
-        if cause := cell_error(name):
-            raise cells.error(f"an arc needs two nodes, and {name} {cause}", name)
+        if fault := cell_error(name):
+            raise cells.error(f"an arc needs two nodes, and {name} {fault}", name)
     return ArcList.of_names(names, cells.codes - skipped)
 
 
