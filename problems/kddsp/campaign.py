@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
 from heurion.errors import InputError
-from heurion.problems.kddsp.graph import MAX_NODES, Graph, Nodes
+from heurion.problems.kddsp.graph import MAX_NODES, Graph, Nodes, Weights
 from heurion.problems.kddsp.network import Amounts, Network
 from heurion.problems.kddsp.readers.arcs import ArcList
 from heurion.problems.kddsp.readers.attributes import read_attributes
@@ -32,13 +32,10 @@ def build_network(options: "KdDSP", arcs: ArcList) -> Network:
         reverse = not options.columns and bool(arcs.titles and tail_follows_head(*arcs.titles))
     graph = _with_probabilities(arcs.graph(options.directed, reverse), options)
     if options.k is None and options.budget is None:
-        raise InputError(
-            "say how many nodes to pick, as in --set problem.k=10, or set problem.budget"
-        )
-    forced, excluded = (
-        _find(graph, "force", options.force),
-        _find(graph, "exclude", options.exclude),
-    )
+        example = "as in --set problem.k=10, or set problem.budget"
+        raise InputError(f"say how many nodes to pick, {example}")
+    forced = _find(graph, "force", options.force)
+    excluded = _find(graph, "exclude", options.exclude)
     if len(both := np.intersect1d(forced, excluded)):
         raise InputError(f"node {graph.labels[both[0]]!r} is both forced and excluded")
     if len(forced) > (k := options.k or len(graph)):
@@ -103,29 +100,25 @@ def _with_probabilities(graph: Graph, options: "KdDSP") -> Graph:
 def _with_attributes(network: Network, options: "KdDSP", arcs: ArcList) -> Network:
     """A graph's own attributes apply only if asked for, since `value` may mean anything."""
     graph, notes, unused = network.graph, list(arcs.notes), list(arcs.unused)
-    given: Any = options.attributes
-    if given is True or (given is None and options.budget is not None and arcs.attributes):
-        amounts, _ = read_attributes(arcs.attributes, graph)
-    else:
-        amounts, titles = (
-            ({}, ()) if given is None or given is False else read_attributes(given, graph)
-        )
+    given = options.attributes
+    is_own = given is True or (given is None and options.budget is not None and arcs.attributes)
+    amounts: dict[str, Weights] = {}
+    if is_own or not (given is None or given is False):
+        amounts, titles = read_attributes(arcs.attributes if is_own else given, graph)
         unused += [f"{title[:30]!r} of the attributes" for title in titles]
-        unused += [f"the nodes' own {role!r}" for role in arcs.attributes if role not in amounts]
+    unused += [f"the nodes' own {role!r}" for role in arcs.attributes if role not in amounts]
     if options.probability is not None:
         column = options.layout.probability
         chance = "1 / in-degree" if isinstance(options.probability, str) else options.probability
         notes.append(f"cascade with probability {f'from {column!r}' if column else chance}")
     if "value" in amounts:
-        values = Amounts.of(np.nan_to_num(amounts["value"]), MOST_VALUE_TICKS)
+        values = Amounts.of(amounts["value"], MOST_VALUE_TICKS)
         network = attrs.evolve(network, values=values)
         notes.append(f"total value {values.shown(values.ticks.sum()):,.12g}")
         if missing := np.count_nonzero(np.isnan(amounts["value"])):
             notes.append(f"nodes with no value count as 0: {missing:,}")
     if "cost" in amounts:
-        network = attrs.evolve(
-            network, costs=Amounts.of(np.nan_to_num(amounts["cost"]), MOST_COST_TICKS)
-        )
+        network = attrs.evolve(network, costs=Amounts.of(amounts["cost"], MOST_COST_TICKS))
         unpriced = np.flatnonzero(np.isnan(amounts["cost"])).astype(np.int32)
         for node in np.intersect1d(unpriced, network.forced)[:1]:
             raise InputError(f"node {graph.labels[node]!r} is forced, but has no cost")
@@ -146,14 +139,11 @@ def _with_budget(network: Network, budget: float) -> Network:
         raise InputError(
             "problem.budget needs costs: set problem.attributes to a table of node, cost"
         )
-    ticks = min(
-        math.floor(Fraction(budget) * BUDGET_TOLERANCE / costs.unit), int(costs.ticks.sum())
-    )
+    ticks = math.floor(Fraction(budget) * BUDGET_TOLERANCE / costs.unit)
     if (spent := costs.ticks[network.forced].sum()) > ticks:
-        raise InputError(
-            f"the forced nodes cost {costs.shown(spent):.12g}, but the budget is {budget:.12g}"
-        )
-    network = attrs.evolve(network, budget=float(ticks))
+        price = costs.shown(spent)
+        raise InputError(f"the forced nodes cost {price:.12g}, but the budget is {budget:.12g}")
+    network = attrs.evolve(network, budget=float(min(ticks, int(costs.ticks.sum()))))
     if not len(network.forced) and not network.free.any():
         raise InputError(f"the budget of {budget:.12g} buys no node that can be picked")
     return network

@@ -2,21 +2,11 @@
 
 import numpy as np
 
+from heurion.charts import specs
 from heurion.charts.labels import short_labels
 from heurion.charts.layout import TIP, arrow_layers, arrows, place
 from heurion.charts.saving import INK, Spec
-from heurion.charts.specs import (
-    BLUE,
-    GREY,
-    RED,
-    WIDTH,
-    columns,
-    key,
-    number,
-    params,
-    pixels,
-    tooltip,
-)
+from heurion.charts.specs import BLUE, GREY, RED, WIDTH, columns, number, pixels, tooltip
 from heurion.problems.kddsp._simulation import hops
 from heurion.problems.kddsp.graph import Nodes
 from heurion.problems.kddsp.network import Network
@@ -25,18 +15,17 @@ from heurion.problems.kddsp.shortlist import Shortlist
 MAX_NODES, MAX_ARCS, MAX_ARROWS = 500, 4000, 600
 MAX_LABELS, MAX_BARS, MAX_POINTS = 64, 25, 300
 HEIGHT = 560
-ROLES = (
-    ("Chosen", "circle", RED),
-    ("Reached", "circle", BLUE),
-    ("Not reached", "circle", "#b8c0ca"),
-)
+COLOURS = RED, BLUE, "#b8c0ca"
+"""Of the nodes that are chosen, reached, and not reached."""
 
 
 def coverage_chart(instance: Network, solution: Nodes) -> Spec:
     """Returns the chart of a solution, whose first nodes show what a smaller limit would reach."""
     graph, shortlist = instance.graph, Shortlist.of(instance, solution)
     table, what = shortlist.columns(), "Value" if instance.values else "Nodes"
-    panels = [_curve(shortlist, table, what), _top_picks(shortlist, table, what)]
+    names = [str(graph.labels[node]) for node in shortlist.nodes]
+    by_spend = instance.budget is not None
+    panels = [_curve(names, table, what, by_spend), _top_picks(names, table, what)]
     if len(graph) <= MAX_NODES and graph.arcs <= MAX_ARCS * (1 if graph.directed else 2):
         panels.append(_network(instance, shortlist.nodes))
     last = {title: column[-1] if column else 0 for title, column in table.items()}
@@ -53,33 +42,26 @@ def coverage_chart(instance: Network, solution: Nodes) -> Spec:
             "text": f"{last['total']:,.10g} of {whole} {verb} ({last['share']:.1%})",
             "subtitle": ", ".join(facts),
         },
-        "params": params(
-            chosen=short_labels([graph.labels[n] for n in shortlist.nodes[:MAX_BARS]], 24)
-        ),
+        "params": specs.params(chosen=short_labels(names[:MAX_BARS], 24)),
         "vconcat": panels,
         "spacing": 20,
     }
 
 
-def _curve(shortlist: Shortlist, table: dict[str, list[float]], what: str) -> Spec:
+def _curve(names: list[str], table: dict[str, list[float]], what: str, by_spend: bool) -> Spec:
     """The first nodes add the most, so a long list is thinned towards its end."""
-    count, labels = len(shortlist.nodes), shortlist.network.graph.labels
-    rows = np.arange(count)
+    rows = np.arange(count := len(names))
     if count > MAX_POINTS:
         rows = np.unique(np.geomspace(1, count, MAX_POINTS).round().astype(int)) - 1
     data = columns(
-        node=["none", *(str(labels[node]) for node in shortlist.nodes[rows])],
+        node=["none", *(names[row] for row in rows)],
         **{title: [0, *np.take(column, rows).tolist()] for title, column in table.items()},
     )
-    by_spend = shortlist.network.budget is not None
     hover = {"Picks": "datum.k", "Last": "datum.node", "Adds": "datum.adds"}
     hover |= {"Spend": "datum.spend"} if "spend" in table else {}
     hover |= {"Reached": "datum.total", "Share": "format(datum.share, '.1%')"}
-    x = (
-        number("spend", "Spend")
-        if by_spend
-        else number("k", "Nodes picked (k)", axis={"tickMinStep": 1})
-    )
+    picks = number("k", "Nodes picked (k)", axis={"tickMinStep": 1})
+    x = number("spend", "Spend") if by_spend else picks
     return data | {
         "width": WIDTH,
         "height": 220,
@@ -89,33 +71,25 @@ def _curve(shortlist: Shortlist, table: dict[str, list[float]], what: str) -> Sp
     }
 
 
-def _top_picks(shortlist: Shortlist, table: dict[str, list[float]], what: str) -> Spec:
-    count, labels = min(len(shortlist.nodes), MAX_BARS), shortlist.network.graph.labels
-    data = columns(
-        node=[str(labels[node]) for node in shortlist.nodes[:count]],
-        **{title: column[:count] for title, column in table.items()},
-    )
+def _top_picks(names: list[str], table: dict[str, list[float]], what: str) -> Spec:
+    count = min(len(names), MAX_BARS)
+    data = columns(node=names[:count], **{title: cells[:count] for title, cells in table.items()})
     hover = {"Node": "datum.node", "Adds": "datum.adds"}
     hover |= {"Cost": "datum.cost"} if "cost" in table else {}
-    names = {"labelExpr": "chosen[datum.value - 1]", "labelLimit": 0, "title": None, "ticks": False}
-    which = f"each of the first {count} picks" if count < len(shortlist.nodes) else "each pick"
+    axis = {"labelExpr": "chosen[datum.value - 1]", "labelLimit": 0, "title": None, "ticks": False}
+    which = f"each of the first {count} picks" if count < len(names) else "each pick"
+    x = number("adds", f"{what} that {which} adds to those above it", axis={"tickCount": 6})
     return data | {
         "width": WIDTH,
         "height": 16 * max(count, 1),
         "mark": {"type": "bar", "color": BLUE, "tooltip": tooltip(**hover)},
-        "encoding": {
-            "x": number(
-                "adds", f"{what} that {which} adds to those above it", axis={"tickCount": 6}
-            ),
-            "y": {"field": "k", "type": "ordinal", "axis": names},
-        },
+        "encoding": {"x": x, "y": {"field": "k", "type": "ordinal", "axis": axis}},
     }
 
 
 def _network(instance: Network, chosen: Nodes) -> Spec:
     graph = instance.graph
-    tails = graph.successors.sources
-    heads = graph.successors.targets
+    tails, heads = graph.successors.sources, graph.successors.targets
     drawn = tails != heads if graph.directed else tails < heads
     tails, heads = tails[drawn], heads[drawn]
     lengths = np.zeros((len(graph), len(graph)))
@@ -141,7 +115,7 @@ def _network(instance: Network, chosen: Nodes) -> Spec:
         x=points[order, 0],
         y=points[order, 1],
         size=sizes[order],
-        colour=[ROLES[each][2] for each in role[order]],
+        colour=[COLOURS[each] for each in role[order]],
         node=[str(graph.labels[node]) for node in order],
         label=short_labels([graph.labels[node] for node in order], 20),
         hops=away[order],
@@ -149,28 +123,12 @@ def _network(instance: Network, chosen: Nodes) -> Spec:
     hover = tooltip(Node="datum.node", Hops="datum.hops < 0 ? 'not reached' : datum.hops")
     dot = {"type": "circle", "opacity": 1, "stroke": "white", "strokeWidth": 0.8}
     dot |= {"color": {"expr": "datum.colour"}}
-    label = {"type": "text", "text": {"expr": "datum.label"}, "dy": -13}
-    labels = [
-        {
-            "transform": [{"filter": "datum.hops == 0"}],
-            "mark": label | {"fontWeight": "bold"} | look,
-        }
-        for look in ({"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}, {"color": INK})
-    ]
-    circles = {"mark": dot | {"tooltip": hover}, "encoding": {"size": pixels("size")}}
-    return {
-        "width": WIDTH,
-        "height": HEIGHT,
-        "layer": [
-            *arcs,
-            dots
-            | {"encoding": {"x": pixels("x"), "y": pixels("y")}}
-            | {"layer": [circles, *labels] if len(chosen) <= MAX_LABELS else [circles]},
-            key(
-                (ROLES[0], ("Within reach", *ROLES[1][1:]), ROLES[2])
-                if instance.is_cascade
-                else ROLES,
-                orient="bottom",
-            ),
-        ],
-    }
+    label: Spec = {"type": "text", "text": {"expr": "datum.label"}, "dy": -13, "fontWeight": "bold"}
+    halo = {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
+    marks: list[Spec] = [{"mark": dot | {"tooltip": hover}, "encoding": {"size": pixels("size")}}]
+    for look in (halo, {"color": INK}) if len(chosen) <= MAX_LABELS else ():
+        marks.append({"transform": [{"filter": "datum.hops == 0"}], "mark": label | look})
+    nodes = dots | {"encoding": {"x": pixels("x"), "y": pixels("y")}, "layer": marks}
+    roles = "Chosen", "Within reach" if instance.is_cascade else "Reached", "Not reached"
+    key = specs.key(list(zip(roles, ["circle"] * 3, COLOURS, strict=True)), orient="bottom")
+    return {"width": WIDTH, "height": HEIGHT, "layer": [*arcs, nodes, key]}

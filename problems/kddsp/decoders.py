@@ -1,19 +1,15 @@
 """Decoders that rank the nodes and take the first k."""
 
-from typing import TYPE_CHECKING
-
 import attrs
 import numpy as np
 
+from heurion.contracts import Search
 from heurion.contracts.decoder import CompiledDecoder, Vector
 from heurion.errors import InputError
 from heurion.problems.kddsp._ranking import Ranking
 from heurion.problems.kddsp.graph import Nodes
 from heurion.problems.kddsp.network import Network
 from heurion.problems.kddsp.scores import weighted_degrees
-
-if TYPE_CHECKING:
-    from heurion.contracts.search import Search
 
 
 @attrs.frozen
@@ -27,7 +23,7 @@ class KeyDecoder(CompiledDecoder):
         """Returns what each node's key is multiplied by."""
         return np.ones(len(network.graph))
 
-    def kernel(self, search: "Search") -> Ranking:
+    def kernel(self, search: Search) -> Ranking:
         """Returns the state of one thread."""
         if search.instance.is_cascade:
             raise InputError(
@@ -35,7 +31,7 @@ class KeyDecoder(CompiledDecoder):
             )
         return Ranking(search.instance, self.factors(search.instance))
 
-    def encode(self, search: "Search", solution: Nodes) -> Vector:
+    def encode(self, search: Search, solution: Nodes) -> Vector:
         """Returns keys of 1 for these nodes, and of 0 for the others."""
         keys = np.zeros(self.size(search))
         keys[solution] = 1

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.problems.kddsp.graph import Graph
+from heurion.problems.kddsp.graph import Graph, Weights
+
+Places = int | NDArray[np.intp]
 
 
 def uniform_graph(rng: np.random.Generator, nodes: int, probability: float) -> Graph:
@@ -38,20 +40,14 @@ def social_graph(rng: np.random.Generator, nodes: int, degree: float | None = No
     fringe = np.arange(main, nodes)
     leaders = np.maximum.accumulate(np.where(rng.random(len(fringe)) < 0.3, fringe, main))
     parents = rng.integers(leaders, np.maximum(fringe, leaders + 1))
-    tails, heads = (
-        np.concatenate([tails, heads[mutual], parents]),
-        np.concatenate([heads, tails[mutual], fringe]),
-    )
+    mirrored = heads[mutual], tails[mutual]
+    tails, heads = np.hstack([(tails, heads), mirrored, (parents, fringe)])
     names, proper = rng.permutation(nodes), tails != heads
     return Graph.from_arcs(range(nodes), names[tails[proper]], names[heads[proper]])
 
 
 def _draw(
-    rng: np.random.Generator,
-    weights: NDArray[np.float64],
-    first: int | NDArray[np.intp],
-    last: int | NDArray[np.intp],
-    count: int,
+    rng: np.random.Generator, weights: Weights, first: Places, last: Places, count: int
 ) -> NDArray[np.intp]:
     """Nodes from `first` up to `last`, in proportion to their weights."""
     below = np.concatenate([[0], weights.cumsum()])

@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from heurion.problems.kddsp._paths import Paths
-from heurion.problems.kddsp.graph import Adjacency, Graph, Nodes
-
-Column = NDArray[np.float64]
+from heurion.problems.kddsp.graph import Adjacency, Graph, Nodes, Weights
 
 METRICS = {
     "in_degree": "arcs into the node",
@@ -29,49 +26,46 @@ SAMPLE = 300
 DAMPING = 0.85
 
 
-def allowance(graph: Graph, seconds: float) -> float:
-    """Returns how many arcs can be followed in a quarter of this time limit, or of a minute.
-
-    It is work that is counted, and not time, so that a prompt with the outcome can be replayed.
-    """
-    cache_misses = 1 + min(len(graph), 1_000_000) / 70_000
-    return min(seconds, 60) * 100_000_000 / cache_misses
-
-
-class Metrics(Mapping[str, Column]):
+class Metrics(Mapping[str, Weights]):
     """Each metric is divided by its maximum, and computed when it is first asked for."""
 
+    names: Mapping[str, str] = METRICS
+
     def __init__(self, graph: Graph, seconds: float = math.inf) -> None:
-        self._graph, self._allowance = graph, allowance(graph, seconds)
+        self._graph, cache_misses = graph, 1 + min(len(graph), 1_000_000) / 70_000
+        self._allowance = min(seconds, 60) * 100_000_000 / cache_misses
+        """The arcs that can be followed in a quarter of the time limit, or of a minute.
+
+        Work is counted, and not time, so that a prompt with the outcome can be replayed.
+        """
 
     def __iter__(self) -> Iterator[str]:
-        return iter(METRICS)
+        return iter(self.names)
 
     def __len__(self) -> int:
-        return len(METRICS)
+        return len(self.names)
 
     def __contains__(self, name: object) -> bool:
-        return name in METRICS
+        return name in self.names
 
-    def __getitem__(self, name: str) -> Column:
-        compute: dict[str, Callable[[], Column | Nodes]] = {
+    def __getitem__(self, name: str) -> Weights:
+        compute: dict[str, Callable[[], Weights | Nodes]] = {
             "in_degree": lambda: self._graph.predecessors.degrees,
             "out_degree": lambda: self._graph.successors.degrees,
-            "closeness": lambda: self._closeness,
+            "closeness": self._closeness,
             "betweenness": lambda: self._betweenness,
             "pagerank": lambda: self._pagerank,
         }
         values = compute[name]()
         return np.asarray(values / (float(values.max()) or 1.0))
 
-    @property
-    def _closeness(self) -> Column:
+    def _closeness(self) -> Weights:
         """By outward distance, scaled by the share reached (Wasserman and Faust)."""
         reached, distance = np.asarray(self._inward.arrivals), np.asarray(self._inward.distance)
         return np.asarray(reached**2 / np.maximum(distance, 1))
 
     @cached_property
-    def _betweenness(self) -> Column:
+    def _betweenness(self) -> Weights:
         inward = self._inward
         if inward.searched == len(self._graph):
             return np.asarray(np.add(inward.through, np.add(inward.arrivals, inward.departures)))
@@ -83,7 +77,7 @@ class Metrics(Mapping[str, Column]):
         return np.asarray(inner + ends)
 
     @cached_property
-    def _pagerank(self) -> Column:
+    def _pagerank(self) -> Weights:
         """Stops where networkx does, which is early enough to show in the paper's values."""
         nodes, links = len(self._graph), self._graph.predecessors.degrees
         tolerance = 1e-6 * min(nodes, 100_000)  # beyond that, networkx hardly starts

@@ -24,7 +24,11 @@ class Amounts:
 
     @classmethod
     def of(cls, amounts: Weights, most_ticks: float) -> Self:
-        """Takes the coarsest tick that is exact, or else the finest within `most_ticks` in all."""
+        """Takes the coarsest tick that is exact, or else the finest within `most_ticks` in all.
+
+        A missing amount, NaN, counts as 0.
+        """
+        amounts = np.nan_to_num(amounts)
         finest = math.floor(math.log10(most_ticks / (amounts.sum() or 1)))
         for decimals in range(min(0, finest), finest + 1):
             scaled = amounts * 10.0**decimals
@@ -79,9 +83,8 @@ class Limits:
 
     def after(self, taken: NDArray[np.integer[Any]], among: NDArray[Any]) -> Self:
         """Returns the limits on the items `among`, once the items `taken` are chosen."""
-        return self.of(
-            self.k - len(taken), self.budget - self.costs[taken].sum(), self.costs[among]
-        )
+        left = self.budget - self.costs[taken].sum()
+        return self.of(self.k - len(taken), left, self.costs[among])
 
 
 @attrs.frozen(eq=False)
@@ -149,8 +152,7 @@ class Network:
     def expected_step(self, values: Weights) -> Weights:
         """Returns, for each node, the expected sum of the values of the successors that it wins."""
         arcs, chances = self.graph.successors, self.graph.probabilities
-        if chances is None:
-            return arcs.sums(values)
+        assert chances is not None
         return np.bincount(arcs.sources, chances * values[arcs.targets], len(arcs)).astype(float)
 
     def forward(self) -> Reach:

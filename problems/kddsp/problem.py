@@ -72,8 +72,7 @@ class KdDSP(Problem[Network, Nodes]):
     )
     header: bool | None = option(None, "Whether the first row is a header, if that is unclear.")
     columns: tuple[str, ...] = option(
-        (),
-        "The headings of the columns that arcs run from and to, if those are unclear.",
+        (), "The headings of the columns that arcs run from and to, if those are unclear."
     )
     nodes: int = option(2000, "The size of generated instances.", low=10, high=MAX_NODES // 10)
 
@@ -152,9 +151,8 @@ class KdDSP(Problem[Network, Nodes]):
         if found and set(found) == {None}:
             raise InvalidSolution("none of its nodes is in this graph")
         known = np.unique([node for node in found if node is not None]).astype(np.int32)
-        return instance, instance.completed(
-            Shortlist.of(instance, known[instance.free[known]]).nodes
-        )
+        ranked = Shortlist.of(instance, known[instance.free[known]]).nodes
+        return instance, instance.completed(ranked)
 
     def exporter(self, path: Path) -> Callable[[Network, Nodes], bytes] | None:
         """Returns the writer of the ranked table, as CSV or as a workbook."""

@@ -1,7 +1,7 @@
 """The `node_score` slot, and what its rules can know of a node."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from heurion.contracts import ScoreSlot
 from heurion.problems.kddsp._reach import LANES, Reach
-from heurion.problems.kddsp.metrics import METRICS, Column, Metrics, allowance
+from heurion.problems.kddsp.graph import Weights
+from heurion.problems.kddsp.metrics import METRICS, Metrics
 from heurion.problems.kddsp.network import Network
 
 NODE_SCORE = ScoreSlot(
@@ -45,7 +46,7 @@ MOST_WORK = 500_000_000
 from the nodes done."""
 
 
-def weighted_degrees(network: Network) -> Column:
+def weighted_degrees(network: Network) -> Weights:
     """Returns out-degrees in which an arc counts half for itself and half by its head's value.
 
     What a node is worth above the mean is added, so that a valuable one with no arcs can be picked.
@@ -54,26 +55,21 @@ def weighted_degrees(network: Network) -> Column:
     return network.graph.successors.sums((1 + worth) / 2) + np.maximum(worth - 1, 0)
 
 
-class NodeInputs(Mapping[str, Column]):
-    """The slot's inputs, each computed when it is first asked for.
+class NodeInputs(Metrics):
+    """The slot's inputs: the metrics and more, each computed when it is first asked for.
 
     Where nodes have values, `successors`, `reach`, `share` and `territory` count each node by its
     value over the mean.
     """
 
+    names = NODE_SCORE.inputs
+
     def __init__(self, network: Network, seconds: float = math.inf) -> None:
-        self._network, self._graph = network, network.graph
-        self._worth = network.weights / network.typical_weight
-        self._metrics = Metrics(network.graph, seconds)
-        self._work = min(MOST_WORK, allowance(network.graph, seconds) / 3)  # three inputs share it
+        super().__init__(network.graph, seconds)
+        self._network, self._worth = network, network.weights / network.typical_weight
+        self._work = min(MOST_WORK, self._allowance / 3)  # three inputs share it
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(NODE_SCORE.inputs)
-
-    def __len__(self) -> int:
-        return len(NODE_SCORE.inputs)
-
-    def __getitem__(self, name: str) -> Column:
+    def __getitem__(self, name: str) -> Weights:
         graph, network = self._graph, self._network
         compute: dict[str, Callable[[], ArrayLike]] = {
             "successors": lambda: weighted_degrees(network),
@@ -91,19 +87,19 @@ class NodeInputs(Mapping[str, Column]):
             "arcs": lambda: graph.arcs,
         }
         if name not in compute:
-            return self._metrics[name]
+            return super().__getitem__(name)
         return np.full(len(graph), compute[name](), np.float64)
 
     @cached_property
-    def _reach(self) -> Column:
+    def _reach(self) -> Weights:
         return _spread(self._network.backward(), self._worth, self._work)
 
     @cached_property
-    def _reached_by(self) -> Column:
+    def _reached_by(self) -> Weights:
         return _spread(self._network.forward(), np.ones(len(self._graph)), self._work)
 
     @cached_property
-    def _share(self) -> Column:
+    def _share(self) -> Weights:
         return _spread(self._network.backward(), self._worth / self._reached_by, self._work)
 
     @cached_property
@@ -118,7 +114,7 @@ class NodeInputs(Mapping[str, Column]):
         return order[best]
 
 
-def _spread(reach: Reach, values: Column, work: float) -> Column:
+def _spread(reach: Reach, values: Weights, work: float) -> Weights:
     """For each node, the sum of the values of the nodes from which `reach` gets to it."""
     order = np.random.default_rng(0).permutation(len(values)).astype(np.int32)
     totals, done = np.zeros(len(values)), 0
