@@ -35,17 +35,20 @@ cdef class ChangeMoves(Moves):
 
     def describe_delta(self, measure):
         """Returns the name of the user's delta for the proposed move, and words for that move."""
-        changes = [
-            f"item {self.items[at]} from {self.old[at]} to {self.new[at]}"
-            for at in range(self.changes)
-        ]
-        return f"{measure}_delta", ", then ".join(changes)
+        changes = list(zip(self.items, self.old, self.new))[: self.changes]
+        return f"{measure}_delta", ", then ".join("item %d from %d to %d" % one for one in changes)
 
     cdef inline void put(self, void* values, int32_t item, index value) noexcept nogil:
         if self.is_boolean:
             (<uint8_t*>values)[item] = value
         else:
             (<index*>values)[item] = value
+
+    cdef inline void put_all(self, void* values, const index* changed) noexcept nogil:
+        """Gives the move's items their `old` or their `new` values."""
+        cdef int32_t at
+        for at in range(self.changes):
+            self.put(values, self.items[at], changed[at])
 
     cdef inline bint add_change(self, int32_t item, index old, index new) noexcept nogil:
         """Adds to the proposed move. Returns false for no change, or an item that it has."""
@@ -66,19 +69,14 @@ cdef class ChangeMoves(Moves):
         for at in range(self.changes):
             total += measure.change.call(self.items[at], self.new[at], 0)
             self.put(self.values, self.items[at], self.new[at])
-        for at in range(self.changes):
-            self.put(self.values, self.items[at], self.old[at])
+        self.put_all(self.values, self.old)
         return total
 
     cdef void write(self) noexcept nogil:
-        cdef int32_t at
-        for at in range(self.changes):
-            self.put(self.trial_values, self.items[at], self.new[at])
+        self.put_all(self.trial_values, self.new)
 
     cdef void undo(self) noexcept nogil:
-        cdef int32_t at
-        for at in range(self.changes):
-            self.put(self.trial_values, self.items[at], self.old[at])
+        self.put_all(self.trial_values, self.old)
 
     cdef int32_t accept(self) noexcept nogil:
         cdef int32_t at, reach = 0
@@ -92,16 +90,16 @@ cdef class ChangeMoves(Moves):
 
 @cython.final
 cdef class SubsetMoves(ChangeMoves):
-    """Adds and drops up to three items. With `fixed_count`, it only swaps one for one."""
+    """Adds and drops up to three items. If their number is `fixed`, it only swaps one for one."""
 
     cdef int32_t[::1] members  # the chosen items, followed by the others
     cdef int32_t[::1] place  # of each item in `members`
     cdef int32_t count  # of chosen items
 
-    def __init__(self, start, fixed_count, near, rng):
+    def __init__(self, start, fixed, near, rng):
         # Below a leading 1, each bit of a kind says whether to drop (1) or add (0), lowest first.
-        single = {} if fixed_count else {"add": 0b10, "drop": 0b11}
-        several = {} if fixed_count else {"add two for one": 0b1001, "drop two for one": 0b1110}
+        single = {} if fixed else {"add": 0b10, "drop": 0b11}
+        several = {} if fixed else {"add two for one": 0b1001, "drop two for one": 0b1110}
         several["swap"] = 0b101
         variants = [
             *((*kind, source) for kind in single.items() for source in (ANYWHERE, ACTIVE)),
@@ -134,7 +132,7 @@ cdef class SubsetMoves(ChangeMoves):
             item = random_below(&self.rng, available) + (0 if chosen else self.count)
             return self.members[item] if available else -1
         for _ in range(DRAWS):
-            item = self.draw_near(self.items[0], NEAR) if source == NEAR else self.draw_active()
+            item = self.draw_near(self.items[0], NEAR) if source == NEAR else self.draw_item(source)
             if (self.place[item] < self.count) == chosen:
                 return item
         return -1
@@ -179,12 +177,12 @@ cdef class AssignmentMoves(ChangeMoves):
     cdef bint propose(self, int32_t variant) noexcept nogil:
         cdef const index* group_of = <index*>self.values
         cdef int32_t kind = self.kinds[variant], source = self.sources[variant]
-        cdef int32_t item = self.draw(source), other
+        cdef int32_t item = self.draw_item(source), other
         cdef index group
         self.changes = 0
         if kind == MOVE and source != NEAR:
             return self.add_change(item, group_of[item], random_below(&self.rng, self.groups))
-        other = self.draw_near(item, NEAR) if source == NEAR else self.draw(source)
+        other = self.draw_near(item, NEAR) if source == NEAR else self.draw_item(source)
         if not self.add_change(item, group_of[item], group_of[other]):
             return False
         group = group_of[item] if kind == SWAP else random_below(&self.rng, self.groups)
@@ -211,6 +209,3 @@ cdef class AssignmentMoves(ChangeMoves):
             for at in range(self.changes):
                 self.guide.move(self.items[at], self.old[at], self.new[at])
         return ChangeMoves.accept(self)
-
-    cdef inline int32_t draw(self, int32_t source) noexcept nogil:
-        return self.draw_active() if source == ACTIVE else random_below(&self.rng, self.size)

@@ -1,21 +1,10 @@
-from typing import Any
+from heurion.plugins.local_search.conflicts import Conflicts
+from heurion.plugins.local_search.loads import Loads
 
-import numpy as np
-from numpy.typing import NDArray
-
-class Guide:
-    def load(self, group_of: NDArray[Any]) -> None: ...
+class Guide: ...
 
 class LoadGuide(Guide):
-    def __init__(
-        self,
-        weights: NDArray[np.float64],
-        offsets: NDArray[np.float64],
-        softness: float,
-        level: float,
-    ) -> None: ...
+    def __init__(self, model: Loads, softness: float, level: float) -> None: ...
 
 class ConflictGuide(Guide):
-    def __init__(
-        self, starts: NDArray[np.intp], others: NDArray[np.intp], weight: float
-    ) -> None: ...
+    def __init__(self, model: Conflicts) -> None: ...

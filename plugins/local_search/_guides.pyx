@@ -5,8 +5,6 @@ from libc.math cimport exp
 
 from heurion.plugins.local_search._measure cimport index
 
-import numpy as np
-
 cdef double MAX_EXPONENT = 30
 
 
@@ -25,24 +23,20 @@ cdef class Guide:
 
 @cython.final
 cdef class LoadGuide(Guide):
-    """A smooth stand-in for the largest load: the sum of exp(load / softness) over the groups.
-
-    A group's load is its offset plus `weights[item, group]` for each of its items.
-    """
+    """A smooth stand-in for the largest load: the sum of exp(load / softness) over the groups."""
 
     cdef const double[:, :] weights
-    cdef object offsets
+    cdef object model
     cdef double[::1] loads
     cdef double softness
     cdef double level  # a typical load, from which the exponents are measured
 
-    def __init__(self, weights, offsets, softness, level):
-        self.weights, self.offsets, self.softness, self.level = weights, offsets, softness, level
+    def __init__(self, model, softness, level):
+        self.model, self.weights, self.softness, self.level = model, model.weights, softness, level
 
     def load(self, group_of):
         """Makes this the current solution."""
-        own = np.asarray(self.weights)[np.arange(len(group_of)), group_of]
-        self.loads = self.offsets + np.bincount(group_of, own, len(self.offsets))
+        self.loads = self.model.of(group_of)
 
     cdef double rise(self, const index* group_of, index item, index group) noexcept nogil:
         cdef index old = group_of[item]
@@ -64,16 +58,13 @@ cdef class LoadGuide(Guide):
 
 @cython.final
 cdef class ConflictGuide(Guide):
-    """The number of conflicting pairs that share a group, times `weight`.
-
-    The items that conflict with an item are `others[starts[item] : starts[item + 1]]`.
-    """
+    """The number of conflicting pairs that share a group, times `weight`, as in `Conflicts`."""
 
     cdef const index[::1] starts, others
     cdef double weight
 
-    def __init__(self, starts, others, weight):
-        self.starts, self.others, self.weight = starts, others, weight
+    def __init__(self, model):
+        self.starts, self.others, self.weight = model.starts, model.others, model.weight
 
     cdef double rise(self, const index* group_of, index item, index group) noexcept nogil:
         cdef index at, found, change = 0, old = group_of[item]

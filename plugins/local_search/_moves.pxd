@@ -58,8 +58,8 @@ cdef class Moves:
     # Returns one of an item's neighbours, or for `NEAR_OF_NEAR` one of theirs.
     cdef int32_t draw_near(self, int32_t item, int32_t source) noexcept nogil
 
-    # Returns an item that a recent move has touched.
-    cdef int32_t draw_active(self) noexcept nogil
+    # Returns any item, or for `ACTIVE` one that a recent move has touched.
+    cdef int32_t draw_item(self, int32_t source) noexcept nogil
 
     # Notes that an accepted move has touched an item. Returns for how many touches it had rested.
     cdef int32_t touch(self, int32_t item) noexcept nogil

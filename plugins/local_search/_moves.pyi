@@ -1,9 +1,11 @@
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
+Array: TypeAlias = NDArray[Any]
+
 class Moves:
-    current: NDArray[Any]
-    trial: NDArray[Any]
+    current: Array
+    trial: Array
     names: list[str]
-    def activate(self, items: NDArray[Any]) -> None: ...
+    def activate(self, items: Array) -> None: ...

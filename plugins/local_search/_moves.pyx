@@ -69,8 +69,10 @@ cdef class Moves:
             item = self.near[item, place]
         return item
 
-    cdef int32_t draw_active(self) noexcept nogil:
-        return self.recent[random_below(&self.rng, RECENT)]
+    cdef int32_t draw_item(self, int32_t source) noexcept nogil:
+        if source == ACTIVE:
+            return self.recent[random_below(&self.rng, RECENT)]
+        return random_below(&self.rng, self.size)
 
     cdef int32_t touch(self, int32_t item) noexcept nogil:
         self.touches += 1

@@ -3,11 +3,11 @@
 cimport cython
 from libc.math cimport NAN, fabs
 from libc.stdint cimport int32_t
-from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
 from heurion.plugins.local_search._measure cimport Measure, index
 from heurion.plugins.local_search._moves cimport ACTIVE, ANYWHERE, NEAR, NEAR_OF_NEAR, Moves
+from heurion.solving._heaps cimport Heaps
 from heurion.solving._random cimport random_below, random_bits, random_unit
 
 import numpy as np
@@ -182,11 +182,6 @@ cdef class OrderMoves(Moves):
             self.join(self.order[cut - 1], self.order[cut])
 
 
-cdef struct RankedKey:
-    double value
-    index item
-
-
 @cython.final
 cdef class KeyMoves(OrderMoves):
     """Gives one key a new value, or hands the keys' values out again in a changed order.
@@ -195,7 +190,7 @@ cdef class KeyMoves(OrderMoves):
     """
 
     cdef double[::1] keys, trial_keys
-    cdef RankedKey[::1] ranked  # room for sorting
+    cdef Heaps heap  # for sorting
     cdef int32_t item  # whose key a redraw replaces
     cdef double value  # with this one
 
@@ -204,8 +199,7 @@ cdef class KeyMoves(OrderMoves):
         Moves.__init__(self, start, order_variants(len(start)) + redraws, None, rng)
         self.keys, self.trial_keys = self.current, self.trial
         self.order, self.trial_order = np.arange(self.size), np.arange(self.size)
-        self.position = np.empty(self.size, np.int32)
-        self.ranked = np.empty(self.size, [("value", float), ("item", np.intp)])
+        self.position, self.heap = np.empty(self.size, np.int32), Heaps([self.size])
         self.load(start)
 
     def load(self, solution):
@@ -217,10 +211,7 @@ cdef class KeyMoves(OrderMoves):
         if self.kinds[variant] != REDRAW:
             return OrderMoves.propose(self, variant)
         self.kind, self.value = REDRAW, random_unit(&self.rng)
-        if self.sources[variant] == ACTIVE:
-            self.item = self.draw_active()
-        else:
-            self.item = random_below(&self.rng, self.size)
+        self.item = self.draw_item(self.sources[variant])
         return True
 
     cdef void write(self) noexcept nogil:
@@ -269,17 +260,8 @@ cdef class KeyMoves(OrderMoves):
 
     cdef void sort(self) noexcept nogil:
         """Puts the order in step with the keys."""
-        cdef int32_t place
+        cdef int32_t item, place
+        for item in range(self.size):
+            self.heap.push(0, self.keys[item], item)
         for place in range(self.size):
-            self.ranked[place] = RankedKey(self.keys[self.order[place]], self.order[place])
-        qsort(&self.ranked[0], self.size, sizeof(RankedKey), compare_keys)
-        for place in range(self.size):
-            self.put(self.ranked[place].item, place)
-
-
-cdef int compare_keys(const void* left, const void* right) noexcept nogil:
-    cdef const RankedKey* a = <const RankedKey*>left
-    cdef const RankedKey* b = <const RankedKey*>right
-    if a.value != b.value:
-        return -1 if a.value < b.value else 1
-    return (a.item > b.item) - (a.item < b.item)
+            self.put(self.heap.remove(0, 0), place)

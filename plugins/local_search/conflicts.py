@@ -67,7 +67,7 @@ class Conflicts(NamedTuple):
 
     def guide(self) -> Guide:
         """Returns a guide for one thread."""
-        return ConflictGuide(self.starts, self.others, self.weight)
+        return ConflictGuide(self)
 
 
 def _candidate_pairs(instance: Any, size: int) -> Iterator[tuple[NDArray[Any], ...]]:

@@ -75,7 +75,7 @@ class Loads:
     def guide(self) -> Guide:
         """Returns a guide for one thread."""
         typical = np.abs(self.weights.min(axis=1)).mean() or np.abs(self.weights).mean()
-        return LoadGuide(self.weights, self.offsets, SOFTNESS * typical, self.of(self.start).mean())
+        return LoadGuide(self, SOFTNESS * typical, self.of(self.start).mean())
 
 
 class _Probe:
