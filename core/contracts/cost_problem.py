@@ -98,7 +98,7 @@ class CostProblem(Problem[Any, list[int]]):
 
     def checked_count(self, method: str, instance: Any, low: int, high: int) -> int:
         """Returns the value of a method such as `size`, or raises if it is out of range."""
-        count = UserFunction(self, method, instance).of_instance()
+        count = UserFunction(self, method, instance).result()
         if not isinstance(count, Integral) or not low <= int(count) <= high:
             raise InputError(
                 f"{type(self).__name__}.{method} must be a whole number from {low} to {high:,},"

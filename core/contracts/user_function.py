@@ -29,25 +29,20 @@ class UserFunction:
 
     def __call__(self, solution: NDArray[Any], *move: int) -> float:
         """Returns the function's value as one of Python's own numbers, or raises `InputError`."""
-        try:
-            value = self.function(self.instance, solution, *move)
-        except InputError:
-            raise
-        except Exception as error:
-            raise self._explain(error, solution, *move) from error
+        value = self.result(solution, *move)
         number = value.item() if isinstance(value, np.generic) else value
         if not isinstance(number, int | float) or math.isnan(number):
             raise self.error(f"must return a number, but returned {value!r:.60}")
         return number
 
-    def of_instance(self) -> Any:
-        """Calls a method that takes only the instance, such as `size`, or raises `InputError`."""
+    def result(self, *arguments: object) -> Any:
+        """Returns whatever the function does, such as `neighbours`, or raises `InputError`."""
         try:
-            return self.function(self.instance)
+            return self.function(self.instance, *arguments)
         except InputError:
             raise
         except Exception as error:
-            raise self._explain(error) from error
+            raise self._explain(error, *arguments) from error
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """Returns an error that names the function, and a line of it or else its first."""

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from heurion.contracts._binding import Binding
+from heurion.contracts import CompiledDecoder, Search
 from heurion.contracts.decoder import Vector
 
 class Function:
@@ -15,23 +15,8 @@ class Function:
 
 class DecoderFunction(Function):
     def __init__(
-        self,
-        binding: Binding,
-        keys: Vector,
-        prior: Vector | None,
-        sign: int,
-        on_best: Callable[[float], None],
+        self, search: Search, decoder: CompiledDecoder, keys: Vector, prior: Vector | None
     ) -> None: ...
 
 class Measure:
-    def __init__(
-        self,
-        name: str,
-        full: Function,
-        sign: int,
-        *,
-        reversal: Function | None = None,
-        shift: Function | None = None,
-        swap: Function | None = None,
-        change: Function | None = None,
-    ) -> None: ...
+    def __init__(self, name: str, full: Function, sign: int, **deltas: Function) -> None: ...

@@ -6,6 +6,10 @@ from libc.stdint cimport uintptr_t
 
 from heurion.contracts._binding cimport Binding
 
+from functools import partial
+
+from heurion.contracts.decoder import offer_decoded
+
 
 cdef class Function:
     """`address` and `arguments` are the addresses of a `Native` and of its first argument."""
@@ -24,28 +28,27 @@ cdef class Function:
 
 @cython.final
 cdef class DecoderFunction(Function):
-    """The fitness of `keys`. `on_best(fitness)` is called while the decoder holds a new best."""
+    """The fitness of `keys`. Each new best is offered to the search, while the decoder holds it."""
 
     cdef Binding binding
     cdef double[::1] keys
     cdef const double[::1] prior
-    cdef double sign, fitness, lowest
+    cdef double sign, lowest
 
-    def __init__(self, Binding binding not None, keys, prior, sign, on_best):
-        self.binding, self.keys, self.prior, self.python = binding, keys, prior, on_best
-        self.sign, self.lowest = sign, INFINITY
+    def __init__(self, search, decoder, keys, prior):
+        self.binding = Binding(decoder.kernel(search), decoder.name)
+        self.python = partial(offer_decoded, search, decoder, self.binding.kernel)
+        self.keys, self.prior = keys, prior
+        self.sign, self.lowest = -1 if search.problem.maximize else 1, INFINITY
 
     cdef double call(self, index i, index j, index k) except? NAN nogil:
         cdef const double* prior = NULL if self.prior is None else &self.prior[0]
-        self.fitness = self.binding.decode(self.binding.state, &self.keys[0], prior)
-        if self.sign * self.fitness < self.lowest:
-            self.lowest = self.sign * self.fitness
-            self.call_python(i, j, k)
-        return self.fitness
-
-    cdef double call_python(self, index i, index j, index k) except? NAN with gil:
-        self.python(self.fitness)
-        return 0
+        cdef double fitness = self.binding.decode(self.binding.state, &self.keys[0], prior)
+        if self.sign * fitness < self.lowest:
+            self.lowest = self.sign * fitness
+            with gil:
+                self.python(fitness)
+        return fitness
 
 
 @cython.final

@@ -45,9 +45,8 @@ class PlainDecoder(BatchDecoder):
 def cost_problem(search: Search) -> CostProblem:
     """Returns the problem of a search whose decoder is `plain`."""
     if not isinstance(search.problem, CostProblem):
-        raise InputError(
-            f"the decoder 'plain' needs a problem with a cost, not {search.problem.name}"
-        )
+        name = search.problem.name
+        raise InputError(f"the decoder 'plain' needs a problem with a cost, not {name}")
     return search.problem
 
 

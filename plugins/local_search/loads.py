@@ -151,5 +151,6 @@ class _Probe:
         """
         trials = [(self.shuffle(), loads.of(self.group_of)) for _ in range(PROBES)]
         costs, found = zip(*trials, strict=True)
-        summaries = [np.max] if np.ptp(loads.weights, axis=1).any() else [np.max, np.ptp]
-        return any(np.allclose(costs, summary(found, axis=1), atol=0) for summary in summaries)
+        is_range = np.allclose(costs, np.ptp(found, axis=1), atol=0)
+        are_alike = not np.ptp(loads.weights, axis=1).any()
+        return np.allclose(costs, np.max(found, axis=1), atol=0) or (is_range and are_alike)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.contracts import AssignmentProblem
 from heurion.contracts.jit import read_only
 from heurion.contracts.user_function import UserFunction
 from heurion.plugins.local_search._annealer import Annealer
@@ -28,16 +27,14 @@ class ShrinkingChain(Chain):
     def _first_annealer(self) -> Annealer:
         space = self.space
         self._cost = UserFunction(space.problem, "cost", space.instance)
-        self._moves = space.assignment_moves(self.best.solution, 1, self.search.rng)
+        self._moves = space.assignment_moves(self.best.solution, self.search.rng)
         return Annealer(self._moves, space.measure("violation", self._moves, 1), None)
 
     def run(self, chains: list[Chain]) -> None:
         """Runs to the end. Whenever any chain needs fewer groups, it goes on from that solution."""
-        assert isinstance(self.space.problem, AssignmentProblem)
-        all_groups = self.space.problem.groups(self.space.instance)
         while True:
             best = best_of(chains)
-            start, self._moves.groups = best.solution, all_groups
+            start, self._moves.groups = best.solution, self.space.groups
             if best.violation == 0:
                 if (start == start[0]).all():
                     return

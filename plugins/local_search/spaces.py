@@ -10,16 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from heurion.contracts import (
-    AssignmentProblem,
-    CompiledDecoder,
-    Decoder,
-    Search,
-    SubsetProblem,
-)
-from heurion.contracts._binding import Binding
+from heurion.contracts import AssignmentProblem, CompiledDecoder, Decoder, Search, SubsetProblem
 from heurion.contracts.advisor import checked_prior
-from heurion.contracts.decoder import Vector, decode_and_offer, offer_decoded
+from heurion.contracts.decoder import Vector, decode_and_offer
 from heurion.contracts.jit import read_only
 from heurion.contracts.user_function import UserFunction
 from heurion.errors import InvalidSolution
@@ -91,21 +84,17 @@ class KeySpace(Space):
     def starts(self) -> Iterator[Vector]:
         search = self.search
         keys = None if search.start is None else self.decoder.encode(search, search.start)
-        if keys is not None:
-            yield np.array(keys, float)
+        yield from (given := [] if keys is None else [np.array(keys, float)])
         yield search.rng.random(self.size)
         # Keys that are nearly equal leave the choice to the decoder's own rule, and to the prior.
         began = search.clock.elapsed
         yield 0.5 + search.rng.random(self.size) / 1000
-        starts = [] if keys is None else [keys]
-        yield from bred_keys(search, self.decoder, starts, search.clock.elapsed - began)
+        yield from bred_keys(search, self.decoder, given, search.clock.elapsed - began)
 
     def annealer(self, start: Vector, rng: np.random.Generator) -> Annealer:
         search, decoder, moves = self.search, self.decoder, KeyMoves(start, rng)
         if isinstance(decoder, CompiledDecoder):
-            binding = Binding(decoder.kernel(search), decoder.name)
-            offer = partial(offer_decoded, search, decoder, binding.kernel)
-            fitness: Function = DecoderFunction(binding, moves.trial, self.prior, self.sign, offer)
+            fitness: Function = DecoderFunction(search, decoder, moves.trial, self.prior)
         else:
             fitness = Function(partial(decode_and_offer, search, decoder, moves.trial, self.prior))
         return Annealer(moves, Measure("fitness", fitness, self.sign), None)
@@ -118,6 +107,10 @@ class SolutionSpace(Space):
         super().__init__(search)
         self.problem, self.instance = cost_problem(search), search.instance
         self.size = self.problem.size(self.instance)
+        self.groups = 0
+        """Their number, in an assignment."""
+        if isinstance(self.problem, AssignmentProblem):
+            self.groups = self.problem.groups(self.instance)
         self.near = self._checked_neighbours()
         self.counts_groups = self._counts_groups()
         self.model = self._find_model()
@@ -125,10 +118,9 @@ class SolutionSpace(Space):
 
     def _counts_groups(self) -> bool:
         """Tests on random assignments that groups are alike, and that only their number costs."""
-        problem, rng, size = self.problem, self.search.rng, self.size
-        if not (isinstance(problem, AssignmentProblem) and problem.violation):
+        problem, rng, size, groups = self.problem, self.search.rng, self.size, self.groups
+        if not (groups and problem.violation):
             return False
-        groups = problem.groups(self.instance)
         cost = UserFunction(problem, "cost", self.instance)
         violation = UserFunction(problem, "violation", self.instance)
 
@@ -146,14 +138,12 @@ class SolutionSpace(Space):
 
     def _find_model(self) -> Loads | Conflicts | None:
         """Returns what is known to explain an assignment's cost or violation, if anything is."""
-        if not isinstance(self.problem, AssignmentProblem):
-            return None
         kind = Conflicts if self.counts_groups else Loads
-        return kind.find(self.search, self.size, self.problem.groups(self.instance))
+        return kind.find(self.search, self.size, self.groups) if self.groups else None
 
     def _checked_neighbours(self) -> NDArray[Any] | None:
         neighbours = UserFunction(self.problem, "neighbours", self.instance)
-        if (given := neighbours.of_instance()) is None or self.size == 1:
+        if (given := neighbours.result()) is None or self.size == 1:
             return None
         try:
             near = np.asarray(given)
@@ -161,9 +151,8 @@ class SolutionSpace(Space):
             near = np.empty(0)
         is_table = near.ndim == 2 and len(near) == self.size and near.dtype.kind in "iu"
         if not (is_table and near.size and 0 <= near.min() <= near.max() < self.size):
-            raise neighbours.error(
-                f"must return {self.size} rows of equal length, with item numbers from 0"
-            )
+            rows = f"{self.size} rows of equal length"
+            raise neighbours.error(f"must return {rows}, with item numbers from 0")
         return near
 
     def starts(self) -> Iterator[NDArray[Any]]:
@@ -179,18 +168,16 @@ class SolutionSpace(Space):
         if isinstance(problem, SubsetProblem):
             moves = SubsetMoves(start, problem.count(self.instance) is not None, self.near, rng)
         elif isinstance(problem, AssignmentProblem):
-            moves = self.assignment_moves(start, problem.groups(self.instance), rng)
+            moves = self.assignment_moves(start, rng)
         else:
             moves = OrderMoves(start, self.near, rng)
         violation = self.measure("violation", moves, 1) if problem.violation else None
         return Annealer(moves, self.measure("cost", moves, self.sign), violation)
 
-    def assignment_moves(
-        self, start: NDArray[Any], groups: int, rng: np.random.Generator
-    ) -> AssignmentMoves:
-        """Returns moves among so many groups, with the model's guide if there is one."""
+    def assignment_moves(self, start: NDArray[Any], rng: np.random.Generator) -> AssignmentMoves:
+        """Returns moves among all groups, with the model's guide if there is one."""
         guide = self.model.guide() if self.model else None
-        return AssignmentMoves(start, groups, self.near, rng, guide)
+        return AssignmentMoves(start, self.groups, self.near, rng, guide)
 
     def measure(self, name: str, moves: Moves, sign: int) -> Measure:
         """Returns the cost or the violation, with those of its deltas that the problem has."""

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -40,19 +41,19 @@ def constructed_starts(
 ) -> Iterator[NDArray[Any]]:
     """Yields the result of a greedy method, if one suits the problem and ends in time."""
     problem, instance = search.problem, search.instance
-    try:
+    with suppress(OutOfBudget):
         if isinstance(problem, PermutationProblem):
+            square = (problem.size(instance),) * 2
+            tables = [array for _, array in numeric_arrays(instance) if array.shape == square]
             if near is not None:
                 yield nearest_neighbour(near)
-            elif (table := _square_table(search)) is not None:
-                yield nearest_in_table(table)
+            elif tables:
+                yield nearest_in_table(tables[0])
         elif isinstance(problem, SubsetProblem) and problem.count(instance) is None:
             yield lazy_greedy(search, False)
             yield lazy_greedy(search, True)
         elif isinstance(problem, AssignmentProblem) and counts_groups:
             yield first_fit(search, problem.groups(instance))
-    except OutOfBudget:
-        return
 
 
 def nearest_neighbour(near: NDArray[Any]) -> NDArray[np.intp]:
@@ -64,13 +65,6 @@ def nearest_neighbour(near: NDArray[Any]) -> NDArray[np.intp]:
             order[item] = None
             waiting += rows[item][::-1]
     return np.array(list(order), np.intp)
-
-
-def _square_table(search: Search) -> NDArray[Any] | None:
-    """Returns the instance's first table with a row and a column per item, if it has one."""
-    size = cost_problem(search).size(search.instance)
-    tables = (array for _, array in numeric_arrays(search.instance) if array.shape == (size, size))
-    return next(tables, None)
 
 
 def nearest_in_table(table: NDArray[Any]) -> NDArray[np.intp]:
