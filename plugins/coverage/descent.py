@@ -22,10 +22,8 @@ PRUNING_WORK = 100_000_000
 
 def descend(search: Search, incumbent: Incumbent, to_the_end: bool) -> None:
     """Swaps until the search is done or, unless `to_the_end`, until that gains little."""
-    network = search.instance
-    swaps = _loaded(
-        network, search.solution, int(search.rng.integers(2**63)), lambda _: search.done
-    )
+    network, seed = search.instance, int(search.rng.integers(2**63))
+    swaps = _loaded(network, search.solution, seed, lambda _: search.done)
     while swaps and not search.done:
         before = incumbent.value
         swaps.improve(WORK_PER_SLICE, HEAT * (1 - search.progress) if to_the_end else 0)

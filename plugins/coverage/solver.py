@@ -51,9 +51,8 @@ class Coverage(Metaheuristic):
         if network.is_cascade:
             solve_cascade(search)
             return
-        breeding = attrs.evolve(BREEDING, population=self.population)
         incumbent = Incumbent(search)
-        rounds = Rounds(search, incumbent, breeding)
+        rounds = Rounds(search, incumbent, attrs.evolve(BREEDING, population=self.population))
         try:
             _start(search, incumbent)
             if not search.done:

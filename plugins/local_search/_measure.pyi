@@ -4,14 +4,8 @@ from heurion.contracts import CompiledDecoder, Search
 from heurion.contracts.decoder import Vector
 
 class Function:
-    def __init__(
-        self,
-        python: Callable[..., float],
-        arity: int = 0,
-        address: int = 0,
-        arguments: int = 0,
-        owner: object = None,
-    ) -> None: ...
+    def __init__(self, python: Callable[..., float], arity: int = 0) -> None: ...
+    def use_native(self, address: int, arguments: int, owner: object) -> None: ...
 
 class DecoderFunction(Function):
     def __init__(

@@ -12,11 +12,14 @@ from heurion.contracts.decoder import offer_decoded
 
 
 cdef class Function:
-    """`address` and `arguments` are the addresses of a `Native` and of its first argument."""
+    """Calls `python` with the first `arity` numbers of a move."""
 
-    def __init__(self, python, arity=0, uintptr_t address=0, uintptr_t arguments=0, owner=None):
-        self.python, self.arity, self.owner = python, arity, owner
-        self.native, self.arguments = <Native>address, <void*>arguments
+    def __init__(self, python, arity=0):
+        self.python, self.arity = python, arity
+
+    def use_native(self, uintptr_t address, uintptr_t arguments, owner):
+        """Takes the addresses of a `Native` and of its first argument, and what owns those."""
+        self.native, self.arguments, self.owner = <Native>address, <void*>arguments, owner
 
     cdef double call(self, index i, index j, index k) except? NAN nogil:
         cdef double value = self.native(self.arguments, i, j, k) if self.native else NAN

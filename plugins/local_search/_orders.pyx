@@ -119,10 +119,8 @@ cdef class OrderMoves(Moves):
         cdef int32_t b = self.position[self.draw_near(self.order[a - 1], NEAR)]
         cdef int32_t c = self.position[self.draw_near(self.order[max(b - 1, 0)], NEAR)]
         # The three cuts must be in order around a circle, so some rotation of them ascends.
-        if b < a and b < c:
+        while a > min(b, c):
             a, b, c = b, c, a
-        elif c < a and c < b:
-            a, b, c = c, a, b
         self.first, self.middle, self.end = a, b, c
 
     cdef bint has_delta(self, Measure measure, int32_t variant) noexcept nogil:

@@ -7,7 +7,7 @@ each call. So one compilation serves all instances of the same types. Importing 
 # Numba's extension interface is typed only in part, and not as intrinsics are called.
 # mypy: disable-error-code="no-untyped-call, call-arg, call-overload, var-annotated"
 
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numba
@@ -19,14 +19,13 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from heurion.contracts.user_function import UserFunction
-from heurion.plugins.local_search._measure import Function
 
 SIGNATURE = types.float64(types.voidptr, types.intp, types.intp, types.intp)
 """`Native` in _measure.pxd."""
 
 
-def native_function(function: UserFunction, solution: NDArray[Any], arity: int) -> Function:
-    """Returns the function bound to this solution, with `arity` further arguments."""
+def compiled(function: UserFunction, solution: NDArray[Any], arity: int) -> tuple[int, int, object]:
+    """Returns what `Function.use_native` takes, for this solution and `arity` more arguments."""
     arguments = (function.instance, solution)
     if not _is_plain(arguments):
         raise function.error(
@@ -41,8 +40,7 @@ def native_function(function: UserFunction, solution: NDArray[Any], arity: int) 
     except numba.NumbaError:
         function(solution, *range(arity))  # which raises an error that says why
         raise function.error("must return a number") from None
-    owner = (arguments, block, wrapper)
-    return Function(partial(function, solution), arity, wrapper.address, block.ctypes.data, owner)
+    return wrapper.address, block.ctypes.data, (arguments, block, wrapper)
 
 
 def _is_plain(value: Any) -> bool:

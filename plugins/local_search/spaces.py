@@ -195,13 +195,14 @@ class SolutionSpace(Space):
 
     def _function(self, name: str, solution: NDArray[Any], arity: int) -> Function:
         function = UserFunction(self.problem, name, self.instance)
-        if not function.is_jitted:
-            self.is_compiled = False
-            return Function(partial(function, read_only(solution)), arity)
-        with self.search.clock.paused():
-            from heurion.plugins.local_search.native import native_function
+        bound = Function(partial(function, read_only(solution)), arity)
+        self.is_compiled &= function.is_jitted
+        if function.is_jitted:
+            with self.search.clock.paused():
+                from heurion.plugins.local_search.native import compiled
 
-            return native_function(function, read_only(solution), arity)
+                bound.use_native(*compiled(function, read_only(solution), arity))
+        return bound
 
     def offer(self, best: Best) -> None:
         search = self.search

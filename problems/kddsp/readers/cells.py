@@ -54,10 +54,10 @@ class Cells:
         """Returns the other rows, with only the texts that they use."""
         if not rows.any():
             return self
-        if not self.texts:
-            return attrs.evolve(self, codes=self.codes[~rows], lines=self.lines[~rows])
-        used, codes = np.unique(self.codes[~rows], return_inverse=True)
-        codes, texts = codes.reshape(-1, self.codes.shape[1]), [self.texts[code] for code in used]
+        codes, texts = self.codes[~rows], self.texts
+        if texts:
+            used, places = np.unique(codes, return_inverse=True)
+            codes, texts = places.reshape(codes.shape), [texts[code] for code in used]
         return type(self)(codes, texts, self.lines[~rows], self.widths[~rows], self.comments)
 
     def amounts(self, delimiter: str | None, what: str) -> Weights:
