@@ -30,7 +30,10 @@ class WrongDelta(Exception):
 
 @cython.final
 cdef class Annealer:
-    """Minimizes the energy, cost + penalty * violation. `violation` may be None."""
+    """Minimizes the energy, cost + penalty * violation. `violation` may be None.
+
+    Call `start_from` before `run`, since that loads the solution into the moves.
+    """
 
     cdef readonly Moves moves
     cdef Measure cost, violation

@@ -106,7 +106,6 @@ cdef class SubsetMoves(ChangeMoves):
             *((*kind, source) for kind in several.items() for source in (ANYWHERE, ACTIVE, NEAR)),
         ]
         ChangeMoves.__init__(self, start, variants, near, rng)
-        self.load(start)
 
     def load(self, solution):
         """Makes this the current solution."""
@@ -166,7 +165,6 @@ cdef class AssignmentMoves(ChangeMoves):
         variants = [(*kind, source) for kind in kinds for source in (ANYWHERE, ACTIVE, NEAR)]
         ChangeMoves.__init__(self, start, variants, near, rng)
         self.groups, self.guide = groups, guide
-        self.load(start)
 
     def load(self, solution):
         """Makes this the current solution."""

@@ -47,7 +47,6 @@ cdef class OrderMoves(Moves):
     def __init__(self, start, near, rng):
         Moves.__init__(self, start, order_variants(len(start)), near, rng)
         self.order, self.trial_order = self.current, self.trial
-        self.load(start)
 
     def load(self, solution):
         """Makes this the current solution."""
@@ -198,7 +197,6 @@ cdef class KeyMoves(OrderMoves):
         self.keys, self.trial_keys = self.current, self.trial
         self.order, self.trial_order = np.arange(self.size), np.arange(self.size)
         self.position, self.heap = np.empty(self.size, np.int32), Heaps([self.size])
-        self.load(start)
 
     def load(self, solution):
         """Makes these the current keys."""

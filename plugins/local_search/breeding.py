@@ -28,11 +28,9 @@ def bred_keys(
 ) -> Iterator[Vector]:
     """Yields the best keys of a BRKGA that has these starts, if the budget suffices for one."""
     parameters = DiverseBrkga(restart=0)
-    decodes = min(
-        (search.iteration_limit or math.inf) * MOVES_PER_ITERATION,
-        (search.time_limit or math.inf) / max(decode_seconds, 1e-9),
-    )
-    generations_allowed = BRED_SHARE * decodes / parameters.population
+    by_iterations = (search.iteration_limit or math.inf) * MOVES_PER_ITERATION
+    by_time = (search.time_limit or math.inf) / max(decode_seconds, 1e-9)
+    generations_allowed = BRED_SHARE * min(by_iterations, by_time) / parameters.population
     if generations_allowed < MIN_GENERATIONS or decoder.size(search) > MAX_KEYS:
         return
     with Generations(parameters, search, decoder, search.advice, starts) as generations:

@@ -13,10 +13,9 @@ def hops(network, const int32_t[::1] seeds):
     cdef const int32_t[::1] offsets = network.graph.successors.offsets
     cdef const int32_t[::1] targets = network.graph.successors.targets
     cdef int32_t[::1] found = np.full(len(network.graph), -1, np.int32), queue = found.copy()
-    cdef int32_t node, arc, done = 0, size, depth = network.d
-    for size in range(seeds.shape[0]):
-        found[seeds[size]], queue[size] = 0, seeds[size]
-    size = seeds.shape[0]
+    cdef int32_t node, arc, done = 0, size = 0, depth = network.d
+    for node in seeds:
+        found[node], queue[size], size = 0, node, size + 1
     while done < size and found[queue[done]] < depth:
         node, done = queue[done], done + 1
         for arc in range(offsets[node], offsets[node + 1]):
