@@ -28,9 +28,8 @@ def _copy(value: Any, copies: dict[Any, Any]) -> Any:
     """Copies a jitted function, or a module that holds some. Any other value is kept."""
     if isinstance(value, ModuleType) and any(map(is_jitted, vars(value).values())):
         module = ModuleType(value.__name__)
-        vars(module).update(
-            {k: _copy(v, copies) if is_jitted(v) else v for k, v in vars(value).items()}
-        )
+        for name, item in vars(value).items():
+            vars(module)[name] = _copy(item, copies) if is_jitted(item) else item
         return module
     if not is_jitted(value):
         return value

@@ -1,7 +1,6 @@
 """Greedy construction and swap search on a covering matrix."""
 
 cimport cython
-from libc.stdint cimport int64_t
 from libc.math cimport exp, log
 
 from heurion.plugins.coverage._swaps cimport Row, Slot

@@ -70,10 +70,9 @@ class SampleCore:
     def bound(self, rng: np.random.Generator) -> float:
         """Returns the most weight that any solution meets, with nodes outside the core too."""
         cover, multipliers = self._cover, self._multipliers
-        if cover.limits.k and (relaxed := relax(cover, multipliers, None, self, rng)):
-            multipliers = np.asarray(relaxed.multipliers)
-        elif cover.limits.k:
-            multipliers = np.zeros(len(multipliers))  # all columns are picked
+        if cover.limits.k:  # where there is no choice, all columns are picked and none is paid
+            relaxed = relax(cover, multipliers, None, self, rng)
+            multipliers = np.asarray(relaxed.multipliers) if relaxed else np.zeros(len(multipliers))
         paid = np.append(multipliers / cover.weights, [0, 1])[self._groups]
         paid *= self._sample.weights
         worth = self._sample.sets.spread(paid, len(self._network.graph))

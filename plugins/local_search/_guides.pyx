@@ -3,8 +3,6 @@
 cimport cython
 from libc.math cimport exp
 
-from heurion.plugins.local_search._measure cimport index
-
 cdef double MAX_EXPONENT = 30
 
 

@@ -1,8 +1,5 @@
 """What all kinds of move share: their variants, and a memory of the items that go together."""
 
-from libc.math cimport NAN
-from libc.stdint cimport int32_t, uint64_t
-
 from heurion.solving._random cimport random_below
 
 import numpy as np

@@ -50,7 +50,7 @@ class Space(ABC):
 
     size: int
     """The number of items or keys."""
-    is_compiled: bool
+    is_compiled = True
     """Whether it is evaluated without the GIL, so that several threads gain something."""
     counts_groups = False
     """Whether the cost is the number of groups in use, or depends on nothing else."""
@@ -114,7 +114,6 @@ class SolutionSpace(Space):
         self.near = self._checked_neighbours()
         self.counts_groups = self._counts_groups()
         self.model = self._find_model()
-        self.is_compiled = True  # until `_function` meets one in plain Python
 
     def _counts_groups(self) -> bool:
         """Tests on random assignments that groups are alike, and that only their number costs."""

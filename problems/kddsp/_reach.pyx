@@ -11,7 +11,9 @@ cdef extern from *:
     """
     #ifdef _MSC_VER
     #include <intrin.h>
-    static int lowest_bit(unsigned __int64 w) { unsigned long i; _BitScanForward64(&i, w); return i; }
+    static int lowest_bit(unsigned __int64 w) {
+        unsigned long i; _BitScanForward64(&i, w); return i;
+    }
     #else
     #define lowest_bit __builtin_ctzll
     #endif

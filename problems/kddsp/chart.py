@@ -37,11 +37,9 @@ def coverage_chart(instance: Network, solution: Nodes) -> Spec:
         facts.append(f"spend {last['spend']:,.10g}")
     if instance.d < len(graph) or not instance.is_cascade:
         facts.append(f"d = {instance.d}")
+    title = f"{last['total']:,.10g} of {whole} {verb} ({last['share']:.1%})"
     return {
-        "title": {
-            "text": f"{last['total']:,.10g} of {whole} {verb} ({last['share']:.1%})",
-            "subtitle": ", ".join(facts),
-        },
+        "title": {"text": title, "subtitle": ", ".join(facts)},
         "params": specs.params(chosen=short_labels(names[:MAX_BARS], 24)),
         "vconcat": panels,
         "spacing": 20,
