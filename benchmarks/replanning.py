@@ -1,4 +1,4 @@
-"""Plans a workbook, breaks each machine in turn, and measures how much the replans change.
+"""Plans a workbook by each rule and by search. Then breaks each machine in turn, and replans.
 
 python benchmarks/replanning.py week.xlsx "2027-03-22 06:00" --time 5
 """
@@ -10,6 +10,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import heurion
+
+RULES = ("atc", "edd", "evolved", "fdd-wkr", "fifo", "mopnr", "mwkr", "slack", "spt")
 
 
 def main() -> None:
@@ -25,6 +27,9 @@ def main() -> None:
     def solve(**options):
         return heurion.solve(given.workbook, time=given.time, threads=1, **options)
 
+    for rule in RULES:
+        quick = solve(now=given.now, settings={"solver.name": "dispatch", "rules.dispatch": rule})
+        print(f"{rule}: {quick.objective}; {quick.remarks['orders']}")
     plan = solve(now=given.now)
     print(f"first plan: {plan.objective}; {plan.remarks['orders']}")
     rows = plan.solution["operations"]
