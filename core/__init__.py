@@ -26,7 +26,7 @@ from heurion.contracts import (
     option,
 )
 from heurion.errors import HeurionError, InputError, InvalidSolution
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline import Registry
 from heurion.pipeline.catalog import list_plugins
 from heurion.pipeline.hooks import hookimpl

@@ -19,22 +19,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from heurion.contracts import (
-    Advice,
-    BatchDecoder,
-    Clock,
-    CompiledDecoder,
-    LLMBackend,
-    Plugin,
-    Problem,
-    Request,
-    Search,
-    levels_of,
-)
+from heurion import BatchDecoder, CompiledDecoder, LLMBackend, Problem, Request, Search
+from heurion.contracts import Clock, Plugin, levels_of
 from heurion.contracts._binding import Binding
 from heurion.contracts.decoder import INFEASIBLE
 from heurion.errors import InputError, InvalidSolution
-from heurion.io.files import Source, StrPath
+from heurion.io import Source, StrPath
 from heurion.llm import Client
 from heurion.pipeline import Budget, Pipeline, Registry, Settings, installed
 from heurion.pipeline.catalog import describe_options
@@ -178,7 +168,7 @@ def check_advisor(
 ) -> None:
     """Checks that its advice fits the instance, repeats given a seed, and can be stored."""
     resolved, instance = _prepare("advisor", pipeline, instance, registry)
-    advice: Advice = _copy(consult(resolved, instance, 1, Clock())[0])
+    advice = _copy(consult(resolved, instance, 1, Clock())[0])
     items = len(resolved.problem.labels(instance))
     for prior in [advice.prior, *([advice.redraw(_rng())] if advice.redraw else [])]:
         _expect(np.shape(prior) == (items,), "the prior needs one value an item")

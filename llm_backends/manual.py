@@ -11,8 +11,7 @@ import attrs
 
 from heurion import InputError, LLMBackend, Reply, Request, Source, option
 from heurion.contracts.backend import MAX_REPLY_BYTES
-from heurion.io.files import write_atomically
-from heurion.io.terminal import say
+from heurion.io import say, write_atomically
 from heurion.llm import AwaitingReplies
 
 POLL_SECONDS = 0.25

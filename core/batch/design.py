@@ -15,8 +15,7 @@ from heurion.contracts import option
 from heurion.errors import InputError, unknown
 from heurion.io.stored import plain
 from heurion.llm import CAPS
-from heurion.pipeline import Setting, Settings
-from heurion.pipeline.options import configure
+from heurion.pipeline import Setting, Settings, configure
 from heurion.pipeline.pipeline import TABLES
 
 DEFAULT_VARIANT = "default"

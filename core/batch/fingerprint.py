@@ -10,8 +10,7 @@ import attrs
 
 from heurion.batch.workers.attachments import Attachments
 from heurion.errors import InputError
-from heurion.pipeline import Pipeline, Registry
-from heurion.pipeline.options import as_table
+from heurion.pipeline import Pipeline, Registry, as_table
 from heurion.rules import Rule
 
 Inputs = dict[str, Any]

@@ -13,8 +13,7 @@ from heurion.batch.manifest import Cell, Manifest
 from heurion.batch.records import Experiment, Failure, Run
 from heurion.batch.watcher import Watcher
 from heurion.errors import HeurionError, InputError
-from heurion.io.files import write_atomically
-from heurion.io.terminal import printable
+from heurion.io import printable, write_atomically
 from heurion.llm import AwaitingReplies
 
 MAX_CHANGES_SHOWN = 3

@@ -3,15 +3,14 @@
 import glob
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
 import attrs
 
 from heurion.errors import InputError
 from heurion.io.files import OPENERS, Source, expand_home
-from heurion.pipeline import Registry, Setting, Settings
-from heurion.pipeline.options import convert
+from heurion.pipeline import Registry, Setting, Settings, convert
 from heurion.solving.inputs import builtin_instance
 
 RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")
@@ -55,11 +54,8 @@ def find_instances(
                 found.setdefault(identity, origin)
     if not found:
         raise setting.error(f"{key} is empty")
-    origins = list(found.values())
-    return [
-        InstanceFile(name, origin, _open(origin).sha256)
-        for name, origin in zip(_short_names(origins), origins, strict=True)
-    ]
+    named = zip(_short_names(found.values()), found.values(), strict=True)
+    return [InstanceFile(name, origin, _open(origin).sha256) for name, origin in named]
 
 
 def data_folder(settings: Settings, user: Setting) -> Path:
@@ -122,7 +118,7 @@ def _parts(origin: Path | Source) -> tuple[str, ...]:
     return origin.absolute().parts[1:] if isinstance(origin, Path) else (origin.name,)
 
 
-def _short_names(origins: list[Path | Source]) -> list[str]:
+def _short_names(origins: Iterable[Path | Source]) -> list[str]:
     """Returns for each instance the shortest name that no other instance could have."""
     spellings = [list(_spellings(*_parts(origin))) for origin in origins]
     uses = Counter(name for names in spellings for name in names)

@@ -10,8 +10,7 @@ import attrs
 from heurion.batch.fingerprint import DIGEST, Inputs, digest
 from heurion.batch.locking import EXPERIMENT_FILE
 from heurion.errors import InputError
-from heurion.io.files import Source, write_atomically
-from heurion.io.stored import Format
+from heurion.io import Format, Source, write_atomically
 
 INSTANCE = "the instance"
 """The key of the instance's digest among a cell's inputs."""

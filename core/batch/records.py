@@ -10,7 +10,7 @@ import attrs
 from heurion.batch.gaps import divisor, gap
 from heurion.batch.manifest import Cell, Labels, Manifest
 from heurion.errors import InputError
-from heurion.io.files import StrPath
+from heurion.io import StrPath
 from heurion.solving.result import Result
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from heurion.batch.records import Failure, Run
-from heurion.io.files import write_atomically
+from heurion.io import write_atomically
 from heurion.io.spreadsheets import as_csv, csv_file
 
 NAME = "results.csv"

@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from heurion.errors import HeurionError, InputError, require
-from heurion.io.files import write_atomically
+from heurion.io import write_atomically
 
 Spec = dict[str, Any]
 
 FORMATS = (".html", ".svg", ".png", ".pdf")
 PNG_SCALE = 2
 INK, MUTED, FAINT = "#1f2933", "#616e7c", "#e4e7eb"
+_GUIDE = {"labelColor": INK, "labelFontSize": 12}
+_GUIDE |= {"titleColor": INK, "titleFontSize": 12, "titleFontWeight": "normal"}
+"""The style of text that axes and legends share."""
+_LINES = {"domainColor": MUTED, "tickColor": MUTED, "gridColor": FAINT}
 THEME = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "background": "white",
@@ -29,28 +33,8 @@ THEME = {
         "subtitleFontSize": 12,
         "subtitlePadding": 5,
     },
-    "axis": {
-        "domainColor": MUTED,
-        "tickColor": MUTED,
-        "gridColor": FAINT,
-        "labelColor": INK,
-        "labelFontSize": 11,
-        "titleColor": INK,
-        "titleFontSize": 12,
-        "titleFontWeight": "normal",
-        "titlePadding": 8,
-    },
-    "legend": {
-        "orient": "top",
-        "labelColor": INK,
-        "labelFontSize": 12,
-        "labelLimit": 280,
-        "titleColor": INK,
-        "titleFontSize": 12,
-        "titleFontWeight": "normal",
-        "columnPadding": 14,
-        "offset": 8,
-    },
+    "axis": _GUIDE | _LINES | {"labelFontSize": 11, "titlePadding": 8},
+    "legend": _GUIDE | {"orient": "top", "labelLimit": 280, "columnPadding": 14, "offset": 8},
 }
 # XML has no way to hold most control characters. The first branch skips an escaped backslash.
 _CONTROL = re.compile(r"(\\\\)|\\u00[01].|\\[bf]|[\ud800-\udfff\ufffe\uffff]")

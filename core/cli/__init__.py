@@ -10,7 +10,7 @@ import click
 from heurion.cli import check, evolve, plugins, report, run, solve, template
 from heurion.cli.process import prepare_streams, stop_signals_as_interrupts
 from heurion.errors import HeurionError, InputError
-from heurion.io.terminal import say
+from heurion.io import say
 
 app = click.Group(
     help="Fast metaheuristics that language models advise and improve.",

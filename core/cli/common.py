@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from heurion.io.terminal import say
+from heurion.io import say
 from heurion.pipeline import Registry, Settings, installed
 
 PATH = click.Path(path_type=Path, readable=False)

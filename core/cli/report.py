@@ -6,7 +6,7 @@ import click
 
 import heurion
 from heurion.cli.common import PATH
-from heurion.io.terminal import printable
+from heurion.io import printable
 
 
 @click.command()

@@ -12,7 +12,7 @@ from heurion.batch import table
 from heurion.batch.records import Experiment, Failure, Run
 from heurion.batch.watcher import Watcher
 from heurion.experiments.comparison import Comparison
-from heurion.io.terminal import printable, say
+from heurion.io import printable, say
 
 LOG_EVERY_SECONDS = 30
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from heurion.io.terminal import printable
+from heurion.io import printable
 from heurion.solving.result import Result
 from heurion.solving.scoring import Score
 

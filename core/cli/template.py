@@ -7,7 +7,7 @@ import click
 from heurion.cli import common
 from heurion.cli.common import PATH
 from heurion.errors import InputError
-from heurion.io.files import write_atomically
+from heurion.io import write_atomically
 from heurion.pipeline import Registry
 
 

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from heurion.contracts.plugin import Plugin
 from heurion.errors import InputError
-from heurion.io.files import Source
+from heurion.io import Source
 
 Instance = TypeVar("Instance")
 Solution = TypeVar("Solution")

@@ -1,16 +1,14 @@
 """The contract of a decoder: in plain Python, one at a time or batched, or compiled."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from heurion.contracts._binding import Binding
 from heurion.contracts.plugin import Plugin
-
-if TYPE_CHECKING:
-    from heurion.contracts.search import Search
+from heurion.contracts.search import Search
 
 Vector = NDArray[np.float64]
 
@@ -33,19 +31,19 @@ class Decoder(Plugin):
         """Returns whether it decodes this problem."""
         return problem.name in cls.problems
 
-    def size(self, search: "Search") -> int:
+    def size(self, search: Search) -> int:
         """Returns the number of keys, which by default is one per item."""
         return len(search.problem.labels(search.instance))
 
     @abstractmethod
-    def decode(self, search: "Search", keys: Vector, prior: Vector | None) -> Any:
+    def decode(self, search: Search, keys: Vector, prior: Vector | None) -> Any:
         """Returns the solution that the keys stand for, or None if they stand for none."""
 
-    def is_exact(self, search: "Search") -> bool:
+    def is_exact(self, search: Search) -> bool:
         """Returns whether its kernel's value is the objective, so that no check is needed."""
         return True
 
-    def encode(self, search: "Search", solution: Any) -> Vector | None:
+    def encode(self, search: Search, solution: Any) -> Vector | None:
         """Returns keys for this solution or a similar one, so that `--start` can begin there."""
         return None
 
@@ -54,7 +52,7 @@ class BatchDecoder(Decoder):
     """Scores a whole generation in one call. Only new best individuals go through `decode`."""
 
     @abstractmethod
-    def evaluate(self, search: "Search", keys: Vector, prior: Vector | None) -> Vector:
+    def evaluate(self, search: Search, keys: Vector, prior: Vector | None) -> Vector:
         """Returns the objective of each row of keys, or NaN where it stands for no solution."""
 
 
@@ -72,19 +70,17 @@ class CompiledDecoder(Decoder):
     """Decodes without the GIL, on all threads."""
 
     @abstractmethod
-    def kernel(self, search: "Search") -> Kernel:
+    def kernel(self, search: Search) -> Kernel:
         """Returns a fresh state. It is called once per thread, never on two threads at once."""
 
-    def decode(self, search: "Search", keys: Vector, prior: Vector | None) -> Any:
+    def decode(self, search: Search, keys: Vector, prior: Vector | None) -> Any:
         if len(keys) != self.size(search):
             raise ValueError(f"{self.name} takes {self.size(search)} keys, not {len(keys)}")
         bound = Binding(self.kernel(search), self.name)
         return None if np.isnan(bound(keys, prior)) else bound.kernel.solution()
 
 
-def decode_and_offer(
-    search: "Search", decoder: Decoder, keys: Vector, prior: Vector | None
-) -> float:
+def decode_and_offer(search: Search, decoder: Decoder, keys: Vector, prior: Vector | None) -> float:
     """Decodes the keys, checks the solution, and offers it to the search if it is a new best.
 
     Returns its fitness, which is the first level of its objective, or NaN if there is none.
@@ -100,7 +96,7 @@ def decode_and_offer(
     return objective[0] if isinstance(objective, tuple) else objective
 
 
-def offer_decoded(search: "Search", decoder: Decoder, kernel: Kernel, fitness: float) -> None:
+def offer_decoded(search: Search, decoder: Decoder, kernel: Kernel, fitness: float) -> None:
     """Offers the solution that a compiled decoder has just built, and returned this fitness for."""
     # One number cannot hold several levels, so then too only the checker knows the objective.
     if len(search.levels) != 1 or not decoder.is_exact(search):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from heurion.contracts.capabilities import Inputs, Instance, Presentation, Solution, SolutionFiles
 from heurion.contracts.learning import Items, Training
 from heurion.contracts.objective import Objective
-from heurion.io.files import Source
+from heurion.io import Source
 
 
 class Problem(

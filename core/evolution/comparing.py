@@ -18,7 +18,7 @@ from heurion.batch.workers import Workers, open_workers
 from heurion.batch.workers.base import SchedulerLost
 from heurion.evolution.configuration import Configuration
 from heurion.evolution.evolve import ENDINGS, conduct
-from heurion.io.files import StrPath
+from heurion.io import StrPath
 from heurion.llm import CapReached, after_spending
 from heurion.pipeline import Registry, Setting, Settings, installed
 from heurion.solving.result import Result

@@ -1,7 +1,7 @@
 """Resolves the settings of an evolution, so that a fault in them stops it at once."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import attrs
@@ -12,7 +12,7 @@ from heurion.contracts import HeuristicEvolver
 from heurion.errors import InputError, unknown
 from heurion.evolution.options import EvolveOptions
 from heurion.evolution.trials import Trials, choose_trials
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline import Budget, Pipeline, Registry, Setting, Settings, choose
 from heurion.pipeline.options import as_table, configure
 from heurion.pipeline.pipeline import as_plugin_table
@@ -31,17 +31,13 @@ class Configuration:
     registry: Registry
 
     @classmethod
-    def resolve(
-        cls, settings: Settings, registry: Registry, sources: Mapping[str, Sequence[Source]] = {}
-    ) -> Self:
+    def resolve(cls, settings: Settings, registry: Registry, **sources: Sequence[Source]) -> Self:
         """Looks up every name and checks every option. Raises `InputError`.
 
         `sources` gives the instances of some splits, in the place of what the settings say.
         """
-        settings.refuse_typed("variants", "grid", "run.seeds", since="it is for `heurion run`")
-        settings.refuse_typed(
-            "budget.time", "budget.threads", since="only iterations bound a run here"
-        )
+        timed = "budget.time", "budget.threads"
+        settings.refuse_typed(*timed, since="only iterations bound a run here")
         if (instances := settings.get("problem.instances")) and "evolve.train" not in settings:
             raise instances.error(
                 "rules are not evolved on problem.instances: set evolve.train to patterns of files,"

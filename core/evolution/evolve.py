@@ -15,10 +15,10 @@ from heurion.evolution.folder import Folder
 from heurion.evolution.history import Candidate, Evolution
 from heurion.evolution.judging import Judge
 from heurion.evolution.laboratory import Laboratory
-from heurion.evolution.measuring import Runner
+from heurion.evolution.measuring import Runner, Setup
 from heurion.evolution.own_files import settings_for
 from heurion.evolution.record import Record
-from heurion.io.files import StrPath
+from heurion.io import StrPath
 from heurion.llm import CapReached, Client
 from heurion.pipeline import Registry, Settings, installed
 
@@ -90,9 +90,8 @@ def conduct(
             folder.publish()
             report(activity)
 
-        keyless = attrs.evolve(pipeline, llm=None)
-        runner = Runner(keyless, chosen.attachments, options.repeats, workers, folder, report)
-        judge = Judge(options, chosen.trials, runner, evolution)
+        setup = Setup(attrs.evolve(pipeline, llm=None), chosen.attachments, options.repeats)
+        judge = Judge(options, chosen.trials, Runner(setup, workers, folder, report), evolution)
         lab = Laboratory(record, judge, client, checkpoint)
         checkpoint("running the starting rule")
         judge.calibrate()

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Sequence
 
 from heurion.errors import InputError
-from heurion.io.terminal import printable
+from heurion.io import printable
 from heurion.rules import Slot
 from heurion.rules.compiler import MAX_CHARACTERS, main_function
 

@@ -10,9 +10,7 @@ from heurion.batch.fingerprint import DIGEST, Fingerprint
 from heurion.batch.locking import EVOLUTION_FILE
 from heurion.errors import InputError
 from heurion.evolution.history import Evolution
-from heurion.io.files import Source, write_atomically
-from heurion.io.stored import Format, append_line
-from heurion.io.terminal import printable
+from heurion.io import Format, Source, append_line, printable, write_atomically
 
 MAY_CHANGE = {"evolve.evaluations", "evolve.patience", "evolve.validation", "evolve.test"}
 """The keys that leave all earlier prompts and results as they were."""

@@ -10,7 +10,7 @@ import attrs
 
 from heurion.batch.fingerprint import DIGEST, Inputs, plugin_key
 from heurion.batch.locking import EVOLUTION_FILE
-from heurion.io.files import Source, StrPath
+from heurion.io import Source, StrPath
 from heurion.io.stored import Fields, Format, plain
 
 

@@ -117,7 +117,7 @@ class Judge:
 
     def _gains(self, row: list[Outcome], base: list[Measurement]) -> list[float]:
         """Returns gains in % of the starting rule's objective, so that no instance dominates."""
-        maximize = self.runner.pipeline.problem.maximize
+        maximize = self.runner.setup.pipeline.problem.maximize
         largest = [max(abs(start.levels[0]) for start in base)]
         gains = []
         for own, start in zip(_measured(row), base, strict=False):

@@ -36,7 +36,7 @@ class Laboratory:
     def __init__(
         self, record: Record, judge: Judge, client: Client | None, changed: Callable[[str], None]
     ) -> None:
-        pipeline, task = judge.runner.pipeline, record.task
+        pipeline, task = judge.runner.setup.pipeline, record.task
         self.problem = pipeline.problem
         self.slots = [task.restrict(pipeline.rules[name].slot) for name in judge.evolution.slots]
         self.note = judge.options.note

@@ -4,7 +4,7 @@ import json
 import math
 import secrets
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from statistics import fmean
 from typing import Any
 
@@ -17,7 +17,7 @@ from heurion.errors import InputError
 from heurion.evolution.folder import Folder, Measurement, Outcome
 from heurion.evolution.history import Candidate
 from heurion.evolution.trials import Trial
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline import Pipeline
 from heurion.solving.runner import run_search, verify
 
@@ -34,13 +34,10 @@ Code = dict[str, str]
 class Runner:
     """Gets the outcomes of runs from the folder, or else from the workers."""
 
-    pipeline: Pipeline
-    attachments: Attachments
-    repeats: int
+    setup: "Setup"
     workers: Workers
     folder: Folder
     report: Callable[[str], None]
-    _token: str = attrs.field(init=False, factory=secrets.token_hex)
 
     def measure(
         self, candidates: Sequence[Candidate], trials: Sequence[Trial], *, reused: bool
@@ -55,36 +52,36 @@ class Runner:
             if (key, trial.name) not in known
         ]
         if missing:
-            self._run(missing, reused)
+            self._run(missing, attrs.evolve(self.setup, reused=reused))
         return [[known[key, trial.name] for trial in trials] for key in keys]
 
-    def _run(self, runs: list[tuple[str, Code, Trial]], reused: bool) -> None:
+    def _run(self, runs: list[tuple[str, Code, Trial]], setup: "Setup") -> None:
         size = min(MAX_BATCH, math.ceil(len(runs) / (BATCHES_PER_WORKER * self.workers.jobs)))
-        shared = self.pipeline, self.attachments, self.repeats, self._token, reused
-        batches = (_Batch(*shared, runs[i : i + size]) for i in range(0, len(runs), size))
+        batches = (partial(setup.run, runs[i : i + size]) for i in range(0, len(runs), size))
         done = 0
-        for batch, future in self.workers.run_all(batches):
-            self.folder.store(future.result())
-            done += len(batch.runs)
+        for _, future in self.workers.run_all(batches):
+            self.folder.store(outcomes := future.result())
+            done += len(outcomes)
             self.report(f"{done} of {len(runs)} runs done")
 
 
 @attrs.frozen
-class _Batch:
-    """Some runs, as they are sent to a worker."""
+class Setup:
+    """What the runs of an evolution share. It is sent to a worker with each batch of them."""
 
     pipeline: Pipeline
     attachments: Attachments
     repeats: int
-    token: str
-    reused: bool
-    runs: list[tuple[str, Code, Trial]]
+    reused: bool = False
+    token: str = attrs.field(factory=secrets.token_hex)
+    """Tells a worker which evolution its kept instances belong to."""
 
-    def __call__(self) -> dict[tuple[str, str], Outcome]:
+    def run(self, runs: list[tuple[str, Code, Trial]]) -> dict[tuple[str, str], Outcome]:
+        """Returns the outcomes of these runs, by the candidate's key and the trial's name."""
         instances, files = _kept_instances(self.token) if self.reused else ({}, {})
         outcomes = {}
         with unpacked(self.pipeline, self.attachments) as pipeline:
-            for key, code, trial in self.runs:
+            for key, code, trial in runs:
                 if trial.name not in instances:
                     instance = trial.instance(pipeline.problem, files)
                     instances[trial.name] = instance, pipeline.problem.bound(instance)
@@ -105,9 +102,8 @@ class _Batch:
             # A checker can take longer than a fast solver, so it sees only what users will read.
             first, *later = search.levels if self.reused else verify(pipeline, search).levels
             objectives.append([problem.display(instance, first), *later])
-        return Measurement(
-            list(map(fmean, zip(*objectives, strict=True))), problem.gap_scale(instance)
-        )
+        means = list(map(fmean, zip(*objectives, strict=True)))
+        return Measurement(means, problem.gap_scale(instance))
 
 
 @lru_cache(maxsize=1)

@@ -9,7 +9,7 @@ from heurion.batch.instances import find_instances
 from heurion.contracts import Problem
 from heurion.errors import InputError
 from heurion.evolution.trials import DATE, DATE_PLACEHOLDER, date_in, dated, uses_dates
-from heurion.io.files import Source, StrPath
+from heurion.io import Source, StrPath
 from heurion.pipeline import Registry, Settings, choose
 from heurion.solving.inputs import name_problem
 

@@ -19,7 +19,7 @@ from heurion.errors import InputError
 from heurion.evolution.configuration import Configuration
 from heurion.evolution.evolve import Watch, start_evolution
 from heurion.evolution.history import Evolution
-from heurion.io.files import Source, StrPath
+from heurion.io import Source, StrPath
 from heurion.pipeline import Registry, Settings
 from heurion.rules import Rule, Slot
 
@@ -78,7 +78,7 @@ def evolve_rule(
             text = slot.compile(start or constant, "start").text
             fixed[f"rules.{slot.name}"] = path = Path(folder, "start.py")
             path.write_text(text, encoding="utf-8")
-        configuration = Configuration.resolve(chosen + Settings.of(fixed), registry, sources)
+        configuration = Configuration.resolve(chosen + Settings.of(fixed), registry, **sources)
     return start_evolution(configuration, Path(out), jobs, scheduler, watch)
 
 

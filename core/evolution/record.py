@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from heurion.batch.fingerprint import digest
 from heurion.evolution.history import Evolution
 from heurion.evolution.task import Task
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.io.stored import Format, to_json
 from heurion.llm import Client
 from heurion.pipeline import Pipeline

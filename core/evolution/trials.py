@@ -13,7 +13,7 @@ from heurion.batch.instances import find_instances
 from heurion.contracts import Problem
 from heurion.errors import InputError
 from heurion.evolution.options import EvolveOptions
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline import Registry, Settings
 
 SPLITS = ("train", "validation", "test")
@@ -47,6 +47,8 @@ class Trial:
         return [int(s) for s in np.random.SeedSequence((*self.entropy, 1)).generate_state(count)]
 
 
+Sources = Mapping[str, Sequence[Source]]
+"""By split, the instances that a caller gives in the place of the settings' patterns."""
 Trials = dict[str, list[Trial]]
 """By split: "train", "validation" and "test"."""
 
@@ -72,10 +74,7 @@ def dated(problem: Problem[Any, Any], name: str) -> Problem[Any, Any]:
 
 
 def choose_trials(
-    options: EvolveOptions,
-    settings: Settings,
-    registry: Registry,
-    sources: Mapping[str, Sequence[Source]],
+    options: EvolveOptions, settings: Settings, registry: Registry, sources: Sources
 ) -> Trials:
     """Returns the trials that the options ask for, or those in `sources` for its splits.
 

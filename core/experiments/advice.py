@@ -12,7 +12,7 @@ from heurion.batch.manifest import file_name
 from heurion.contracts import Advice, Clock
 from heurion.errors import InputError
 from heurion.experiments.cells import PreparedCell
-from heurion.io.files import Source, write_atomically
+from heurion.io import Source, write_atomically
 from heurion.io.stored import Format, to_json
 from heurion.llm import CapReached, after_spending
 from heurion.solving.inputs import read_instance

@@ -9,8 +9,8 @@ from unicodedata import normalize
 import attrs
 
 from heurion.batch.instances import without_ending
+from heurion.io import Source
 from heurion.io.columns import Table, find_table
-from heurion.io.files import Source
 from heurion.io.headers import Titles, key
 
 TITLES = Titles(

@@ -10,7 +10,7 @@ from heurion.contracts import Clock
 from heurion.experiments.advice import SharedAdvice
 from heurion.experiments.cells import PreparedCell
 from heurion.experiments.logbook import Logbook
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline import Pipeline
 from heurion.solving.inputs import read_instance
 from heurion.solving.runner import execute

@@ -13,9 +13,8 @@ from heurion.batch.manifest import INSTANCE, Cell, cell_folder
 from heurion.batch.workers.attachments import Attachments, named_files
 from heurion.errors import InputError
 from heurion.experiments.best_known import BestKnown
-from heurion.io.files import Source
-from heurion.pipeline import Pipeline, Registry, Settings
-from heurion.pipeline.options import as_table
+from heurion.io import Source
+from heurion.pipeline import Pipeline, Registry, Settings, as_table
 from heurion.solving.inputs import name_problem
 
 MAX_RUNS = 1_000_000

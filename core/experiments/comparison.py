@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import attrs
 
+from heurion.batch.design import DEFAULT_VARIANT
 from heurion.batch.gaps import divisor, gap, gap_of_levels
 from heurion.batch.manifest import Labels
 from heurion.batch.records import Experiment, Run
@@ -114,7 +115,7 @@ def setting_of(run: Labels) -> str:
 def variant_of(run: Labels) -> str:
     """Returns the variant's name, with the grid's values that change the method."""
     method = {key: value for key, value in run.grid.items() if not key.startswith(CASE_TABLES)}
-    if method and run.variant == "default":
+    if method and run.variant == DEFAULT_VARIANT:
         return _in_words(method)
     return ", ".join(filter(None, (run.variant, _in_words(method))))
 

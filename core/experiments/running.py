@@ -18,7 +18,7 @@ from heurion.experiments.advice import AdviceStore
 from heurion.experiments.call import RunCall
 from heurion.experiments.cells import PreparedCell, prepare_cells
 from heurion.experiments.comparison import setting_of
-from heurion.io.files import StrPath
+from heurion.io import StrPath
 from heurion.pipeline import Registry, Settings, installed
 
 MAX_NAMES_SHOWN = 5

@@ -20,11 +20,7 @@ _GROUPED = re.compile(
     r"(?:(?!(?P=group))(?P<mark>[.,])[0-9]{0,40})?"
 )
 _ASCII = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,"}  # their full-width forms
-_ASCII |= {0x2212: "-", 0xA0: " ", 0x202F: " "} | {
-    0x2212: "-",
-    0xA0: " ",
-    0x202F: " ",
-}
+_ASCII |= {0x2212: "-", 0xA0: " ", 0x202F: " "}
 _OTHER_MARK = {".": ",", ",": "."}
 
 

@@ -18,6 +18,7 @@ MAX_PAGE_BREAKS = 1023
 
 _DAY_ZERO, _DAY = datetime(1899, 12, 30), timedelta(days=1)
 _FORMATS = {datetime: "ddd yyyy-mm-dd hh:mm", date: "yyyy-mm-dd", time: "hh:mm"}
+_HEADING = {"bold": True, "bottom": 1, "bg_color": "#E8EDF2", "quote_prefix": True}
 _WIDTHS = {datetime: 20, date: 10, time: 5}
 
 
@@ -45,9 +46,7 @@ def workbook_file(tabs: Iterable[Tab]) -> bytes:
             for kind, code in _FORMATS.items()
         }
         formats[str] = book.add_format({"quote_prefix": True})  # text now, and after an edit
-        heading = book.add_format(
-            {"bold": True, "bottom": 1, "bg_color": "#E8EDF2", "quote_prefix": True}
-        )
+        heading = book.add_format(_HEADING)
         for tab in tabs:
             for page, first in enumerate(range(0, len(tab.rows) or 1, MAX_ROWS - 1), 1):
                 sheet = book.add_worksheet(tab.name if page == 1 else f"{tab.name} {page}")

@@ -15,7 +15,7 @@ import attrs
 
 from heurion.contracts import LLMBackend, Reply, Request
 from heurion.errors import HeurionError
-from heurion.io.files import StrPath
+from heurion.io import StrPath
 from heurion.llm.errors import CapReached, ProviderError, TransientError, UnusableReply
 from heurion.llm.journal import Entry, Journal
 from heurion.llm.screening import flaw, is_whole, quote, screen

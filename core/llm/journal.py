@@ -15,8 +15,7 @@ from typing import Any
 import attrs
 
 from heurion.contracts import Reply, Request
-from heurion.io.files import Source
-from heurion.io.stored import Format, append_line
+from heurion.io import Format, Source, append_line
 from heurion.llm.screening import is_whole
 
 LOG, CACHE = "calls.jsonl", "replies.jsonl"

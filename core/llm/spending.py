@@ -36,10 +36,10 @@ class Spending:
         """Returns the error that forbids one more call, if those under way take all they may."""
         tokens = sum(_guess_tokens(r.system + r.prompt) + r.max_tokens for r in under_way)
         dearest = max(self._costs(), default=math.inf)
-        reserved = (len(under_way), tokens, sum(dearest for _ in under_way))
-        reserved_by_cap = dict(zip(CAPS, reserved, strict=True))
+        cost = sum(dearest for _ in under_way)
+        reserved = dict(zip(CAPS, (len(under_way), tokens, cost), strict=True))
         for name, left in self.left().items():
-            if reserved_by_cap[name] >= left:
+            if reserved[name] >= left:
                 cap = getattr(self._backend, name)
                 return CapReached(f"the cap llm.{name} = {cap} is reached; raise it to go on")
         return self.unenforceable()

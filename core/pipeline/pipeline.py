@@ -7,7 +7,7 @@ import attrs
 
 from heurion.contracts import Decoder, LLMAdvisor, LLMBackend, Metaheuristic, Plugin, Problem
 from heurion.errors import InputError, unknown
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline.budget import Budget
 from heurion.pipeline.hooks import KINDS
 from heurion.pipeline.llm import vet

@@ -15,7 +15,7 @@ import pluggy
 
 from heurion.contracts.plugin import in_words
 from heurion.errors import InputError, unknown
-from heurion.io.files import Source, StrPath
+from heurion.io import Source, StrPath
 from heurion.pipeline.hooks import KINDS, Hooks
 from heurion.pipeline.sources import digest_of_class, digest_of_file, import_source
 

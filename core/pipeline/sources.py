@@ -10,7 +10,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from heurion.io.files import Source
+from heurion.io import Source
 
 
 def import_source(source: Source) -> ModuleType:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from heurion.errors import require
-from heurion.io.files import StrPath
+from heurion.io import StrPath
 
 __all__ = ["report"]
 

@@ -99,16 +99,12 @@ def shorten(text: str) -> str:
 
 def costs(usages: Mapping[str, Sequence[Mapping[str, Any]]], heading: str) -> Table:
     """Returns a row of sums for each list of usages. A cost is blank unless all of it is known."""
-    rows = [
-        [
-            name,
-            ", ".join(sorted({author for usage in own for author in usage.get("authors", ())})),
-            *(sum(usage.get(count, 0) for usage in own) for count in USAGE),
-            sum(u["cost"] for u in own) if all(u.get("cost") is not None for u in own) else None,
-        ]
-        for name, own in usages.items()
-        if own
-    ]
+    rows = []
+    for name, own in usages.items():
+        authors = sorted({author for usage in own for author in usage.get("authors", ())})
+        sums = [sum(usage.get(count, 0) for usage in own) for count in USAGE]
+        cost = sum(u["cost"] for u in own) if all(u.get("cost") is not None for u in own) else None
+        rows.append([name, ", ".join(authors), *sums, cost])
     counts = [Column(title, ",d") for title in USAGE.values()]
     return Table("cost", [Column(heading), Column("Model"), *counts, Column("Cost", ".4f")], rows)
 

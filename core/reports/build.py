@@ -11,7 +11,7 @@ from heurion.errors import InputError
 from heurion.evolution import Evolution
 from heurion.experiments import Experiment
 from heurion.experiments.comparison import Comparison
-from heurion.io.files import write_atomically
+from heurion.io import write_atomically
 from heurion.reports import advice, convergence, features, lineage, pairs, results, trajectories
 from heurion.reports.conclusion import conclusion
 from heurion.reports.tables import Table
@@ -68,12 +68,12 @@ def _experiment(folder: Path) -> tuple[list[Table], dict[str, Any]]:
 def _evolution(folder: Path) -> tuple[list[Table], dict[str, Any]]:
     """Returns an evolution's tables, and the other values that its template needs."""
     evolution = Evolution.load(folder)
-    usages = [evolution.usage] if evolution.usage else []
+    usages = {", ".join(evolution.slots): [evolution.usage]} if evolution.usage else {}
     tables = [
         lineage.generations(evolution),
         lineage.suggestions(evolution),
         lineage.rules(evolution),
-        advice.costs({", ".join(evolution.slots): usages}, "Slot"),
+        advice.costs(usages, "Slot"),
     ]
     return tables, {
         "evolution": evolution,

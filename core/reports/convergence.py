@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from heurion.charts.layout import Floats
 from heurion.charts.saving import Spec
 from heurion.charts.specs import WIDTH, colour_by, labels, layer, number, tooltip
 from heurion.experiments.comparison import Case, Comparison
@@ -25,9 +25,7 @@ def curves(comparison: Comparison) -> dict[str, Spec]:
     return {name: _chart(cases, variants) for name, cases in groups.items()}
 
 
-def _gaps_at(
-    case: Case, variant: str, moments: NDArray[np.float64], by: int
-) -> NDArray[np.float64]:
+def _gaps_at(case: Case, variant: str, moments: Floats, by: int) -> Floats:
     """Returns one row per run, with its gap at each moment, or NaN before it has a solution."""
     rows = []
     for run in case.runs[variant]:
@@ -52,12 +50,9 @@ def _chart(cases: Sequence[Case], variants: Sequence[str]) -> Spec:
     highest = max((gap for row in rows for gap in row["high"]), default=0)
     title = "Mean gap (%)"
     scale, axis = _gap_scale(highest)
-    x = number(
-        "at",
-        "Iterations" if by == ITERATIONS else "Seconds",
-        scale={"type": "log", "nice": False},
-        axis={"format": "~g" if by == SECONDS else "~s", "grid": False, "labelOverlap": "greedy"},
-    )
+    unit, digits = ("Iterations", "~s") if by == ITERATIONS else ("Seconds", "~g")
+    ticks = {"format": digits, "grid": False, "labelOverlap": "greedy"}
+    x = number("at", unit, scale={"type": "log", "nice": False}, axis=ticks)
     colour = colour_by("variant", "variants", [row["variant"] for row in rows], symbolOpacity=1)
     hover = tooltip(Variant="variants[datum.variant]", At="datum.at", Mean_gap="datum.gap + '%'")
     step = {"interpolate": "step-after"}

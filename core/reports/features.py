@@ -5,17 +5,15 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from heurion.charts import specs
 from heurion.charts.labels import short_labels
+from heurion.charts.layout import Floats
 from heurion.charts.saving import FAINT, INK, Spec
 from heurion.charts.specs import BLUE, GREY, WIDTH, layer, number
 from heurion.experiments.logbook import logbook_of, unpack
 from heurion.reports.advice import Given
 from heurion.reports.sampling import spread
-
-Floats = NDArray[np.float64]
 
 MAX_FIGURES, MAX_FEATURES = 16, 8
 FEATURE_LABEL_LENGTH = 16

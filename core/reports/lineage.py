@@ -84,20 +84,16 @@ def lineage_chart(evolution: Evolution) -> Spec:
         if parent in rules
     ]
     links.sort(key=lambda link: link["ancestor"])  # so that the dark lines lie on top
-    y = number(
-        "y",
-        scale={"reverse": True, "nice": False, "domain": [-LABEL_BAND, bands.sum() + LABEL_BAND]},
-        axis={"title": "The fittest on top", "values": []},
-    )
-    hover = specs.tooltip(
-        Rule="datum.rule", Origin="origins[datum.origin]", Gain="format(datum.gain, '+.2f') + '%'"
-    )
+    scale = {"reverse": True, "nice": False, "domain": [-LABEL_BAND, bands.sum() + LABEL_BAND]}
+    y = number("y", scale=scale, axis={"title": "The fittest on top", "values": []})
+    gain = "format(datum.gain, '+.2f') + '%'"
+    hover = specs.tooltip(Rule="datum.rule", Origin="origins[datum.origin]", Gain=gain)
     line = {"type": "rule", "color": {"expr": f"datum.ancestor ? '{INK}' : '{GREY}'"}}
     line |= {"strokeWidth": {"expr": "datum.ancestor ? 1 : 0.4"}}
     dot = {"type": "circle", "opacity": 1, "size": {"expr": "datum.ancestor ? 110 : 36"}}
     role = f"(datum.rule == {evolution.best.number} ? ' (best)' : datum.rule ? '' : ' (start)')"
     label = {"type": "text", "align": "left", "dx": 9, "fontWeight": "bold"}
-    label["text"] = {"expr": f"datum.rule + {role} + ': ' + format(datum.gain, '+.2f') + '%'"}
+    label["text"] = {"expr": f"datum.rule + {role} + ': ' + {gain}"}
     halo = {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
     place = {"x": number("x"), "y": number("y")}
     colour = specs.colour_by("origin", "origins", range(len(origins)))

@@ -11,27 +11,21 @@ from typing import Any, Self
 import attrs
 from pylatexenc.latexencode import UnicodeToLatexEncoder
 
-from heurion.io.files import write_atomically
+from heurion.io import write_atomically
 from heurion.io.spreadsheets import csv_file
 
 MEDIA_TYPES = {"csv": "text/csv", "md": "text/markdown", "tex": "application/x-tex"}
 ROWS_PER_PAGE = 40
 PROSE = 50
 """A cell of more characters is wrapped."""
+_NAMED = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "`": "asciigrave"}
+_NAMED |= {"<": "less", ">": "greater", "|": "bar", '"': "quotedbl"}
+"""The characters that LaTeX prints only by a command, such as `\\textless`."""
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     # Right after a row's `\\` or a rule, `[` and `*` would be read as part of that command.
     | {character: f"{{{character}}}" for character in "[*"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': r"\textquotedbl{}",
-        "`": r"\textasciigrave{}",
-    }
+    | {character: rf"\text{name}{{}}" for character, name in _NAMED.items()}
 )
 _SYMBOLS = UnicodeToLatexEncoder(non_ascii_only=True, unknown_char_warning=False)
 

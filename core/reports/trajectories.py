@@ -6,13 +6,12 @@ from itertools import pairwise
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from heurion.charts import specs
 from heurion.charts.labels import short_labels
-from heurion.charts.layout import TIP, arrow_layers, arrows, place
+from heurion.charts.layout import TIP, Floats, arrow_layers, arrows, place
 from heurion.charts.saving import INK, Spec
 from heurion.charts.specs import GOLD, GREY, PALETTE, RED, WIDTH, layer, pixels
 from heurion.experiments import Run
@@ -25,13 +24,11 @@ CLUSTER_SHARE, MIN_CLUSTERS = 0.2, 30
 HEIGHT = 560
 UNRELATED = 8
 """How many steps apart two solutions with nothing in common are drawn, at most."""
-KINDS = (
-    ("Start", "square", GOLD),
-    ("End", "triangle-up", INK),
-    ("Best of these runs", "circle", RED),
-    ("Visited by several variants", "circle", GREY),
-)
-START, END, BEST, SHARED = range(4)
+START = "Start", "square", GOLD
+END = "End", "triangle-up", INK
+BEST = "Best of these runs", "circle", RED
+SHARED = "Visited by several variants", "circle", GREY
+"""The kinds of node, each with its label, shape and colour."""
 
 
 @attrs.frozen
@@ -42,7 +39,7 @@ class Network:
     """Each run's variant, and the nodes that it went through."""
     objectives: list[float]
     """The best objective in each node."""
-    apart: NDArray[np.float64]
+    apart: Floats
     """The mean distance between the solutions of two nodes."""
 
 
@@ -96,9 +93,8 @@ def cluster(case: Case, variants: Sequence[str]) -> Network | None:
 
 
 def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
-    steps = sorted(
-        {(v, *step) for v, path in network.paths for step in pairwise(path) if len(set(step)) > 1}
-    )
+    moves = {(variant, *step) for variant, path in network.paths for step in pairwise(path)}
+    steps = sorted((variant, tail, head) for variant, tail, head in moves if tail != head)
     owners, tails, heads = ([step[column] for step in steps] for column in range(3))
     lengths = 1 + UNRELATED * network.apart
     lengths[tails, heads] = 1
@@ -110,7 +106,7 @@ def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
         for node in set(path):
             visitors[node].append(variant)
     looks = [
-        KINDS[SHARED][1:] if len(set(seen)) > 1 else ("circle", PALETTE[seen[0] % len(PALETTE)])
+        SHARED[1:] if len(set(seen)) > 1 else ("circle", PALETTE[seen[0] % len(PALETTE)])
         for seen in visitors
     ]
     best = min(network.objectives, key=case.gap)
@@ -120,7 +116,7 @@ def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
         (BEST, [node for node, value in enumerate(network.objectives) if value == best]),
     ):
         for node in nodes:
-            looks[node] = KINDS[kind][1:]
+            looks[node] = kind[1:]
     runs = [len(seen) for seen in visitors]
     sizes = 70 + 45 * np.array(runs, float)
 
@@ -128,10 +124,9 @@ def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
     shown = sorted({variant for variant, _ in network.paths})
     aside = [3 * sum(other[1:] == step[1:] for other in steps[:i]) for i, step in enumerate(steps)]
     placed = arrows(points, np.sqrt(sizes) / 2 + TIP, tails, heads, aside)
-    lines = specs.columns(variant=owners, **placed) | {
-        "encoding": {"color": specs.colour_by("variant", "variants", shown, symbolOpacity=1)},
-        "layer": arrow_layers(opacity=0.75),
-    }
+    colour = specs.colour_by("variant", "variants", shown, symbolOpacity=1)
+    lines = specs.columns(variant=owners, **placed)
+    lines |= {"encoding": {"color": colour}, "layer": arrow_layers(opacity=0.75)}
     style = {"shape": {"expr": "datum.look[0]"}, "fill": {"expr": "datum.look[1]"}}
     dot = {"type": "point", "opacity": 1, "stroke": INK, "strokeWidth": 0.6, "tooltip": hover}
     x, y = points.T
@@ -143,7 +138,7 @@ def _chart(network: Network, case: Case, variants: Sequence[str]) -> Spec:
         "title": {"text": {"expr": "heading"}, "fontSize": 12, "fontWeight": "normal"},
         "params": specs.labels(variants=variants)
         + specs.params(heading=_heading(network, best, variants)),
-        "layer": [lines, dots, specs.key(KINDS, orient="bottom")],
+        "layer": [lines, dots, specs.key([START, END, BEST, SHARED], orient="bottom")],
     }
 
 

@@ -134,9 +134,6 @@ class Builder:
         constants = {value: d for d, value in kept if isinstance(d, float)}
         steps = {value: d for d, value in kept if isinstance(d, tuple)}
         place = {value: i for i, value in enumerate([*range(self._inputs), *constants, *steps])}
-        return Program(
-            self._inputs,
-            tuple(constants.values()),
-            tuple((code, place[a], place[b], place[c]) for code, a, b, c in steps.values()),
-            tuple(place[value] for value in outputs),
-        )
+        rows = tuple((code, place[a], place[b], place[c]) for code, a, b, c in steps.values())
+        results = tuple(place[value] for value in outputs)
+        return Program(self._inputs, tuple(constants.values()), rows, results)

@@ -6,7 +6,7 @@ from typing import Any
 
 from heurion.contracts import Problem
 from heurion.errors import InvalidSolution
-from heurion.io.files import Source, StrPath
+from heurion.io import Source, StrPath
 from heurion.pipeline import Registry, Settings, choose, installed
 from heurion.solving.inputs import admitting_guess, locate, name_problem, read_instance
 from heurion.solving.outputs import is_table

@@ -13,20 +13,17 @@ import attrs
 
 from heurion.contracts import Match, Problem
 from heurion.errors import InputError
-from heurion.io.files import Source
-from heurion.pipeline import Registry, Setting, Settings
-from heurion.pipeline.options import configure, named_paths
+from heurion.io import Source
+from heurion.pipeline import Registry, Setting, Settings, configure, named_paths
 
 _SELF_DESCRIBING = (".csv", ".json", ".ods", ".tsv", ".xls", ".xlsm", ".xlsx")
 
 
 def locate(given: Any, registry: Registry) -> Source | Any:
     """Opens a file, or else a built-in instance of that name. Other objects pass through."""
-    if not isinstance(given, str | os.PathLike):
-        return given
     if isinstance(given, str) and not Path(given).is_file():
         return builtin_instance(given, registry) or Source.open(given)
-    return Source.open(given)
+    return Source.open(given) if isinstance(given, str | os.PathLike) else given
 
 
 def builtin_instance(name: str, registry: Registry) -> Source | None:
@@ -76,9 +73,7 @@ def _is_self_describing(given: Source | Any, registry: Registry) -> bool:
     return given.suffix in _SELF_DESCRIBING or given == builtin_instance(given.name, registry)
 
 
-def _best_matches(
-    given: Source | Any, problems: Mapping[str, type[Any]]
-) -> tuple[list[str], Match]:
+def _best_matches(given: Any, problems: Mapping[str, type[Any]]) -> tuple[list[str], Match]:
     """Returns the names of the problems that recognize the input most surely, and how surely."""
     families: dict[object, Mapping[str, Match]] = {}  # by the method that the problems share
     matches = {}

@@ -10,8 +10,7 @@ from typing import Any
 from heurion.contracts import Problem
 from heurion.errors import HeurionError, InputError
 from heurion.io.files import StrPath, rehearse_write, write_atomically
-from heurion.pipeline import Pipeline
-from heurion.pipeline.options import named_paths
+from heurion.pipeline import Pipeline, named_paths
 from heurion.solving.result import Result
 
 Writer = Callable[[Result, Any, Any], None]

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import attrs
 
-from heurion.io.files import Source, StrPath, write_atomically
+from heurion.io import Source, StrPath, write_atomically
 from heurion.io.stored import Format, to_json
 
 

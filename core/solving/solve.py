@@ -7,7 +7,7 @@ from typing import Any
 
 from heurion.contracts import Clock, Problem, Search
 from heurion.errors import InputError, InvalidSolution
-from heurion.io.files import Source, StrPath
+from heurion.io import Source, StrPath
 from heurion.pipeline import Pipeline, Registry, Settings, installed
 from heurion.pipeline.pipeline import COMMAND_TABLES
 from heurion.solving.inputs import admitting_guess, locate, name_problem, read_instance

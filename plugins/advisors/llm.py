@@ -4,21 +4,14 @@ from typing import Literal
 
 import attrs
 
-from heurion import (
-    Advice,
-    AssignmentProblem,
-    Consultation,
-    HeurionError,
-    PermutationProblem,
-    Request,
-    option,
-)
+import heurion
+from heurion import Advice, Consultation, HeurionError, Request, option
 from heurion.llm import TruncatedPrompt, UnusableReply
 from heurion.plugins.advisors.prompt import Example, Prompt
 from heurion.plugins.advisors.replies import parse
 from heurion.plugins.advisors.weights import Formula, WeightsAdvisor, as_table
 
-ORDERED = (PermutationProblem, AssignmentProblem)
+ORDERED = (heurion.PermutationProblem, heurion.AssignmentProblem)
 """The problems whose prior says what goes early, rather than what is picked."""
 
 

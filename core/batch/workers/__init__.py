@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from heurion.batch.workers.base import WorkerDied, Workers
 from heurion.contracts import LLMBackend
 from heurion.errors import InputError
+from heurion.pipeline import as_table
 from heurion.pipeline.budget import available_cores
-from heurion.pipeline.options import as_table
 from heurion.pipeline.registry import Registry
 
 __all__ = ["WorkerDied", "Workers", "open_workers"]

@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 import attrs
 
 from heurion.io.files import OPENERS, Source
-from heurion.pipeline import Pipeline
-from heurion.pipeline.options import named_paths
+from heurion.pipeline import Pipeline, named_paths
 
 PLUGIN_TABLES = ("problem", "solver", "decoder", "advisor")
 """The plugins that run in a worker."""

@@ -12,7 +12,7 @@ import attrs
 import cloudpickle
 
 from heurion.errors import HeurionError
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline.sources import import_source
 
 Value = TypeVar("Value")

@@ -10,7 +10,7 @@ from typing import Any
 from heurion.batch.workers.base import ANY_MACHINE, PackedCall, SchedulerLost, Value, Workers
 from heurion.batch.workers.local import LocalPool
 from heurion.errors import HeurionError, InputError, require
-from heurion.io.files import Source
+from heurion.io import Source
 
 CONNECT_SECONDS = 10
 TLS_SETTINGS = (

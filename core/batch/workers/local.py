@@ -17,7 +17,7 @@ from contextlib import suppress
 from typing import Any
 
 from heurion.batch.workers.base import ANY_MACHINE, PackedCall, Value, WorkerDied, Workers
-from heurion.io.files import Source
+from heurion.io import Source
 from heurion.pipeline.budget import available_cores
 
 CREDENTIAL = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH", re.IGNORECASE)
@@ -32,11 +32,9 @@ class LocalPool(Workers):
     ) -> None:
         self.max_jobs = jobs
         self._plugins = plugins
-        self._environment = {
-            name: value
-            for name, value in os.environ.items()
-            if name not in secrets and not CREDENTIAL.search(name)
-        } | {**ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)}
+        shared = (name for name in os.environ if not (name in secrets or CREDENTIAL.search(name)))
+        self._environment = {name: os.environ[name] for name in shared}
+        self._environment |= {**ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)}
         self._threads = ThreadPoolExecutor(jobs)
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
         self._closed = False
