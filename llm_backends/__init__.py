@@ -9,4 +9,5 @@ from heurion.llm_backends.replay import Replay
 
 @hookimpl
 def register_llm_backends() -> list[type[LLMBackend]]:
+    """Registers the providers, and the two backends that need no server."""
     return [OpenAI, OpenRouter, Gemini, Ollama, VLLM, Anthropic, Manual, Replay]

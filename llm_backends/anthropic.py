@@ -33,19 +33,23 @@ class Anthropic(Served):
             raise ValueError("anthropic's lowest reasoning_effort is 'low'")
 
     def sdk(self) -> ModuleType:
+        """Imports the package `anthropic`, or says which extra brings it."""
         return require("anthropic", "anthropic")
 
     def settings(self, request: Request, limit: int) -> Settings:
+        """Returns the limit on the reply and any reasoning effort."""
         effort = self.reasoning_effort
         return {"max_tokens": limit} | ({"output_config": {"effort": effort}} if effort else {})
 
     def send(self, options: dict[str, Any], request: Request, settings: Settings) -> Any:
+        """Returns the call that creates a message."""
         system = {"system": request.system} if request.system else {}
         messages = [{"role": "user", "content": request.prompt}]
         create = self.sdk().AsyncAnthropic(**options).messages.create
         return create(model=self.model, messages=messages, **system, **settings)
 
     def read(self, request: Request, response: Response) -> Reply:
+        """Returns the message's text, with the ending that its stop reason stands for."""
         body = response.body
         try:
             text = "".join(block["text"] for block in body["content"] if block["type"] == "text")

@@ -34,13 +34,16 @@ class Manual(LLMBackend):
 
     @property
     def identity(self) -> str:
+        """The backend's name alone, so that cached replies serve any author."""
         return self.name  # a run may change hands; each reply keeps its own author
 
     @property
     def author_name(self) -> str:
+        """The option `author`."""
         return self.author
 
     def prepare(self, requests: Sequence[Request]) -> None:
+        """Writes the prompts, and waits for all replies or raises `AwaitingReplies`."""
         batch = _Batch(self._place(requests[0]), requests)
         batch.write()
         while missing := batch.collect():
@@ -51,6 +54,7 @@ class Manual(LLMBackend):
             batch.await_change()
 
     def complete(self, request: Request) -> Reply:
+        """Reads the request's reply file."""
         text = _read(self._place(request) / f"{_stem(request)}.reply.md")
         return Reply(text, author=f"{self.author} (manual)", settings={})
 

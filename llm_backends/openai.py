@@ -25,9 +25,11 @@ class OpenAI(Served):
     home = "https://api.openai.com/v1"
 
     def sdk(self) -> ModuleType:
+        """Imports the package `openai`."""
         return import_module("openai")
 
     def settings(self, request: Request, limit: int) -> Settings:
+        """Returns the settings, without those that the model has refused before."""
         # Ollama silently ignores the newer name, so it is used only where the older is refused.
         refuses_older = self.url == OpenAI.home or "max_tokens" in self.learned.refused
         settings: Settings = {"max_completion_tokens" if refuses_older else "max_tokens": limit}
@@ -38,12 +40,14 @@ class OpenAI(Served):
         return settings
 
     def send(self, options: dict[str, Any], request: Request, settings: Settings) -> Any:
+        """Returns the call that creates a chat completion."""
         turns = {"system": request.system, "user": request.prompt}
         messages = [{"role": role, "content": text} for role, text in turns.items() if text]
         create = self.sdk().AsyncOpenAI(**options).chat.completions.create
         return create(model=self.model, messages=messages, **settings)
 
     def learn_from(self, rejection: Response, settings: Settings) -> bool:
+        """Notes that the model refuses `max_tokens` or `temperature`, as reasoning models do."""
         words = rejection.text.lower()
         if "unsupported" not in words and "not support" not in words:
             return False
@@ -52,6 +56,7 @@ class OpenAI(Served):
         return bool(refused & settings.keys())
 
     def read(self, request: Request, response: Response) -> Reply:
+        """Returns the first choice, with the ending that its finish reason stands for."""
         try:
             choice = response.body["choices"][0]
             message = choice.get("message") or {}

@@ -32,15 +32,19 @@ class Replay(LLMBackend):
 
     @property
     def identity(self) -> str:
+        """A digest of the record, so that the cache of another record does not serve."""
         return f"replay {self._digest}"
 
     def recorded(self, key: str) -> str | None:
+        """Returns the text that the recorded run stored under this key, if any."""
         return self._replies[key].text if key in self._replies else None
 
     def prepare(self, requests: Sequence[Request]) -> None:
+        """Reads the record."""
         _ = self._replies  # read once, before the threads start
 
     def complete(self, request: Request) -> Reply:
+        """Returns the recorded reply to this request, or raises why there is none."""
         # Not checked in `prepare`, since a cap may end the run within a batch, as it did before.
         if request.key not in self._replies:
             spending = Spending(self)  # with the attempts that failed, which are not repeated

@@ -87,6 +87,7 @@ class Served(LLMBackend):
 
     @classmethod
     def vet(cls, origins: Mapping[str, Path | None]) -> dict[str, str]:
+        """Refuses `key_env` unless the user gave both it and `base_url` directly."""
         if "key_env" in origins and (origins["key_env"] or origins.get("base_url", True)):
             return {
                 "key_env": "llm.key_env sends a secret to llm.base_url, so both must be given with"
@@ -101,6 +102,7 @@ class Served(LLMBackend):
 
     @property
     def identity(self) -> str:
+        """The backend, the model, the URL and the reasoning effort."""
         return " ".join(filter(None, [self.name, self.model, self.url, self.reasoning_effort]))
 
     @property
@@ -132,6 +134,7 @@ class Served(LLMBackend):
         return Learned(ROOM_TO_THINK if self.is_hosted and self.max_tokens is None else 0)
 
     def secrets(self) -> list[str]:
+        """Returns the keys in the environment, with the one that `key_env` names."""
         return [*super().secrets(), self.key or ""]
 
     @abstractmethod
@@ -155,9 +158,11 @@ class Served(LLMBackend):
         return False
 
     def prepare(self, requests: Sequence[Request]) -> None:
+        """Raises any error about the key or the SDK before the first call."""
         _ = self.key, self.sdk(), self.learned  # once, and before the threads start
 
     def complete(self, request: Request) -> Reply:
+        """Sends the request, and again with other settings for as long as the model asks."""
         room = self.learned.room
         while True:
             settings = self.settings(request, max(room, request.max_tokens))

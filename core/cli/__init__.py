@@ -1,4 +1,4 @@
-"""The command line: one module a command, each a thin shell around a Python call."""
+"""The command line: one module per command, each a thin shell around a Python call."""
 
 import atexit
 import gc

@@ -45,6 +45,7 @@ class Console(Watcher):
             self.remark(f"stopped after {self._count()}; the same command resumes")
 
     def begin(self, total: int, pending: int) -> None:
+        """Says how many runs there are, and starts the bar."""
         stored = f", of which {total - pending} are in the folder already"
         self.remark(_runs(total) + (stored if pending < total else ""))
         self._task = self._bar.add_task("", total=total, completed=total - pending)
@@ -52,14 +53,17 @@ class Console(Watcher):
             self._bar.start()
 
     def remark(self, text: str) -> None:
+        """Prints a line on stderr."""
         say(text)
 
     def waiting(self, instructions: str) -> None:
+        """Prints the instructions, unless an earlier run had the same."""
         if instructions not in self.awaited:
             self.remark(instructions)
         self.awaited.append(instructions)
 
     def finished(self, outcome: Run | Failure) -> None:
+        """Advances the count, and prints each variant's distinct errors once."""
         self._bar.advance(self._task)
         if isinstance(outcome, Failure) and (outcome.variant, outcome.error) not in self._reported:
             self._reported.add((outcome.variant, outcome.error))

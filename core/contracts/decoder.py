@@ -74,6 +74,7 @@ class CompiledDecoder(Decoder):
         """Returns a fresh state. It is called once per thread, never on two threads at once."""
 
     def decode(self, search: Search, keys: Vector, prior: Vector | None) -> Any:
+        """Decodes one individual with a fresh kernel, for callers that keep none."""
         if len(keys) != self.size(search):
             raise ValueError(f"{self.name} takes {self.size(search)} keys, not {len(keys)}")
         bound = Binding(self.kernel(search), self.name)

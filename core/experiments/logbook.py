@@ -61,16 +61,16 @@ class Logbook:
         return entries
 
     def _trajectory(self) -> list[tuple[float, str]]:
-        """(objective, signature) of evenly spaced improvements, from the first to the last."""
+        """Returns (objective, signature) of evenly spaced improvements, up to the last one."""
         search, stops = self._search, self._stops
         if search.objective is not None and stops[-1][0] != search.objective:
             stops = [*stops, (search.objective, search.solution)]
         trajectory = []
         for objective, solution in stops:
-            attributes = np.asarray(search.problem.parts(search.instance, solution))
-            if attributes.size:
+            parts = np.asarray(search.problem.parts(search.instance, solution))
+            if parts.size:
                 shown = search.problem.display(search.instance, np.asarray(objective).item())
-                trajectory.append((shown, signature(attributes).tobytes().hex()))
+                trajectory.append((shown, signature(parts).tobytes().hex()))
         return trajectory
 
 
@@ -80,12 +80,12 @@ def logbook_of(run: Run) -> dict[str, Any]:
     return entries if entries.get("format") == FORMAT else {}
 
 
-def signature(attributes: NDArray[Any]) -> NDArray[np.uint8]:
-    """One-permutation MinHash (Li, Owen and Zhang, 2012): a byte of each bucket's least hash.
+def signature(parts: NDArray[Any]) -> NDArray[np.uint8]:
+    """Returns a solution's one-permutation MinHash (Li, Owen and Zhang, 2012), given its parts.
 
-    Zero marks an empty bucket.
+    That is one byte of each bucket's least hash, or zero for an empty bucket.
     """
-    hashes = attributes.astype(np.uint64).ravel() + np.uint64(0x9E3779B97F4A7C15)
+    hashes = parts.astype(np.uint64).ravel() + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
         hashes = (hashes ^ (hashes >> np.uint64(shift))) * np.uint64(factor)
     empty = np.iinfo(np.uint64).max

@@ -14,23 +14,23 @@ _GUARD = re.compile(_CELL_START + "'" + _FORMULA)
 
 
 def inert(value: Any) -> Any:
-    """Text with an apostrophe wherever a formula could begin. Other values pass."""
+    """Returns a text with an apostrophe wherever a formula could begin. Other values pass."""
     return _UNGUARDED.sub("'", value) if isinstance(value, str) else value
 
 
 def unguarded(text: str) -> str:
-    """The text that `inert` was given."""
+    """Returns the text that `inert` was given."""
     return _GUARD.sub("", text)
 
 
 def as_csv(rows: Iterable[Iterable[Any]]) -> str:
-    """The text of a CSV file in which every cell is inert."""
+    """Returns the text of a CSV file in which no cell can act as a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(map(inert, row) for row in rows)
     return text.getvalue()
 
 
 def csv_file(rows: Iterable[Iterable[Any]]) -> bytes:
-    """Beyond ASCII it has a byte order mark, without which Excel garbles accents."""
+    """Encodes `as_csv`. Text beyond ASCII gets a byte order mark, or Excel would garble it."""
     text = as_csv(rows)
     return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")

@@ -171,7 +171,7 @@ def _heed_no_advisor(problem: Problem[Any, Any], settings: Settings) -> Settings
 def _choose_advisor(
     problem: Problem[Any, Any], settings: Settings, registry: Registry
 ) -> LLMAdvisor | None:
-    """The one that `advisor.name` names, or the one that a rule for the items' scores implies."""
+    """Builds the advisor that is named, or else the one that a rule for the scores implies."""
     score = settings.get(f"rules.{problem.score_slot.name}") if problem.score_slot else None
     if not settings.table("advisor"):
         if not score:

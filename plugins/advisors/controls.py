@@ -23,6 +23,7 @@ class Random(WeightsAdvisor):
     dynamic: bool = option(False, "Draws them anew for each generation.")
 
     def advise(self, consultation: Consultation) -> Advice:
+        """Returns the prior of random weights."""
         formula = self.formula(consultation)
         advice = formula.advice(Weights.draw(len(formula.names), consultation.rng))
         return attrs.evolve(advice, redraw=partial(_redraw, formula)) if self.dynamic else advice
@@ -49,6 +50,7 @@ class Fixed(WeightsAdvisor):
             Weights(self.alphas, self.betas)
 
     def advise(self, consultation: Consultation) -> Advice:
+        """Returns the prior of the given weights, which must fit the instance's features."""
         formula = self.formula(consultation)
         features = formula.names
         if self.reply:
@@ -78,6 +80,7 @@ class Tuned(WeightsAdvisor):
     iterations: int = option(100, "The solver's budget in each.", low=1)
 
     def advise(self, consultation: Consultation) -> Advice:
+        """Returns the prior of the weights with which a brief search did best."""
         optuna = require("optuna", "tuning")
         problem, instance = consultation.problem, consultation.instance
         formula = self.formula(consultation)

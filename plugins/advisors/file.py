@@ -29,6 +29,7 @@ class File(LLMAdvisor):
     path: Path = option(doc="Text, CSV or xlsx, with or without a header.")
 
     def advise(self, consultation: Consultation) -> Advice:
+        """Returns the file's probabilities as the prior."""
         problem = consultation.problem
         labels = problem.labels(consultation.instance)
         prior = read_prior(Source.open(self.path), labels, problem.item)

@@ -32,6 +32,7 @@ class Llm(WeightsAdvisor):
     attempts: int = option(3, "How often to ask before giving up.", low=1, high=20)
 
     def advise(self, consultation: Consultation) -> Advice:
+        """Asks the model until a reply is usable, and returns the prior of its weights."""
         client = consultation.client
         assert client is not None
         formula = self.formula(consultation)

@@ -18,6 +18,7 @@ class Score(LLMAdvisor):
     uses_score = True
 
     def advise(self, consultation: Consultation) -> Advice:
+        """Returns the rule's scores, scaled to lie between 0 and 1."""
         problem, instance = consultation.problem, consultation.instance
         if (slot := problem.score_slot) is None:
             raise InputError(f"{problem.name} has no slot for a rule that scores {problem.item}s")

@@ -42,6 +42,7 @@ class PythonEvaluation(Evaluation):
     """Calls `decode` and the problem's checker for each individual."""
 
     def evaluate(self, islands: Islands, prior: Vector | None) -> bool:
+        """Scores the newcomers in turn, for as long as the search goes on."""
         rows, keys = islands.breed_all().tolist(), islands.rows
         objectives, next_look = [], 0.0
         for row in rows:
@@ -66,6 +67,7 @@ class BatchEvaluation(PythonEvaluation):
     decoder: BatchDecoder
 
     def evaluate(self, islands: Islands, prior: Vector | None) -> bool:
+        """Scores all newcomers at once, and keeps any keys that the decoder rewrote."""
         rows = islands.breed_all()
         keys = islands.rows[rows]
         objectives = np.ascontiguousarray(self.decoder.evaluate(self.search, keys, prior), float)
@@ -92,6 +94,7 @@ class CompiledEvaluation(Evaluation):
         """The time that one thread would have taken for the last generation."""
 
     def evaluate(self, islands: Islands, prior: Vector | None) -> bool:
+        """Breeds and scores the newcomers without the GIL, on one thread or several."""
         worthwhile = self.serial_seconds / MIN_SECONDS_PER_THREAD
         threads = max(1, int(min(self.search.threads, islands.pending, worthwhile)))
         while len(self.bindings) < threads:

@@ -23,6 +23,7 @@ class Brkga(Parameters, Metaheuristic):
     uses_decoder = True
 
     def solve(self, search: Search) -> None:
+        """Breeds generations until the search is done."""
         decoder = search.decoder
         assert decoder is not None
         start = None if search.start is None else decoder.encode(search, search.start)
@@ -68,6 +69,7 @@ class Direct(Metaheuristic):
     uses_decoder = True
 
     def solve(self, search: Search) -> None:
+        """Offers the solution for keys that are all 0.5."""
         decoder = search.decoder
         assert decoder is not None
         advice, labels = search.advice, search.problem.labels

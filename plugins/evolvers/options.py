@@ -34,6 +34,7 @@ class VeEvo(_Repairing):
     mutation_rate: float = option(0.5, "Mutants of the best, for each crossover.", low=0, high=10)
 
     def evolve(self, lab: "Laboratory") -> None:
+        """Breeds by the steps in `veevo.py`."""
         from heurion.plugins.evolvers.veevo import Breeder
 
         Breeder(self, lab).run()
@@ -52,6 +53,7 @@ class EoH(_Repairing):
     parents: int = option(2, "How many rules the two exploring prompts show.", low=1, high=10)
 
     def evolve(self, lab: "Laboratory") -> None:
+        """Breeds by the strategies in `eoh.py`."""
         from heurion.plugins.evolvers import eoh
 
         eoh.evolve(self, lab)
@@ -66,6 +68,7 @@ class Sampling(_Repairing):
     batch: int = option(10, "How many replies are asked for at once.", low=1, high=1000)
 
     def evolve(self, lab: "Laboratory") -> None:
+        """Asks the first prompt again and again, a batch at a time."""
         from heurion.plugins.evolvers.offspring import Order, breed
         from heurion.plugins.evolvers.prompts import Prompts
 
@@ -85,6 +88,7 @@ class Mutation(HeuristicEvolver):
     population: int = option(10, "Also the children in a generation.", low=1, high=1000)
 
     def evolve(self, lab: "Laboratory") -> None:
+        """Breeds by the random changes in `mutation.py`."""
         from heurion.plugins.evolvers import mutation
 
         mutation.evolve(self, lab)

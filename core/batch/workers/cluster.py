@@ -38,6 +38,7 @@ class Cluster(Workers):
             return self._client.nthreads() or {ANY_MACHINE: 1}
 
     def submit(self, call: Callable[[], Value], machine: str = ANY_MACHINE) -> Future[Value]:
+        """Sends a call to one worker, or to any if `machine` is empty."""
         packed = PackedCall.pack(self._plugins, call)
         # Without pure=False, Dask would merge calls that have equal arguments.
         executor = self._client.get_executor(pure=False, workers=machine or None)

@@ -41,12 +41,15 @@ class LocalPool(Workers):
         self._lock = threading.Lock()
 
     def machines(self) -> dict[str, int]:
+        """Returns this machine alone, with the cores that this process may use."""
         return {ANY_MACHINE: available_cores()}
 
     def submit(self, call: Callable[[], Value], machine: str = ANY_MACHINE) -> Future[Value]:
+        """Queues a call for the next free process."""
         return self._threads.submit(self._call, PackedCall.pack(self._plugins, call))
 
     def close(self) -> None:
+        """Cancels the queued calls, and kills the processes."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True
@@ -93,7 +96,7 @@ class LocalPool(Workers):
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
-    """Along with any program that a plugin has started, where the system has process groups."""
+    """Kills a worker and, where there are process groups, any program that it has started."""
     if hasattr(os, "killpg") and process.returncode is None:
         with suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL)

@@ -31,7 +31,10 @@ def main() -> None:
 
 
 def listen(requests: BinaryIO, calls: SimpleQueue[PackedCall]) -> None:
-    """The pipe closes when the parent ends, even by kill -9. Then we end too, also in mid-call."""
+    """Queues the incoming calls, and ends this process as soon as the parent closes the pipe.
+
+    That happens however the parent ends, even by kill -9.
+    """
     try:
         while True:
             calls.put(pickle.load(requests))
@@ -42,7 +45,7 @@ def listen(requests: BinaryIO, calls: SimpleQueue[PackedCall]) -> None:
 
 
 def answer(packed: PackedCall) -> bytes:
-    """The call's value and its exception, of which one is None."""
+    """Makes the call, and pickles its value and its exception, of which one is None."""
     try:
         return bytes(cloudpickle.dumps((packed.run(), None)))
     except Exception as error:
