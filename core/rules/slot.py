@@ -6,6 +6,7 @@ from pathlib import Path
 
 import attrs
 
+from heurion.errors import InputError, unknown
 from heurion.rules.compiler import compile_rule
 from heurion.rules.expressions import Signature
 from heurion.rules.rule import Rule
@@ -43,12 +44,16 @@ class Slot:
     @property
     def builtins(self) -> list[str]:
         """The names of the built-in rules."""
-        return sorted(path.stem for path in self.folder.glob("*.py")) if self.folder else []
+        return sorted(self._files())
 
     def builtin(self, name: str) -> Rule:
-        """Compiles the built-in rule of this name."""
-        assert self.folder is not None
-        return self.compile((self.folder / f"{name}.py").read_text(encoding="utf-8"), name)
+        """Compiles the built-in rule of this name. Raises `InputError` if there is none."""
+        if name not in (files := self._files()):
+            raise InputError(unknown(f"rule for {self.name}", name, files))
+        return self.compile(files[name].read_text(encoding="utf-8"), name)
+
+    def _files(self) -> dict[str, Path]:
+        return {path.stem: path for path in self.folder.glob("*.py")} if self.folder else {}
 
     def compile(self, text: str, name: str = "rule") -> Rule:
         """Compiles a rule. Raises `InputError`, with the line, for text outside the language."""

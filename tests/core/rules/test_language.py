@@ -241,3 +241,11 @@ DOUBLING = "def g0(x): return x\n" + "".join(
 def test_malformed_rules_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         SLOT.compile(text)
+
+
+def test_a_builtin_rule_that_does_not_exist_is_named(tmp_path):
+    (tmp_path / "first.py").write_text("def f(): return 1")
+    slot = Slot("f", "", {}, (Output("score", ""),), folder=tmp_path)
+    assert slot.builtin("first")() == 1
+    with pytest.raises(InputError, match="did you mean 'first'"):
+        slot.builtin("frist")
