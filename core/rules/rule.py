@@ -1,5 +1,6 @@
 """A compiled rule."""
 
+import math
 from typing import TYPE_CHECKING
 
 import attrs
@@ -61,5 +62,6 @@ class Rule:
         for row, name in enumerate(self.slot.inputs):
             if self.program.reads(row):
                 table[row] = inputs[name]
-        outputs = self.evaluator().apply(table.reshape(len(table), -1), shape[-1] if shape else 1)
+        rows = table.reshape(len(table), math.prod(shape))
+        outputs = self.evaluator().apply(rows, shape[-1] if shape else 1)
         return outputs.reshape(shape if len(outputs) == 1 else (len(outputs), *shape))
