@@ -18,6 +18,9 @@ from heurion.problems.kddsp.readers.objects import from_networkx, node_columns
 MAX_BYTES, MAX_ELEMENTS, MAX_DEPTH = 64 * 2**20, 2_000_000, 50
 """networkx holds a whole document, in about twenty times its size."""
 GRAPHML_ROOT = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+GROUP = re.compile(rb"<node(?=\s[^<>]*+(?<!/)>(?:[^<]++|<(?!/?node\b|graph\b))*+<graph\b)")
+"""The start of a node that holds a graph. networkx enters that only if it is marked as in yEd."""
+GRAPHML_MARKS = re.compile(rb"""\s(?:edgedefault|directed|yfiles\.foldertype)\s*=\s*["']\w+["']""")
 
 
 def read_matrix_market(data: bytes, layout: Layout) -> ArcList:
@@ -51,7 +54,8 @@ def read_graphml(data: bytes, layout: Layout) -> ArcList:
 
     with _parsing("GraphML", len(data)):
         outline = _Outline(data)
-        arcs_only = re.sub(rb"""\s(?:edgedefault|directed)\s*=\s*["']\w+["']""", b"", data.lstrip())
+        arcs_only = GRAPHML_MARKS.sub(b"", data.lstrip())
+        arcs_only = GROUP.sub(b'<node yfiles.foldertype="group"', arcs_only)
         arcs_only = re.sub(rb"<graph(?=[\s>])", b'<graph edgedefault="directed"', arcs_only)
         graph = networkx.parse_graphml(
             arcs_only.decode().replace("<graphml>", GRAPHML_ROOT), force_multigraph=True

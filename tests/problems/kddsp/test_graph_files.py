@@ -264,13 +264,7 @@ def test_options_settle_what_a_table_leaves_open():
         ("#ai bo\nana bo\n", 1, "whether #ai is a node"),
         ('a,b\n"b,c\nc,a\n', 2, "never closed"),
         ("<graphml>" + "<a>" * 99, 1, "nested more than"),
-        (
-            GRAPHML.replace("</graphml>", '<graph><node id="9"/></graph></graphml>').replace(
-                '<node id="1"/>', '<node id="1"><graph><node id="8"/></graph></node>'
-            ),
-            None,
-            "several graphs",
-        ),
+        (GRAPHML.replace("</graph>", '</graph><graph><node id="9"/></graph>'), None, "several"),
         ("3 4\n1 2\n2 3\n3 1\n2 1\n", 1, "count of 3 nodes"),
         ("# Nodes: 9 Edges: 5\n1 2\n", None, "ends after 1 of the 5"),
         ("% bip unweighted\n1 1\n", None, "bipartite"),
@@ -342,3 +336,10 @@ def test_published_files_are_read_as_published(data, name, summary):
     source, problem = Source.open(data / "formats/graph" / name), KdDSP(k=1)
     assert KdDSP.recognize(source) >= Match.LIKELY
     assert problem.summarize(problem.read(source)).startswith(summary)
+
+
+@pytest.mark.parametrize("mark", ["", ' yfiles.foldertype="group"', ' yfiles.foldertype="folder"'])
+def test_the_nodes_and_edges_of_nested_graphs_are_read(mark):
+    inner = '<graph edgedefault="undirected"><node id="8"/><edge source="8" target="2"/></graph>'
+    nested = GRAPHML.replace('<node id="2"/>', f'<node id="2"{mark}><desc>x</desc>{inner}</node>')
+    assert arcs(nested) == NUMBERS | {(8, 2), (2, 8)}
