@@ -60,8 +60,10 @@ class JobShop(ShopFiles):
         return taillard(name)
 
     def default_rules(self, instance: Shop) -> Mapping[str, str]:
-        is_by_due_dates = instance.objective.is_about_due_dates
-        return {"dispatch": "on-time", "machine": "on-time"} if is_by_due_dates else {}
+        if not instance.objective.is_about_due_dates:
+            return {}
+        name = "shifts" if len(instance.calendars) > 1 else "on-time"
+        return {"dispatch": name, "machine": name}
 
     def vary(self, instance: Shop, rng: np.random.Generator) -> Shop:
         return similar_shop(rng, instance)

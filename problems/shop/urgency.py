@@ -43,17 +43,25 @@ def order_totals(shop: Shop, amount: ArrayLike) -> NDArray[np.float64]:
     return np.bincount(order, amount).astype(np.float64)[order]
 
 
+def onward(shop: Shop, amount: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Returns the greatest sum of `amount` over a chain of operations that follows each one."""
+    if shop.arcs is None:
+        return shop.after(amount)
+    return _without_lags(shop.arcs).tails(np.rint(amount).astype(np.int64)).astype(np.float64)
+
+
 def machine_time_onward(shop: Shop) -> Times:
     """Returns the longest chain of machine time that begins with each operation."""
     time = machine_times(shop)
     return time + _without_lags(shop.precedence).tails(time)
 
 
-def latest_starts(shop: Shop) -> Times:
+def latest_starts(shop: Shop, least_due: ArrayLike = -NEVER) -> Times:
     """Returns how late each operation can start in an empty shop, and still keep all due dates
-    and pins. In a shop without due dates, every job counts as due at 0."""
-    due = shop.due[shop.job] if shop.has_due_dates else np.zeros(shop.operations, np.int64)
-    return Timing(shop).latest_starts(shop, within_pins(shop, due))
+    and pins. In a shop without due dates, every job counts as due at 0. No job counts as due
+    before its `least_due`."""
+    due = np.maximum(shop.due if shop.has_due_dates else np.zeros_like(shop.due), least_due)
+    return Timing(shop).latest_starts(shop, within_pins(shop, due[shop.job]))
 
 
 def latest_starts_for_pins(shop: Shop) -> Times:

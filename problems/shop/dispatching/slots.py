@@ -28,8 +28,10 @@ def _skew(shop: Shop) -> ArrayLike:
 
 
 def _bottleneck_work(shop: Shop) -> ArrayLike:
-    load = shop.load[shop.machine[shop.quickest]]
-    return shop.after(shop.shortest * (load / max(load.max(), 1)) ** 8)
+    cycle = shop.hours.cycles[shop.hours.machine_cycle]
+    open_share = (cycle["worked_per_period"] + 1) / (cycle["period"] + 1)
+    load = np.append(shop.load / open_share, 0)[shop.machine[shop.quickest]]
+    return urgency.onward(shop, shop.shortest * (load / max(load.max(), 1)) ** 8)
 
 
 FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
@@ -39,8 +41,8 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
     ),
     "work_done": ("the job's work before this operation", lambda shop: shop.before(shop.shortest)),
     "operations_remaining": (
-        "the job's remaining operations, this one included",
-        lambda shop: shop.first_operation[shop.job + 1] - np.arange(shop.operations),
+        "the job's remaining operations, this one included, and those of any assembly it feeds",
+        lambda shop: 1 + urgency.onward(shop, np.ones(shop.operations)),
     ),
     "operations_done": (
         "the job's operations before this one",
@@ -53,7 +55,7 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
     ),
     "bottleneck_work": (
         "the job's work after this operation, each part weighted by the 8th power of its"
-        " machine's total load over the greatest",
+        " machine's total load over the greatest, both per open hour",
         _bottleneck_work,
     ),
     "release": ("the job's release time", lambda shop: shop.opening.job_time[shop.job]),
@@ -67,6 +69,19 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
         "the latest start that meets that due date if the job never waits for a machine, given"
         " the calendars; so its slack is `latest_start` less the present time",
         urgency.latest_starts,
+    ),
+    "reachable_start": (
+        "as `latest_start`, but an order that cannot be on time even in an empty shop aims for the"
+        " end that it would have there",
+        lambda shop: urgency.latest_starts(shop, shop.ideal_ends),
+    ),
+    "outside_time": (
+        "the time that its order has yet to spend on outside work and lags",
+        lambda shop: shop.work_after + shop.shortest - urgency.machine_time_onward(shop),
+    ),
+    "parts": (
+        "the number of jobs in its order: more than 1 for an assembly, which waits for all parts",
+        lambda shop: urgency.order_totals(shop, shop.before(np.ones(shop.operations)) == 0),
     ),
     "jobs": ("the number of jobs", lambda shop: shop.jobs),
     "machines": ("the number of machines", lambda shop: shop.machines),
@@ -152,7 +167,10 @@ MACHINE = Slot(
         "urgent_backlog": "the part of the backlog that has an earlier `latest_start`",
         "family_backlog": "the part of the backlog after which it would need no setup",
         "first_end": "as `expected_end`, if it went ahead of the backlog",
-        **{name: FACTS[name][0] for name in ("due", "weight", "latest_start", "mean_duration")},
+        **{
+            name: FACTS[name][0]
+            for name in ("due", "weight", "latest_start", "mean_duration", "operations_remaining")
+        },
     },
     (Output("score", "lowest first"),),
     _RULES / "machine",

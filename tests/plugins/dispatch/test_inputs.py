@@ -1,9 +1,11 @@
 """What the rules see of due dates, calendars and workers, on shops small enough to work out."""
 
+import numpy as np
 import pytest
 
-from heurion.problems.shop import Calendar, Mode, ShopBuilder
+from heurion.problems.shop import After, Calendar, Mode, ShopBuilder
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
+from heurion.problems.shop.dispatching.slots import FACTS
 
 DAYS = Calendar(period=24, open=[(0, 8)])
 
@@ -32,6 +34,9 @@ def operators_shop():
         ("due", 55),
         ("weight", 3),
         ("order_work", 4),
+        ("outside_time", 2),
+        ("parts", 1),
+        ("reachable_start", 49),
         ("machine_time_remaining", 4),
     ],
 )
@@ -71,3 +76,18 @@ def test_the_machine_rule_sees(name, value):
         text = f"def f(duration, {name}): return duration if {name} == {guess} else 100 - duration"
         plan = dispatch(shop, DISPATCH.builtin("edd"), MACHINE.compile(text))
         assert (shop.duration[plan.option[-1]] == 3) == (guess == value)
+
+
+def test_a_part_looks_through_to_the_end_of_its_assembly():
+    builder = ShopBuilder()
+    builder.add_operation("Shaft", 1, Mode(5, "Lathe"))
+    builder.add_operation("Shaft", 2, Mode(100))
+    builder.add_job("Pump", due=50)
+    builder.add_operation("Pump", 1, Mode(10, "Bench"), after=[After(2, "Shaft")])
+    shop = builder.build()
+    seen = {name: list(FACTS[name][1](shop)) for name in FACTS if np.ndim(FACTS[name][1](shop))}
+    assert seen["operations_remaining"] == [3, 2, 1]
+    assert seen["bottleneck_work"] == [10, 10, 0]  # outside work loads no machine
+    assert seen["parts"] == [2, 2, 2]
+    assert seen["latest_start"] == [-65, -60, 40]
+    assert seen["reachable_start"] == [0, 5, 105]
