@@ -90,6 +90,10 @@ class SolutionFiles(Plugin, Generic[Instance, Solution]):
         """Tells whether the solution that `resume` gave with this instance needs no search."""
         return False
 
+    def only_solution(self, instance: Instance) -> Solution | None:
+        """Returns the solution if nothing is left to decide. No solver is called then."""
+        return None
+
     def start_needed_by(self) -> str | None:
         """Returns the name of an option that is set but means nothing without `--start`."""
         return None

@@ -83,9 +83,10 @@ def run_search(
         advised = consult(pipeline, instance, seed, search.clock)
     search.advice, search.usage = advised or (None, None)
     search.tighten(problem.bound(instance) if bound is None else bound)
-    if start is not None:
-        search.offer(problem.check(instance, start), start)
-    if not search.proved and (start is None or not problem.keeps_start(instance)):
+    only = problem.only_solution(instance)
+    if (first := only if start is None else start) is not None:
+        search.offer(problem.check(instance, first), first)
+    if only is None and not search.proved and (start is None or not problem.keeps_start(instance)):
         solver.solve(search)
     return search
 

@@ -178,6 +178,9 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
         rows, freeze = self._rows(instance, earlier), self._moment(instance, "freeze")
         return earlier_plan.resume(instance, rows, freeze, how)
 
+    def only_solution(self, instance: Shop) -> Schedule | None:
+        return None if instance.operations else Schedule((), (), (), ())
+
     def keeps_start(self, instance: Shop) -> bool:
         return Background.of(instance).keeps_start
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.planning import solution
 
+import heurion
 from heurion import InputError, InvalidSolution
 from heurion.problems.shop import GeneralShop, build_shop
 from heurion.problems.shop.display.summary import summarize
@@ -142,3 +143,12 @@ def test_replanning_any_shop_keeps_the_past_and_never_delays_the_rest(seed):
 def test_names_in_a_plan_may_differ_in_capitals_and_width():
     typed = solution(("a", "\uff10", "m", 0, 2), *ROWS[1:])
     assert summarize(resumed(build_shop(ROUTES), typed)[0]).endswith("4 kept")
+
+
+@pytest.mark.parametrize("solver", ["memetic", "dispatch", "brkga", "ns4s", "cpsat"])
+def test_a_shop_whose_steps_are_all_done_needs_no_solver(solver, tmp_path):
+    table = tmp_path / "done.csv"
+    table.write_text("job,operation,machine,duration,status,start,end\nA,1,M,2,done,0,2\n")
+    result = heurion.solve(table, settings={"solver.name": solver})
+    assert (result.objective, result.status) == (2, "optimal")
+    assert [(row["start"], row["end"]) for row in result.solution["operations"]] == [(0, 2)]
