@@ -37,7 +37,7 @@ BOOKING_PRIORITY = Slot(
     },
     (Output("priority", "in units of time, lowest first", -1e17, 1e17),),
     _RULES / "booking_priority",
-    default="classic",
+    default="evolved",
     candidates="all operations of the shop",
 )
 
@@ -60,6 +60,6 @@ ORDER_SHIFT = Slot(
     },
     (Output("shift", "in units of time; negative to book the order sooner", -1e15, 1e15),),
     _RULES / "order_shift",
-    default="classic",
+    default="evolved",
     candidates="all orders of the shop",
 )
