@@ -48,7 +48,8 @@ def name_problem(given: Source | Any, settings: Settings, registry: Registry) ->
     own = [name for name, cls in fitting.items() if cls in registry.own]
     if not is_evident and (own := [name for name in own if not fitting[name].offers("recognize")]):
         names, match = own, Match.POSSIBLE
-    is_settled = is_evident or (bool(keys) and len(fitting) == 1)
+    is_builtin = is_file and given == builtin_instance(given.name, registry)
+    is_settled = is_evident or (bool(keys) and len(fitting) == 1 and not is_builtin)
     if len(names) != 1 or (match == Match.NO and not keys):
         if is_file and not given.data.strip():
             raise given.error("the file is empty")

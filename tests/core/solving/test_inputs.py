@@ -52,3 +52,8 @@ def test_an_option_that_only_one_problem_has_leaves_no_doubt(tmp_path):
     with pytest.raises(heurion.InputError) as raised:
         heurion.solve(path, k=1)
     assert "taken for" not in str(raised.value)
+
+
+def test_an_option_of_another_problem_says_what_a_builtin_instance_was_taken_for():
+    with pytest.raises(heurion.InputError, match="the file was taken for kddsp"):
+        heurion.solve("ta01", budget=3)
