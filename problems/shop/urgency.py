@@ -56,12 +56,11 @@ def machine_time_onward(shop: Shop) -> Times:
     return time + _without_lags(shop.precedence).tails(time)
 
 
-def latest_starts(shop: Shop, least_due: ArrayLike = -NEVER) -> Times:
+def latest_starts(shop: Shop) -> Times:
     """Returns how late each operation can start in an empty shop, and still keep all due dates
-    and pins. In a shop without due dates, every job counts as due at 0. No job counts as due
-    before its `least_due`."""
-    due = np.maximum(shop.due if shop.has_due_dates else np.zeros_like(shop.due), least_due)
-    return Timing(shop).latest_starts(shop, within_pins(shop, due[shop.job]))
+    and pins. In a shop without due dates, every job counts as due at 0."""
+    due = shop.due[shop.job] if shop.has_due_dates else np.zeros(shop.operations, np.int64)
+    return Timing(shop).latest_starts(shop, within_pins(shop, due))
 
 
 def latest_starts_for_pins(shop: Shop) -> Times:

@@ -70,19 +70,6 @@ FACTS: dict[str, tuple[str, Callable[[Shop], ArrayLike]]] = {
         " the calendars; so its slack is `latest_start` less the present time",
         urgency.latest_starts,
     ),
-    "reachable_start": (
-        "as `latest_start`, but an order that cannot be on time even in an empty shop aims for the"
-        " end that it would have there",
-        lambda shop: urgency.latest_starts(shop, shop.ideal_ends),
-    ),
-    "outside_time": (
-        "the time that its order has yet to spend on outside work and lags",
-        lambda shop: shop.work_after + shop.shortest - urgency.machine_time_onward(shop),
-    ),
-    "parts": (
-        "the number of jobs in its order: more than 1 for an assembly, which waits for all parts",
-        lambda shop: urgency.order_totals(shop, shop.before(np.ones(shop.operations)) == 0),
-    ),
     "jobs": ("the number of jobs", lambda shop: shop.jobs),
     "machines": ("the number of machines", lambda shop: shop.machines),
     "flexibility": (
@@ -167,10 +154,7 @@ MACHINE = Slot(
         "urgent_backlog": "the part of the backlog that has an earlier `latest_start`",
         "family_backlog": "the part of the backlog after which it would need no setup",
         "first_end": "as `expected_end`, if it went ahead of the backlog",
-        **{
-            name: FACTS[name][0]
-            for name in ("due", "weight", "latest_start", "mean_duration", "operations_remaining")
-        },
+        **{name: FACTS[name][0] for name in ("due", "weight", "latest_start", "mean_duration")},
     },
     (Output("score", "lowest first"),),
     _RULES / "machine",

@@ -34,9 +34,6 @@ def operators_shop():
         ("due", 55),
         ("weight", 3),
         ("order_work", 4),
-        ("outside_time", 2),
-        ("parts", 1),
-        ("reachable_start", 49),
         ("machine_time_remaining", 4),
     ],
 )
@@ -88,6 +85,4 @@ def test_a_part_looks_through_to_the_end_of_its_assembly():
     seen = {name: list(FACTS[name][1](shop)) for name in FACTS if np.ndim(FACTS[name][1](shop))}
     assert seen["operations_remaining"] == [3, 2, 1]
     assert seen["bottleneck_work"] == [10, 10, 0]  # outside work loads no machine
-    assert seen["parts"] == [2, 2, 2]
     assert seen["latest_start"] == [-65, -60, 40]
-    assert seen["reachable_start"] == [0, 5, 105]
