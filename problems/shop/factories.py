@@ -43,6 +43,8 @@ _CENTRES = (
 )
 STEPS, SETUP_MINUTES = (3, 8), (15, 75)
 """The ranges of an order's number of steps, and of a setup."""
+UNATTENDED_SHARE, ABLE_SHARE = 0.1, 0.6
+"""The shares of unlike machines that never close, and that can do a given step."""
 OUTSIDE_SHARE, ASSEMBLY_SHARE = 0.15, 0.1
 """The shares of orders with a step of outside work, and with parts that other orders make."""
 
@@ -54,27 +56,38 @@ def random_factory(
     weeks: float | None = None,
     load: float = 0.9,
     crews: bool = False,
+    unlike: bool = False,
 ) -> Shop:
     """Returns an order book, in minutes, for a works with shifts, setups and assemblies.
 
     Due dates spread over so many `weeks`, by default more for a larger book. Each work centre has
     enough machines to be busy, setups included, for about the share `load` of its shifts. With
-    `crews`, some centres have fewer operators than machines.
+    `crews`, some centres have fewer operators than machines. With `unlike`, a centre's machines
+    differ in speed and in which steps they can do, and a few run unattended round the clock.
     """
-    return _Factory(np.random.default_rng(rng), orders, weeks, load, crews).shop()
+    return _Factory(np.random.default_rng(rng), orders, weeks, load, crews, unlike).shop()
 
 
 class _Factory:
     """Draws the machines and the orders of one factory."""
 
     def __init__(
-        self, rng: np.random.Generator, orders: int, weeks: float | None, load: float, crews: bool
+        self,
+        rng: np.random.Generator,
+        orders: int,
+        weeks: float | None,
+        load: float,
+        crews: bool,
+        unlike: bool,
     ) -> None:
         self.rng, self.orders, self.builder = rng, orders, ShopBuilder()
         self.days = max(round(7 * (weeks or (orders / 20) ** 0.3)), 2)
         holiday = int(rng.integers(self.days)) * DAY
         self.closed = [(holiday, holiday + DAY)]
         self.machines: dict[str, list[str]] = {}
+        self.unlike, self.unattended = unlike, set[str]()
+        self.pace: dict[str, float] = {}
+        """For each unlike machine, the factor on its durations."""
         staffed: dict[str, float] = {}
         visits = sum(centre.visits for centre in _CENTRES)
         for centre in _CENTRES:
@@ -103,7 +116,12 @@ class _Factory:
         for name in self.machines[centre.name]:
             service = int(rng.integers(self.days * DAY))
             down = [(service, service + DAY)] if rng.random() < 0.1 else []
-            self.builder.add_machine(name, calendar=self.calendar(centre.shift, down))
+            if self.unlike:
+                self.pace[name] = rng.uniform(0.8, 1.25)
+                if count > 1 and rng.random() < UNATTENDED_SHARE:
+                    self.unattended.add(name)
+            calendar = None if name in self.unattended else self.calendar(centre.shift, down)
+            self.builder.add_machine(name, calendar=calendar)
             for one, other in ((a, b) for a in families for b in families if a != b):
                 before, after = f"{centre.name} {one}", f"{centre.name} {other}"
                 self.builder.add_setup(name, before, after, setups[one, other])
@@ -126,6 +144,16 @@ class _Factory:
             )
         return self.builder.build()
 
+    def modes(self, duration: int, machines: list[str], crew: list[str] | None) -> list[Mode]:
+        """Returns the ways to do a step on these machines."""
+        if not self.unlike:
+            return [Mode(duration, machines, crew)]
+        count = max(self.rng.binomial(len(machines), ABLE_SHARE), 1)
+        return [
+            Mode(round(duration * self.pace[name]), name, None if name in self.unattended else crew)
+            for name in self.rng.choice(machines, count, replace=False)
+        ]
+
     def add_route(self, order: int, after: list[After] | None) -> After:
         """Adds an order's operations, and returns what an assembly of it has to wait for."""
         rng, job = self.rng, f"Order {order + 1}"
@@ -139,12 +167,12 @@ class _Factory:
             if rng.random() < 0.2:
                 machines = [machines[rng.integers(len(machines))]]
             duration = 1 + int(rng.gamma(2.5, centre.minutes / 2.5))
-            mode = Mode(duration, machines, self.crews.get(centre.trade or ""))
+            modes = self.modes(duration, machines, self.crews.get(centre.trade or ""))
             family = f"{centre.name} {rng.integers(centre.families)}" if centre.families else None
             self.builder.add_operation(
                 job,
                 10 * (step + 1),
-                Mode(int(rng.integers(1, 4)) * DAY) if step == outside else mode,
+                Mode(int(rng.integers(1, 4)) * DAY) if step == outside else modes,
                 after=None if step else after,
                 family=family,
             )

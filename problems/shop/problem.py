@@ -203,6 +203,9 @@ class GeneralShop(SetupJobShop):
     factory_orders: tuple[int, ...] = option(
         (60,), "Orders of a generated factory; each draws one of these."
     )
+    factory_unlike: float = option(
+        0.0, "The share of them whose machines differ within a work centre.", low=0, high=1
+    )
     factory_load: tuple[float, ...] = option(
         (0.6, 1.0), "The least and the greatest share of their shifts that its machines are busy."
     )
@@ -229,7 +232,10 @@ class GeneralShop(SetupJobShop):
         if shape in ("factory", "crews"):
             least, most = self.factory_load
             orders, load = int(rng.choice(self.factory_orders)), rng.uniform(least, most)
-            shop = factories.random_factory(rng, orders, load=load, crews=shape == "crews")
+            unlike = self.factory_unlike > 0 and rng.random() < self.factory_unlike
+            shop = factories.random_factory(
+                rng, orders, load=load, crews=shape == "crews", unlike=unlike
+            )
         elif shape == "tardiness":
             shop = factories.with_due_dates(rng, self._generate(rng), rng.uniform(1.3, 1.6))
         else:

@@ -165,3 +165,11 @@ def test_a_scaled_rule_has_other_constants():
     rule = DISPATCH.compile("def f(duration, setup): return 2 * duration + 3 * setup")
     assert rule.scaled([10, 100])(duration=1, setup=1) == 320
     assert rule(duration=1, setup=1) == 5
+
+
+def test_unlike_machines_differ_in_speed_and_hours():
+    shop = random_factory(1, 200, crews=True, unlike=True)
+    assert (shop.duration != shop.shortest[shop.owner]).any()
+    never_closes = np.flatnonzero(shop.machine_calendar == 0)
+    assert len(never_closes)
+    assert not shop.crew[np.isin(shop.machine, never_closes)].any()
