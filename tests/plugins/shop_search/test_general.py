@@ -168,7 +168,7 @@ def test_a_scaled_rule_has_other_constants():
 
 
 def test_unlike_machines_differ_in_speed_and_hours():
-    shop = random_factory(1, 200, crews=True, unlike=True)
+    shop = random_factory(2, 200, crews=True, unlike=True)
     assert (shop.duration != shop.shortest[shop.owner]).any()
     never_closes = np.flatnonzero(shop.machine_calendar == 0)
     assert len(never_closes)
