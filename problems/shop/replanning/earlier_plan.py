@@ -88,6 +88,8 @@ def load(instance: Shop, plan: PlanRows, freeze: float | None) -> Schedule:
     operation = records.identify(shop, plan.records)[0]
     stated = _by_operation(shop, plan, operation)
     stated.status[stated.status == Status.PINNED] = Status.OPEN
+    # The open rows may need finer ticks than the facts do, and the whole plan must share them.
+    shop = records.fit_ticks(shop, np.nan_to_num([stated.start, stated.end]))[0]
     now = freeze or background.now or 0
     facts = _facts(background, stated, now, is_followed=freeze is not None)
     part = background.remainder(facts, now, shop)

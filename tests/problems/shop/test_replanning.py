@@ -152,3 +152,11 @@ def test_a_shop_whose_steps_are_all_done_needs_no_solver(solver, tmp_path):
     result = heurion.solve(table, settings={"solver.name": solver})
     assert (result.objective, result.status) == (2, "optimal")
     assert [(row["start"], row["end"]) for row in result.solution["operations"]] == [(0, 2)]
+
+
+@pytest.mark.parametrize("settings", [{}, {"problem.freeze": 2}])
+def test_open_rows_may_have_more_decimals_than_the_frozen_ones(tmp_path, settings):
+    shop, plan = tmp_path / "shop.csv", tmp_path / "plan.csv"
+    shop.write_text("job,operation,machine,duration,due\nA,1,M,4,20\nB,1,M,3,8\n")
+    plan.write_text("job,operation,machine,start,end\nA,1,M,0,4\nB,1,M,5.5,8.5\n")
+    assert heurion.check(shop, plan, settings=settings) == 0.5
