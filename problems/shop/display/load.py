@@ -29,7 +29,10 @@ def load_by_centre(shop: Shop, schedule: Schedule, edges: Times) -> dict[Name, T
     for at, name in enumerate(shop.labels.machines):
         own, is_open = by_machine[first[at] : first[at + 1]], windows(shop.machine_calendar[at])
         # On a clock that runs only while the machine is open, each operation is one stretch.
-        begin = (_time_within(is_open, schedule.start[own]) - setups[own]).clip(0)
+        if shop.setups_when_closed:
+            begin = _time_within(is_open, schedule.start[own] - setups[own])
+        else:
+            begin = (_time_within(is_open, schedule.start[own]) - setups[own]).clip(0)
         stretches = np.sort([begin, _time_within(is_open, schedule.end[own])]).T
         open_by = _time_within(is_open, edges)
         busy_by = _time_within(stretches, open_by)

@@ -83,7 +83,7 @@ def hold_setups(part: Shop, machine: Indices, planned: Floats) -> Shop:
     upcoming = upcoming[np.argsort(planned[upcoming], kind="stable")]
     for operation in upcoming[np.unique(machine[upcoming], return_index=True)[1]].tolist():
         on = machine[operation]
-        calendar = [part.calendars[part.machine_calendar[on]]]
+        calendar = [part.calendars[part.setup_calendar[on]]]
         at = on, state, part.family[operation]
         as_planned = open_time(calendar, now, int(planned[operation]))
         at_least = setup[at] - open_time(calendar, int(free_since[on]), now)

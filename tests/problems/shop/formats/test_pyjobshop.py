@@ -9,7 +9,9 @@ from pyjobshop import Model
 from pyjobshop.solvers.ortools.CPModel import CPModel
 
 import heurion
-from heurion.problems.shop import to_pyjobshop
+from heurion.problems.shop import GeneralShop, to_pyjobshop
+from heurion.problems.shop.display.load import load_by_centre
+from heurion.problems.shop.retiming import lay_out
 
 EXACTLY = {"settings": {"solver.name": "cpsat"}, "threads": 1}
 WEIGHTS = ("makespan", "tardy_jobs", "total_flow_time", "total_tardiness", "total_setup_time")
@@ -113,3 +115,28 @@ def test_a_damaged_file_gets_a_message(tmp_path, damage):
     path.write_text(json.dumps(json.loads(random_model(0).data().to_json()) | damage))
     with pytest.raises(heurion.InputError, match=r"model\.json"):
         heurion.solve(path)
+
+
+def setup_over_a_break():
+    """Work from 0 to 10, a setup up to 18 that spans a break of 5, and work up to 22."""
+    model = Model()
+    machine = model.add_machine([(10, 15)])
+    first, second = model.add_task(), model.add_task()
+    model.add_mode(first, machine, 10)
+    model.add_mode(second, machine, 4)
+    model.add_end_before_start(first, second)
+    model.add_setup_time(machine, first, second, 8)
+    return model
+
+
+def test_the_load_leaves_out_the_part_of_a_setup_that_lies_in_a_break():
+    shop = GeneralShop().adopt(setup_over_a_break())
+    [load] = load_by_centre(shop, lay_out(shop, [0, 1]), np.array([0, 22])).values()
+    assert load.tolist() == [[17, 17]]
+
+
+def test_a_freeze_credits_the_part_of_a_setup_that_lay_in_a_break():
+    model = setup_over_a_break()
+    earlier = heurion.solve(model, iterations=10)
+    later = heurion.solve(model, iterations=10, start=earlier, settings={"problem.freeze": 16})
+    assert earlier.objective == later.objective == 10 + 8 + 4
