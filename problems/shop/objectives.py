@@ -189,7 +189,10 @@ def _changes(shop: "Shop", schedule: "Schedule") -> int:
 
 def _parse_level(given: Any) -> dict[str, float]:
     if isinstance(given, str):
-        given = dict(map(_parse_term, given.split("+")))
+        terms = list(map(_parse_term, given.split("+")))
+        if len(dict(terms)) < len(terms):
+            raise InputError(f"the level {given!r:.60} names a measure twice")
+        given = dict(terms)
     if not isinstance(given, Mapping):
         raise InputError(f"a level is a measure or a table of weights, not {given!r:.60}")
     level = {}

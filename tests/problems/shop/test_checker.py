@@ -6,9 +6,10 @@ import pytest
 from support.odd_shops import makespan
 from support.planning import WORKSHOP, read, solution
 
-from heurion import InvalidSolution
+from heurion import InputError, InvalidSolution
 from heurion.problems.shop import Schedule, SetupJobShop, build_shop, random_shop
 from heurion.problems.shop.model import Boundary
+from heurion.problems.shop.objectives import Objective
 
 PROBLEM = SetupJobShop()
 PLAN = [
@@ -105,3 +106,8 @@ def test_the_checker_agrees_with_the_definition():
             with pytest.raises(InvalidSolution):
                 makespan(shop, schedule)
     assert 10 < sum(verdicts) < 590
+
+
+def test_a_level_that_names_a_measure_twice_is_refused():
+    with pytest.raises(InputError, match="names a measure twice"):
+        Objective.parse("5 * setup_time + makespan + setup_time")
