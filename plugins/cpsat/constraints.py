@@ -56,10 +56,8 @@ class ShopModel:
         model.add_exactly_one(chosen.values())
         for way, ranges in ways.items():
             if len(ways) > 1:
-                in_range = model.add_linear_expression_in_domain(
-                    start, Domain.from_intervals(ranges)
-                )
-                in_range.only_enforce_if(chosen[way])
+                domain = Domain.from_intervals(ranges)
+                model.add_linear_expression_in_domain(start, domain).only_enforce_if(chosen[way])
         length = self._value_of({way: way.length for way in ways}, chosen)
         end = start + length
         if not isinstance(length, int):
@@ -145,9 +143,7 @@ class ShopModel:
             for each in self.successions
             if each.earlier != NONE and found.boolean_value(each.holds)
         ]
-        earlier, later = (
-            np.array([*zip(arcs.earlier, arcs.later, strict=True), *tours], int).reshape(-1, 2).T
-        )
+        earlier, later = np.hstack([[arcs.earlier, arcs.later], np.reshape(tours, (-1, 2)).T])
         ordered = Precedence(shop.operations, earlier, later, np.zeros(len(later)))
         return Schedule(
             ordered.repair(np.lexsort((length, start))), option, start, start + length, worker

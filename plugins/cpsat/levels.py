@@ -76,11 +76,9 @@ class Measures:
         stated, shop = self._stated, self._stated.shop
         makespan = self._greatest(self._job_ends)
         if shop.flexible or shop.has_setups:
-            head = shop.precedence.heads(shop.shortest, shop.earliest)
-            tail = shop.precedence.tails(shop.shortest)
             for machine, present in stated.on_machine.items():
                 operations = list(present)
-                idle = int(head[operations].min() + tail[operations].min())
+                idle = int(shop.head[operations].min() + shop.work_after[operations].min())
                 self._model.add(work_on(stated, machine) + self._setups[machine] + idle <= makespan)
         return makespan
 

@@ -36,7 +36,7 @@ def setups_on(stated: ShopModel, machine: int) -> Expression:
         if on == machine and earlier != NONE
     ]
     families = len(set(shop.family[list(stated.on_machine[machine])]))
-    has_few = setup.any() and 1 < families <= min(MAX_FAMILIES, len(stated.on_machine[machine]))
+    has_few = setup.any() and 1 < families <= MAX_FAMILIES
     least = _tour_of_families(stated, machine) if has_few else 0
     total = model.new_int_var(0, stated.horizon, "")
     model.add(total == (LinearExpr.sum(terms) if terms else least))

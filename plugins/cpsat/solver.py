@@ -42,8 +42,7 @@ class CpSat(Metaheuristic):
             from heurion.plugins.cpsat.exact import ExactSearch
 
         shop: Shop = search.instance
-        head = shop.precedence.heads(shop.shortest, shop.earliest)
-        greedy = lay_out(shop, np.lexsort((head, shop.due[shop.job])), fill_gaps=True)
+        greedy = lay_out(shop, np.lexsort((shop.head, shop.due[shop.job])), fill_gaps=True)
         if not faults(shop, greedy):
             search.offer(evaluate(shop, greedy), greedy)
         exact = ExactSearch(search)

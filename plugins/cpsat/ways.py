@@ -106,11 +106,7 @@ def _open_ranges(
 ) -> tuple[Indices, Times, Times]:
     """Returns the ranges of ticks in which work can begin, each with its pair's index."""
     operation, machine = shop.owner[option], shop.machine[option]
-    free = np.maximum(
-        np.append(shop.opening.machine_time, 0)[machine],
-        np.append(shop.opening.worker_time, 0)[worker],
-    )
-    earliest = np.maximum(shop.precedence.heads(shop.shortest, shop.earliest)[operation], free)
+    earliest = np.maximum(shop.head[operation], shop.opening.both_free(machine, worker))
     calendars = np.column_stack(
         [
             np.append(shop.machine_calendar, 0)[machine],

@@ -75,10 +75,10 @@ class Population:
 
 def _places(shop: Shop, schedule: Schedule) -> Indices:
     """Returns each operation's place in the sequence of its machine."""
-    machine = shop.machine[schedule.option[schedule.order]] - NONE
+    machine = shop.machine[schedule.option] - NONE
     counts = np.bincount(machine)
     places = np.empty(shop.operations, np.int32)
-    by_machine = schedule.order[np.argsort(machine, kind="stable")]
+    by_machine = schedule.sorted_by(machine)
     places[by_machine] = np.arange(shop.operations) - np.repeat(counts.cumsum() - counts, counts)
     return places
 
@@ -99,9 +99,8 @@ def relink(
     else:
         from_first = one < rng.uniform(0.2, 0.8) * one.max()
         time = np.where(from_first, one - one.max(), other)
-    order = first.order[np.argsort(time[first.order], kind="stable")]
     return Start(
-        shop.precedence.repair(order),
+        shop.precedence.repair(first.sorted_by(time)),
         np.where(from_first, first.option, second.option),
         np.where(from_first, first.worker, second.worker),
     )

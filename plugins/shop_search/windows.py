@@ -6,8 +6,8 @@ Any order within it leaves the whole feasible, and a shorter longest path throug
 """
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 
-import attrs
 import numpy as np
 
 from heurion.plugins.shop_search.kernel._graph import Graph
@@ -30,13 +30,13 @@ class Sweep:
         self._shop, self._tail = shop, graph.tails()
         self._option, self._end = schedule.option, schedule.end
         time = (1 - tail_weight) * schedule.start - tail_weight * self._tail
-        self._order = schedule.order[np.argsort(time[schedule.order], kind="stable")]
+        self._order = schedule.sorted_by(time)
         machine = shop.machine[self._option[self._order]]
         self._by_machine = self._order[np.argsort(machine, kind="stable")]
         self._stop = np.cumsum(np.bincount(machine, minlength=shop.machines))
         self._next = np.append(0, self._stop[:-1])
         """For each machine, where in `_by_machine` its operations after the window begin."""
-        self._opening = Boundary(*map(np.copy, attrs.astuple(shop.opening)))
+        self._opening = deepcopy(shop.opening)
         self._cuts: list[tuple[Indices, Indices]] = []
         """The stretch of `_order` and the options that each part has."""
 
@@ -57,21 +57,16 @@ class Sweep:
 
         Neighbours share out the slack between them, so that no two parts use up the same slack.
         """
-        shop, opening, parts = self._shop, self._opening, []
+        shop, opening, makespan, parts = self._shop, self._opening, self._graph.makespan, []
         shares = (np.arange(1, count) + rng.uniform(-0.2, 0.2)) / count
         stretches = np.split(self._order, (shares * shop.operations).astype(int))
         for stretch, share in zip(stretches, [*shares, 1], strict=True):
-            before, closing = (
-                Boundary(*map(np.copy, attrs.astuple(opening))),
-                self._closing(stretch),
-            )
+            before, closing = deepcopy(opening), self._closing(stretch)
             self._pass(stretch)
             setup = shop.setup[range(shop.machines), opening.machine_family, closing.machine_family]
             spans = np.isin(np.arange(shop.jobs), shop.job[stretch]) & (closing.job_time > 0)
-            job_slack = (self._graph.makespan - opening.job_time - closing.job_time) * spans
-            machine_slack = (
-                self._graph.makespan - opening.machine_time - closing.machine_time - setup
-            )
+            job_slack = (makespan - opening.job_time - closing.job_time) * spans
+            machine_slack = makespan - opening.machine_time - closing.machine_time - setup
             for slack, head, tail in [
                 (job_slack, opening.job_time, closing.job_time),
                 (machine_slack.clip(0), opening.machine_time, closing.machine_time),

@@ -8,15 +8,12 @@ import numpy as np
 from heurion import CompiledDecoder, Search, option
 from heurion.contracts.decoder import Kernel, Vector
 from heurion.problems.shop import urgency
-from heurion.problems.shop._costs import Costs
-from heurion.problems.shop._timetable import Timetable
 from heurion.problems.shop.arrays import NEVER
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, Dispatcher
 from heurion.problems.shop.dispatching._keys import DispatchKernel, TimetableKernel
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.objectives import blend
 from heurion.problems.shop.problem import KINDS
-from heurion.problems.shop.retiming import lay_out
+from heurion.problems.shop.retiming import lay_out, make_timetable
 
 
 @attrs.frozen
@@ -59,7 +56,7 @@ class PriorityDecoder(CompiledDecoder):
         typical = lay_out(shop, np.argsort(latest, kind="stable"), fill_gaps=True)
         span = float(typical.end.max(where=typical.end < NEVER, initial=1))
         priority = np.minimum(latest, latest.min() + 2 * span)
-        timetable = Timetable(shop, Costs(shop, blend(shop, typical)))
+        timetable = make_timetable(shop, typical)
         return TimetableKernel(shop, timetable, priority, 2 * span, option_scale)
 
     def encode(self, search: Search, solution: Schedule) -> Vector:

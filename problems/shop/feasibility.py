@@ -46,7 +46,7 @@ def _no_open_time(shop: Shop) -> Finding | None:
     if len(shop.calendars) == 1:
         return None
     option, worker = ways(shop, indices(np.arange(shop.options)), by_calendar=True)
-    ready = shop.precedence.heads(shop.shortest, shop.earliest)[shop.owner[option]]
+    ready = shop.head[shop.owner[option]]
     fits = Timing(shop).spans(option, worker, ready)[:, 1] < NEVER
     possible = np.bincount(shop.owner[option], fits, shop.operations) > 0
     if possible.all():
@@ -90,10 +90,7 @@ def _pinned_ways(shop: Shop) -> tuple[Indices, Indices, Times]:
     option, worker = ways(shop, runs(shop.first_option, pinned))
     pin = shop.pin[shop.owner[option]]
     spans = Timing(shop).spans(option, worker, pin)
-    free = np.maximum(
-        np.append(shop.opening.machine_time, 0)[shop.machine[option]],
-        np.append(shop.opening.worker_time, 0)[worker],
-    )
+    free = shop.opening.both_free(shop.machine[option], worker)
     holds = (spans[:, 0] == pin) & (free <= pin) & (spans[:, 1] < NEVER)
     return option[holds], worker[holds], spans[holds]
 

@@ -150,7 +150,7 @@ class ShopFiles(FileOptions, Problem[Shop, Schedule]):
     def dump(self, instance: Shop, solution: Schedule) -> Any:
         shop, schedule = instance.whole(solution)
         data, background = records.dump(shop, schedule, self.name == "shop"), Background.of(shop)
-        status = background.status[records.by_start(schedule)]
+        status = background.status[schedule.sorted_by(schedule.start)]
         for row in np.flatnonzero(status).tolist():
             data["operations"][row]["status"] = Status(status[row]).name.lower()
         if background.tables and background.tables.fingerprint:

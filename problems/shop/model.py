@@ -70,6 +70,11 @@ class Boundary:
         """Returns a boundary with nothing outside it."""
         return cls(np.zeros(jobs), np.zeros(machines), np.zeros(machines), np.zeros(workers))
 
+    def both_free(self, machine: Indices, worker: Indices) -> Times:
+        """Returns from when each pair of a machine and a worker is free. Either may be `NONE`."""
+        of_machine = np.append(self.machine_time, 0)[machine]
+        return times(np.maximum(of_machine, np.append(self.worker_time, 0)[worker]))
+
 
 @attrs.frozen(eq=False)
 class Reference:
@@ -252,6 +257,11 @@ class Shop:
         return np.minimum.reduceat(self.duration, self.first_option[:-1])
 
     @cached_property
+    def head(self) -> Times:
+        """Each operation's earliest start, by releases, pins, lags and shortest durations alone."""
+        return self.precedence.heads(self.shortest, self.earliest)
+
+    @cached_property
     def work_after(self) -> Times:
         """The longest chain of shortest durations and lags that follows each operation."""
         return self.precedence.tails(self.shortest)
@@ -392,12 +402,16 @@ class Schedule:
     def _nobody(self) -> Indices:
         return np.full(len(self.option), NONE, np.int32)
 
+    def sorted_by(self, key: NDArray[Any]) -> Indices:
+        """Returns the operations by a key that each has, and in `order` where keys are equal."""
+        return self.order[np.argsort(key[self.order], kind="stable")]
+
     def previous(self, resource: Indices) -> Indices:
         """Returns for each operation the one before it on its machine or worker, or `NONE`.
 
         `resource` says which machine or worker each operation has.
         """
-        queue = self.order[np.argsort(resource[self.order], kind="stable")]
+        queue = self.sorted_by(resource)
         follows = (resource[queue[1:]] == resource[queue[:-1]]) & (resource[queue[1:]] != NONE)
         previous = np.full(len(self.option), NONE, np.int32)
         previous[queue[1:][follows]] = queue[:-1][follows]

@@ -126,8 +126,7 @@ class JobShop(ShopFiles):
 
     def parts(self, instance: Shop, solution: Schedule) -> NDArray[np.int64]:
         """The pairs of operations that follow each other on a machine."""
-        machine = instance.machine[solution.option[solution.order]]
-        sequence = solution.order[np.argsort(machine, kind="stable")].astype(np.int64)
+        sequence = solution.sorted_by(instance.machine[solution.option]).astype(np.int64)
         return sequence[:-1] * instance.operations + sequence[1:]
 
     def generate(self, rng: np.random.Generator) -> Shop:

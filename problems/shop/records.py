@@ -26,14 +26,9 @@ UNKNOWN = -2
 """The number of a name that the shop lacks."""
 
 
-def by_start(schedule: Schedule) -> Indices:
-    """Returns the operations by start, and in processing order within an instant."""
-    return schedule.order[np.argsort(schedule.start[schedule.order], kind="stable")]
-
-
 def listed(shop: Shop, schedule: Schedule) -> Iterator[tuple[Any, ...]]:
     """Yields the `FIELDS` of each operation by start, with times as results show them."""
-    order, labels = by_start(schedule), shop.labels
+    order, labels = schedule.sorted_by(schedule.start), shop.labels
 
     def names(of: Sequence[Name], chosen: Indices) -> Any:
         return np.array([*of, None], dtype=object)[chosen]

@@ -38,6 +38,11 @@ def lay_out(
     return timetable.schedule()
 
 
+def make_timetable(shop: Shop, typical: Schedule) -> Timetable:
+    """Returns an empty timetable whose costs blend the objective's levels, as `blend` says."""
+    return Timetable(shop, Costs(shop, blend(shop, typical)))
+
+
 def closing_seconds(shop: Shop) -> float:
     """Returns the time to set aside for `close_gaps`."""
     return SECONDS_PER_OPTION * shop.options * (WORKER_FACTOR if shop.workers else 1)
@@ -49,11 +54,11 @@ def close_gaps(shop: Shop, schedule: Schedule, seconds: float | None = None) -> 
     No operation ends later than before, and setups and changes that the objective counts do not
     grow. The schedule must be feasible. It ends early after about so many `seconds`.
     """
-    timetable = Timetable(shop, Costs(shop, blend(shop, schedule)))
+    timetable = make_timetable(shop, schedule)
     timetable.load(schedule)
     seconds = closing_seconds(shop) if seconds is None else seconds
     limit = timetable.work + int((LEAST_SECONDS + seconds) * WORK_PER_SECOND)
-    by_start = schedule.order[np.argsort(schedule.start[schedule.order], kind="stable")]
+    by_start = schedule.sorted_by(schedule.start)
     while timetable.close_gaps(shop.precedence.repair(by_start), limit):
         closed = timetable.schedule()
         # After a freeze, the timetable does not see what a change means for the frozen operations.

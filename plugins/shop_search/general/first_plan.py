@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-import numpy as np
-
 from heurion import InputError, Rule, Search
 from heurion.plugins.cpsat import Prover
 from heurion.plugins.shop_search.general.priorities import Priorities
@@ -50,7 +48,7 @@ def find_first_plan(search: Search, proofs: bool) -> Rule:
         if is_feasible(shop, schedule):
             offer(search, schedule)
     if search.solution is None:
-        _repair(search, schedule, proofs, search.rng)
+        _repair(search, schedule, proofs)
     return min(values, key=values.__getitem__)
 
 
@@ -63,10 +61,10 @@ def _while_in_time(search: Search, items: Iterable[Item], share: float) -> Itera
         yield item
 
 
-def _repair(search: Search, schedule: Schedule, proofs: bool, rng: np.random.Generator) -> None:
+def _repair(search: Search, schedule: Schedule, proofs: bool) -> None:
     shop: Shop = search.instance
-    walker = make_walker(shop, search.rules, rng)
-    priorities = Priorities(shop, schedule, search.rules, rng)
+    walker = make_walker(shop, search.rules, search.rng)
+    priorities = Priorities(shop, schedule, search.rules, search.rng)
     walks = 0
     while search.solution is None and (not search.done or not walks):
         walker.start(*Start.of(schedule))

@@ -19,11 +19,10 @@ from numpy.typing import ArrayLike, NDArray
 from heurion.plugins.shop_search.general.slots import ORDER_FACTS
 from heurion.plugins.shop_search.general.targets import aims, deadlines
 from heurion.problems.shop import urgency
-from heurion.problems.shop._costs import Costs
-from heurion.problems.shop._timetable import Timetable
 from heurion.problems.shop.arrays import NONE, Times
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.objectives import blend, evaluate, job_ends
+from heurion.problems.shop.objectives import evaluate, job_ends
+from heurion.problems.shop.retiming import make_timetable
 from heurion.rules import Rule
 
 STEP = 2
@@ -57,7 +56,7 @@ class Priorities:
         self, shop: Shop, typical: Schedule, rules: Mapping[str, Rule], rng: np.random.Generator
     ) -> None:
         self._shop, self._rng, self._shift = shop, rng, rules["order_shift"]
-        self._timetable = Timetable(shop, Costs(shop, blend(shop, typical)))
+        self._timetable = make_timetable(shop, typical)
         self._open = np.full(shop.operations, NONE, np.int32)
         self._jobs, first, self._order = np.unique(
             urgency.orders(shop), return_index=True, return_inverse=True
@@ -77,11 +76,6 @@ class Priorities:
         self._stagnation = 0
         self.levels: tuple[float, ...] = (math.inf,)
         self.best = typical
-
-    @property
-    def is_feasible(self) -> bool:
-        """Whether `best` is a feasible schedule that it has built."""
-        return self.levels[0] < math.inf
 
     def advance(self, steps: int) -> bool:
         """Makes a change, and keeps it unless it does harm. Returns whether it gained."""
@@ -162,7 +156,7 @@ def _describe_operations(
     price = wait / max(float(wait @ work) / max(work.sum(), 1), 1)
     facts: dict[str, ArrayLike] = {
         "latest_start": aims(shop, deadline),
-        "earliest_start": shop.precedence.heads(shop.shortest, shop.earliest),
+        "earliest_start": shop.head,
         "duration": shop.shortest,
         "machine_time_remaining": urgency.machine_time_onward(shop),
         "usual_wait": wait,

@@ -13,11 +13,10 @@ from heurion import Search
 from heurion.plugins.shop_search.general.building import MOVES_PER_STEP
 from heurion.plugins.shop_search.walker import slices
 from heurion.problems.shop import urgency
-from heurion.problems.shop._costs import Costs
-from heurion.problems.shop._timetable import Timetable
 from heurion.problems.shop.arrays import NONE, Floats, Mask, indices
 from heurion.problems.shop.model import Schedule, Shop
-from heurion.problems.shop.objectives import blend, evaluate, job_ends
+from heurion.problems.shop.objectives import evaluate, job_ends
+from heurion.problems.shop.retiming import make_timetable
 
 REPAIR_SHARE = 0.7
 """The greatest share of the budget. Tabu search from the best schedule has the rest."""
@@ -55,7 +54,7 @@ class Variant:
     def __init__(self, shop: Shop, plan: Schedule, rng: np.random.Generator) -> None:
         assert shop.reference
         self._shop, self._plan, self._rng = shop, plan, rng
-        self._timetable = Timetable(shop, Costs(shop, blend(shop, plan)))
+        self._timetable = make_timetable(shop, plan)
         self._order = urgency.orders(shop)
         """Each operation's order, which for a part of an assembly is that of the whole."""
         self._reach = REACH * max(float(shop.shortest.mean()), 1)

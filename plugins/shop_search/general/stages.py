@@ -39,5 +39,4 @@ def shift_orders(shop: Shop, parent: Schedule, rng: np.random.Generator) -> Star
     time[order_of == one] += distance
     if rng.random() < 0.5:
         time[order_of == other] -= distance
-    order = parent.order[np.argsort(time[parent.order], kind="stable")]
-    return Start(shop.precedence.repair(order), parent.option, parent.worker)
+    return Start(shop.precedence.repair(parent.sorted_by(time)), parent.option, parent.worker)

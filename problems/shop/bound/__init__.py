@@ -4,13 +4,13 @@ They come from two relaxations: each job in an otherwise empty shop, and each gr
 workers with only the work that no one else can do.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from heurion.problems.shop._earliest import earliest_spans
-from heurion.problems.shop.arrays import NEVER, Times
+from heurion.problems.shop.arrays import NEVER, Mask, Times
 from heurion.problems.shop.bound._jackson import preemptive_makespan
 from heurion.problems.shop.bound.groups import MAX_GROUPS, Group, Resources
 from heurion.problems.shop.bound.past import Past
@@ -86,17 +86,14 @@ class _Relaxation:
 
     def makespan(self) -> int:
         """Returns a bound on the last end."""
-        shop = self.shop
-        return self._last_delivery(shop.precedence.tails(shop.shortest, 0))
+        return self._last_delivery(self.shop.work_after)
 
     def max_lateness(self) -> int:
         """Bounds lateness as a makespan, in which a job that is due sooner has a longer tail."""
         shop = self.shop
         latest = int(shop.due[shop.due < NEVER].max())
-        return (
-            self._last_delivery(shop.precedence.tails(shop.shortest, latest - shop.due[shop.job]))
-            - latest
-        )
+        tail = shop.precedence.tails(shop.shortest, latest - shop.due[shop.job])
+        return self._last_delivery(tail) - latest
 
     def _last_delivery(self, tail: Times) -> int:
         """Bounds the greatest sum of an operation's end and tail. A tail below 0 does not count."""
@@ -136,43 +133,30 @@ class _Relaxation:
 
     def further_delay(self, due: Times) -> float:
         """Bounds the weighted time past `due` that jobs gain by waiting for each other."""
-        excused = np.maximum(due, self.job_end)
-        delays = [
-            sum(
-                step * int(np.maximum(finish - deadline, 0).sum(dtype=object))
-                for step, finish, deadline in self._queues(group, excused, due < NEVER)
-            )
-            for group in self._busiest
-        ]
-        return max(delays, default=0)
+
+        def delay(finish: Times, deadline: Times) -> int:
+            return int(np.maximum(finish - deadline, 0).sum(dtype=object))
+
+        return self._worst_group(delay, np.maximum(due, self.job_end), due < NEVER)
 
     def further_late_jobs(self) -> float:
         """Bounds the weight of the jobs that are late only by waiting for each other."""
+
+        def late(finish: Times, deadline: Times) -> int:
+            in_time = finish.searchsorted(deadline, "right")
+            return int((np.arange(len(finish)) + 1 - in_time).max(initial=0))
+
         due = self.past.whole.due
-        counts = [
-            sum(
-                step
-                * int(
-                    (np.arange(len(finish)) + 1 - finish.searchsorted(deadline, "right")).max(
-                        initial=0
-                    )
-                )
-                for step, finish, deadline in self._queues(
-                    group, due, (self.job_end <= due) & (due < NEVER)
-                )
-            )
-            for group in self._busiest
-        ]
-        return max(counts, default=0)
+        return self._worst_group(late, due, (self.job_end <= due) & (due < NEVER))
 
-    @cached_property
-    def _busiest(self) -> list[Group]:
+    def _worst_group(self, cost: Callable[[Times, Times], int], due: Times, counts: Mask) -> float:
+        """Returns the greatest weighted `cost` of the `_queues` of any of the busiest groups."""
         by_load = sorted(self.groups, key=lambda group: -group.work.sum() / len(group.members))
-        return by_load[:MAX_GROUPS]
+        queues = (self._queues(group, due, counts) for group in by_load[:MAX_GROUPS])
+        totals = (sum(step * cost(*times) for step, *times in layers) for layers in queues)
+        return max(totals, default=0)
 
-    def _queues(
-        self, group: Group, due: Times, counts: NDArray[np.bool_]
-    ) -> list[tuple[float, Times, Times]]:
+    def _queues(self, group: Group, due: Times, counts: Mask) -> list[tuple[float, Times, Times]]:
         """Splits a weighted sum over the jobs that count into layers of equal weight.
 
         A layer has its weight, the earliest times by which the group can be done with 1, 2, ... of

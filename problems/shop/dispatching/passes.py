@@ -31,8 +31,7 @@ def around_pins(shop: Shop, schedule: Schedule) -> Schedule:
         return schedule
     latest = urgency.latest_starts_for_pins(shop)
     priority = np.where(latest < NEVER, latest - NEVER, schedule.start)
-    order = schedule.order[np.argsort(priority[schedule.order], kind="stable")]
-    return lay_out(shop, order, fill_gaps=True)
+    return lay_out(shop, schedule.sorted_by(priority), fill_gaps=True)
 
 
 def is_feasible(shop: Shop, schedule: Schedule) -> bool:

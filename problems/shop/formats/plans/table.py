@@ -36,7 +36,7 @@ TIMES = ("start", "end", "setup", "due")
 
 def table(shop: Shop, schedule: Schedule) -> dict[str, Any]:
     """Returns a whole plan's columns by title, with its rows by start. Dates are `datetime`s."""
-    background, order = Background.of(shop), records.by_start(schedule)
+    background, order = Background.of(shop), schedule.sorted_by(schedule.start)
     job, operation, machine, _, _, worker = zip(*records.listed(shop, schedule), strict=True)
     columns: dict[str, Any] = {"job": job, "operation": operation, "machine": machine}
     if shop.workers:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from heurion.io.xlsx import Tab, workbook_file
-from heurion.problems.shop import records
 from heurion.problems.shop.arrays import NEVER, NONE, Floats, Times, indices, times
 from heurion.problems.shop.display import lateness
 from heurion.problems.shop.display.changes import Changes
@@ -98,7 +97,7 @@ def _orders(shop: Shop, schedule: Schedule) -> Tab:
 
 def _machine_lists(shop: Shop, schedule: Schedule, plan: Mapping[str, Any]) -> Tab:
     """Lists what each machine has yet to do, on printed pages of its own."""
-    background, order = Background.of(shop), records.by_start(schedule)
+    background, order = Background.of(shop), schedule.sorted_by(schedule.start)
     machine = shop.machine[schedule.option[order]]
     is_ahead = (background.status < Status.DONE) & (schedule.end >= background.present(shop))
     rows = np.flatnonzero(is_ahead[order])
@@ -152,7 +151,7 @@ def _changes(shop: Shop, schedule: Schedule) -> Tab:
     start, earlier = moved(changes.start_before, schedule.start), changes.earlier
     machines, workers = [*labels.machines, None], [*labels.workers, None]
     machine, worker = shop.machine[schedule.option], schedule.worker
-    for at in records.by_start(schedule).tolist():
+    for at in schedule.sorted_by(schedule.start).tolist():
         step = labels.jobs[shop.job[at]], labels.operations[at]
         if changes.other_machine[at]:
             old, new = machines[earlier.machine[at]], machines[machine[at]]
