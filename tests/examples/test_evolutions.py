@@ -1,4 +1,4 @@
-"""Each record in examples/evolutions/ leads to the rules that are shipped for it."""
+"""Each record in examples/evolutions/ leads to built-in rules of its own name, or `evolved`."""
 
 import lzma
 from pathlib import Path
@@ -23,12 +23,8 @@ def test_replaying_the_record_yields_the_shipped_rule(file, tmp_path):
 
     assert (tmp_path / "evaluations.jsonl").read_bytes() == stored, "the record lacks some runs"
     assert evolution.winner
-    folder = file.parent.name
     pipeline = Configuration.resolve(Settings.read(file), installed()).pipeline
     for name in evolution.slots:
         slot = pipeline.rules[name].slot
-        if (kept := file.with_name("rules") / f"{name}.py").exists():
-            shipped = slot.compile(kept.read_text())
-        else:
-            shipped = slot.builtin(folder if folder in slot.builtins else "evolved")
+        shipped = slot.builtin(file.parent.name if file.parent.name in slot.builtins else "evolved")
         assert slot.compile(evolution.best.code[name]).program == shipped.program
