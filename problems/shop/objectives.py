@@ -1,6 +1,7 @@
 """What a schedule is worth: its measures, and an objective's levels as weighted sums of them."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,7 @@ COUNTS = ("late_jobs", "changes")
 """The measures that are not times."""
 MAX_LEVELS = 7
 MAX_WEIGHT = 10**9
+_PLUS = re.compile(r"(?<![\d.][eE])\+")  # but not the sign of an exponent, as in 1e+06
 
 
 @attrs.frozen
@@ -189,7 +191,7 @@ def _changes(shop: "Shop", schedule: "Schedule") -> int:
 
 def _parse_level(given: Any) -> dict[str, float]:
     if isinstance(given, str):
-        terms = list(map(_parse_term, given.split("+")))
+        terms = list(map(_parse_term, _PLUS.split(given)))
         if len(dict(terms)) < len(terms):
             raise InputError(f"the level {given!r:.60} names a measure twice")
         given = dict(terms)

@@ -108,6 +108,12 @@ def test_the_checker_agrees_with_the_definition():
     assert 10 < sum(verdicts) < 590
 
 
+def test_a_level_is_read_as_it_is_printed():
+    objective = Objective.parse("1000000 * late_jobs + flow_time+setup_time")
+    assert str(objective) == "1e+06 * late_jobs + flow_time + setup_time"
+    assert Objective.parse(str(objective)) == objective
+
+
 def test_a_level_that_names_a_measure_twice_is_refused():
     with pytest.raises(InputError, match="names a measure twice"):
         Objective.parse("5 * setup_time + makespan + setup_time")
