@@ -10,8 +10,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import heurion
+from heurion.problems.shop.dispatching.slots import DISPATCH
 
-RULES = ("atc", "edd", "evolved", "fdd-wkr", "fifo", "mopnr", "mwkr", "slack", "spt")
+RULES = sorted(DISPATCH.builtins)
 
 
 def main() -> None:
