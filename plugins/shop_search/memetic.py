@@ -122,13 +122,13 @@ class Memetic(Metaheuristic):
         shop: Shop = search.instance
         is_large = shop.operations > self.windows_above
         if shop.extras:
-            rule = find_first_plan(search, self.proofs)
+            best_rules = find_first_plan(search, self.proofs)
             if search.start is not None and shop.objective.uses("changes"):
                 search.parallel(partial(repair, search))
                 if shop.operations > SMALL_REPLAN:  # a population would stray far from the plan
                     search.parallel(partial(polish, search))
                     return
-            build_schedules(search, rule)
+            build_schedules(search, best_rules)
         else:
             _dispatch_plain(search, tries_all_rules=is_large)
         stall, pace = Stall(search, self.proofs), Pace(search)

@@ -32,10 +32,10 @@ ROUND = 0.05
 Climber = TypeVar("Climber", Fitting, Priorities)
 
 
-def build_schedules(search: Search, rule: Rule) -> None:
-    """Tries fitting this dispatching rule and searching over priorities, and lets one go on."""
+def build_schedules(search: Search, best_rules: tuple[Rule, Rule]) -> None:
+    """Tries fitting these rules of dispatching and searching over priorities. One goes on."""
     shop, rules = search.instance, search.rules
-    fitting = _Climb(search, partial(Fitting, shop, search.solution, (rule, rules["machine"])))
+    fitting = _Climb(search, partial(Fitting, shop, search.solution, best_rules))
     fitting.run(until=search.progress + TRIAL_SHARE)
     booking = _Climb(search, partial(Priorities, shop, search.solution, rules))
     booking.run(until=search.progress + TRIAL_SHARE)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import TypeVar
 
 from heurion import InputError, Rule, Search
@@ -10,6 +11,7 @@ from heurion.plugins.shop_search.general.priorities import Priorities
 from heurion.plugins.shop_search.general.simple_plans import (
     classic_rules,
     further_rules,
+    routings,
     sorted_plans,
 )
 from heurion.plugins.shop_search.walker import Levels, Start, make_walker, offer, walk
@@ -29,21 +31,23 @@ PROOF_AFTER = 20
 """The fruitless walks after which CP-SAT is asked whether there is one at all."""
 
 
-def find_first_plan(search: Search, proofs: bool) -> Rule:
+def find_first_plan(search: Search, proofs: bool) -> tuple[Rule, Rule]:
     """Offers the best schedule of some simple methods, or searches for one that is feasible.
 
-    Returns the dispatching rule that did best. Raises `InputError` if pins or calendars leave no
-    schedule that it can find.
+    Returns the dispatching rule and the machine rule that did best. Raises `InputError` if pins or
+    calendars leave no schedule that it can find.
     """
     shop: Shop = search.instance
-    own, schedule = search.rules["dispatch"], search.solution
-    values: dict[Rule, Levels] = {own: (math.inf,)}
-    for rules, share in (classic_rules(shop, own), 1), (further_rules(shop), FURTHER_SHARE):
-        for rule in _while_in_time(search, rules, share):
-            schedule = dispatch(shop, rule, search.rules["machine"], lambda: search.progress)
+    own, routing, schedule = search.rules["dispatch"], search.rules["machine"], search.solution
+    values: dict[tuple[Rule, Rule], Levels] = {(own, routing): (math.inf,)}
+    classic = product(classic_rules(shop, own), [routing])
+    further = ((rule, each) for rule in further_rules(shop) for each in routings(shop, routing))
+    for pairs, share in (classic, 1), (further, FURTHER_SHARE):
+        for pair in _while_in_time(search, pairs, share):
+            schedule = dispatch(shop, *pair, lambda: search.progress)
             if is_feasible(shop, schedule):
-                values[rule] = evaluate(shop, schedule)
-                search.offer(values[rule], schedule)
+                values[pair] = evaluate(shop, schedule)
+                search.offer(values[pair], schedule)
     for schedule in _while_in_time(search, sorted_plans(shop), FURTHER_SHARE):
         if is_feasible(shop, schedule):
             offer(search, schedule)

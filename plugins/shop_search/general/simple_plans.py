@@ -6,7 +6,7 @@ import numpy as np
 
 from heurion import Rule
 from heurion.problems.shop import urgency
-from heurion.problems.shop.dispatching import DISPATCH
+from heurion.problems.shop.dispatching import DISPATCH, MACHINE
 from heurion.problems.shop.dispatching.passes import around_pins
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import DUE_DATE_MEASURES
@@ -24,6 +24,10 @@ APPARENT_COST = """
 def dispatch(duration, now, setup, weight, latest_start, mean_duration):
     slack = max(latest_start - now, 0) / ({look_ahead} * mean_duration + 1)
     return log((duration + 1e-9) / (weight + 1e-9)) + slack + setup / {setup_scale}
+"""
+JOIN_FAMILY = """
+def machine(expected_end, family_backlog, mean_duration):
+    return expected_end + 30 * mean_duration * (family_backlog <= 0)
 """
 LOOK_AHEADS = 1, 3, 30
 """No one look-ahead suits every shop, so these are tried beside that of the rule `atc`."""
@@ -47,6 +51,11 @@ def further_rules(shop: Shop) -> Iterator[Rule]:
         scale = shop.setup.mean(where=shop.setup > 0) / 4 + 1 if shop.setup.any() else 1
         texts += [APPARENT_COST.format(look_ahead=each, setup_scale=scale) for each in LOOK_AHEADS]
     return map(DISPATCH.compile, texts)
+
+
+def routings(shop: Shop, own: Rule) -> list[Rule]:
+    """Returns the pipeline's machine rule, and with setups one that sends work to its family."""
+    return [own, MACHINE.compile(JOIN_FAMILY)] if shop.flexible and shop.has_setups else [own]
 
 
 def sorted_plans(shop: Shop) -> Iterator[Schedule]:

@@ -1,5 +1,7 @@
 """The default search on shops with due dates, calendars, assemblies, workers and pins."""
 
+from itertools import permutations, product
+
 import attrs
 import numpy as np
 import pytest
@@ -115,6 +117,15 @@ def test_a_later_level_sorts_the_families():
         builder.add_job(job, due=2 if job == 1 else 999)
         builder.add_operation(job, 1, Mode(2, "Paint"), family=("red", "white")[job % 2])
     assert tuple(solve(builder.build(), 3000).levels) == (0, 7)
+
+
+def test_the_first_plan_gives_each_family_a_line_of_its_own():
+    builder, lines = ShopBuilder(["flow_time"]), ("A", "B", "C")
+    for line, pair in product(lines, permutations(range(3), 2)):
+        builder.add_setup(line, *pair, 50)
+    for job, family in enumerate(np.random.default_rng(1).permutation(60) % 3):
+        builder.add_operation(job, 1, [Mode(2, line) for line in lines], family=family)
+    assert solve(builder.build(), 1).objective == 3 * sum(range(2, 41, 2))
 
 
 @pytest.mark.parametrize("objective", ["makespan", "weighted_tardiness"])
