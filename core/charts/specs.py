@@ -21,6 +21,8 @@ PALETTE = (
 
 LINE_ENDS = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
 """The encoding of where lines end."""
+HALO = {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
+"""The style of a copy behind a label, which keeps it legible over lines."""
 
 
 def layer(mark: Spec, rows: Sequence[Spec] | None = None, **encoding: Spec) -> Spec:

@@ -135,9 +135,8 @@ def _profile(given: Given, variants: Sequence[str]) -> Spec:
         picks.append({"variant": variants.index(variant), "rank": shown})
     axis = {"title": "Items by falling prior, and those in each variant's best solution"}
     x = number("rank", scale=scale, axis=axis | {"grid": False, "format": ",d"})
-    colour = specs.colour_by("variant", "variants", [p["variant"] for p in picks]) | {
-        "legend": None
-    }
+    colour = specs.colour_by("variant", "variants", [pick["variant"] for pick in picks])
+    colour["legend"] = None
     tick = {"type": "tick", "opacity": 0.9, "thickness": 1.5}
     tick["tooltip"] = specs.tooltip(Rank="datum.rank")
     rug = layer(tick, picks, x=x, y=specs.bands("variant", "variants"), color=colour)

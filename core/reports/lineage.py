@@ -94,10 +94,9 @@ def lineage_chart(evolution: Evolution) -> Spec:
     role = f"(datum.rule == {evolution.best.number} ? ' (best)' : datum.rule ? '' : ' (start)')"
     label = {"type": "text", "align": "left", "dx": 9, "fontWeight": "bold"}
     label["text"] = {"expr": f"datum.rule + {role} + ': ' + {gain}"}
-    halo = {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
     place = {"x": number("x"), "y": number("y")}
     colour = specs.colour_by("origin", "origins", range(len(origins)))
-    texts = [{"mark": label | halo}, {"mark": label}]
+    texts = [{"mark": label | specs.HALO}, {"mark": label}]
     return {
         "width": WIDTH,
         "height": bands.sum() + 2 * LABEL_BAND,

@@ -84,7 +84,8 @@ class KeySpace(Space):
     def starts(self) -> Iterator[Vector]:
         search = self.search
         keys = None if search.start is None else self.decoder.encode(search, search.start)
-        yield from (given := [] if keys is None else [np.array(keys, float)])
+        given = [] if keys is None else [np.array(keys, float)]
+        yield from given
         yield search.rng.random(self.size)
         # Keys that are nearly equal leave the choice to the decoder's own rule, and to the prior.
         began = search.clock.elapsed

@@ -11,6 +11,7 @@ from heurion import Metaheuristic, Search, Slot, option
 from heurion.plugins.shop_search.general.building import build_schedules
 from heurion.plugins.shop_search.general.first_plan import find_first_plan
 from heurion.plugins.shop_search.general.repair import SMALL_REPLAN, repair
+from heurion.plugins.shop_search.general.simple_plans import with_builtins
 from heurion.plugins.shop_search.general.slots import BOOKING_PRIORITY, ORDER_SHIFT
 from heurion.plugins.shop_search.general.stages import polish, shift_orders
 from heurion.plugins.shop_search.large import refine
@@ -191,8 +192,7 @@ def _dispatch_plain(search: Search, tries_all_rules: bool) -> None:
     """Offers the pipeline's rule's schedule. On a large shop the first schedule counts for most,
     and no one rule is best on all shops, so the other rules for the makespan get a turn too."""
     own = search.rules["dispatch"]
-    others = map(DISPATCH.builtin, MAKESPAN_RULES if tries_all_rules else ())
-    for rule in own, *(rule for rule in others if rule.program != own.program):
+    for rule in with_builtins(own, MAKESPAN_RULES if tries_all_rules else ()):
         if rule is own or (not search.done and search.progress < DISPATCHING_SHARE):
             routing = search.rules["machine"]
             offer(search, dispatch(search.instance, rule, routing, lambda: search.progress))

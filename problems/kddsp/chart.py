@@ -122,9 +122,8 @@ def _network(instance: Network, chosen: Nodes) -> Spec:
     dot = {"type": "circle", "opacity": 1, "stroke": "white", "strokeWidth": 0.8}
     dot |= {"color": {"expr": "datum.colour"}}
     label: Spec = {"type": "text", "text": {"expr": "datum.label"}, "dy": -13, "fontWeight": "bold"}
-    halo = {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
     marks: list[Spec] = [{"mark": dot | {"tooltip": hover}, "encoding": {"size": pixels("size")}}]
-    for look in (halo, {"color": INK}) if len(chosen) <= MAX_LABELS else ():
+    for look in (specs.HALO, {"color": INK}) if len(chosen) <= MAX_LABELS else ():
         marks.append({"transform": [{"filter": "datum.hops == 0"}], "mark": label | look})
     nodes = dots | {"encoding": {"x": pixels("x"), "y": pixels("y")}, "layer": marks}
     roles = "Chosen", "Within reach" if instance.is_cascade else "Reached", "Not reached"

@@ -41,7 +41,7 @@ def find_first_plan(search: Search, proofs: bool) -> tuple[Rule, Rule]:
     own, routing, schedule = search.rules["dispatch"], search.rules["machine"], search.solution
     values: dict[tuple[Rule, Rule], Levels] = {(own, routing): (math.inf,)}
     classic = product(classic_rules(shop, own), [routing])
-    further = ((rule, each) for rule in further_rules(shop) for each in routings(shop, routing))
+    further = product(further_rules(shop), routings(shop, routing))
     for pairs, share in (classic, 1), (further, FURTHER_SHARE):
         for pair in _while_in_time(search, pairs, share):
             schedule = dispatch(shop, *pair, lambda: search.progress)

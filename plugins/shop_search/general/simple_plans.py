@@ -1,6 +1,6 @@
 """The schedules that a planner would script, so that the search starts from the best of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -35,10 +35,16 @@ SETUP_WEIGHTS = 1, 5
 """A setup also delays all that waits, so it can count for more than work does."""
 
 
-def classic_rules(shop: Shop, own: Rule) -> list[Rule]:
-    """Returns the pipeline's dispatching rule, and the built-in ones for this objective."""
+def with_builtins(own: Rule, names: Iterable[str]) -> Iterator[Rule]:
+    """Yields a dispatching rule, and then these built-in ones unless they are the same."""
+    yield own
+    yield from (rule for rule in map(DISPATCH.builtin, names) if rule.program != own.program)
+
+
+def classic_rules(shop: Shop, own: Rule) -> Iterator[Rule]:
+    """Yields the pipeline's dispatching rule, and the built-in ones for this objective."""
     names = ("atc", "slack", "edd") if _counts_each_job(shop) else ("slack", "evolved")
-    return [own, *(rule for rule in map(DISPATCH.builtin, names) if rule.program != own.program)]
+    return with_builtins(own, names)
 
 
 def further_rules(shop: Shop) -> Iterator[Rule]:

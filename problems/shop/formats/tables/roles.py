@@ -40,8 +40,9 @@ class ShopTable:
 
     def __getitem__(self, role: str) -> Column:
         """Returns a role's column, which is one of empty cells if the table lacks it."""
-        empty = Column(self.table, role, [""], np.zeros(len(self), np.intp))
-        return self.columns.get(role, empty)
+        if role in self.columns:
+            return self.columns[role]
+        return Column(self.table, role, [""], np.zeros(len(self), np.intp))
 
     def filled(self, role: str) -> Column:
         """Returns a role's column, having noted its empty cells as faults."""
