@@ -24,6 +24,9 @@ SLICE_PER_IDLE = 6
 """An attempt may take so many times as long as the search has gone without a gain."""
 SMALL_IDLE = 0.15
 """On a small shop, so many seconds without a gain justify any attempt."""
+HEAD_START = 0.05
+"""A small shop's brief first attempt waits for no stall, but only for the search to have had these
+seconds, in which it often meets its bound."""
 LAST_SLICE = 3.0
 """The seconds for a shop on which the search has converged."""
 
@@ -79,7 +82,9 @@ class Prover:
                 self._best, self._gained_at = self._search.levels, self._searched()
             seconds = min(self._slice, self._allowance - self._spent)
             needed = min(seconds / SLICE_PER_IDLE, SMALL_IDLE if self._is_small else math.inf)
-            if self._searched() - self._gained_at >= needed:
+            is_brief = self._is_small and self._slice == FIRST_SLICE
+            is_stalled = self._searched() - self._gained_at >= needed
+            if is_stalled or (is_brief and self._searched() >= HEAD_START):
                 self._run(seconds)
         finally:
             self._lock.release()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import attrs
 import numpy as np
@@ -91,3 +92,17 @@ def test_a_large_shop_is_left_to_the_search():
 def test_a_run_that_needs_no_proof_does_not_import_or_tools():
     script = "import heurion, sys; heurion.solve('ta01', time=0.2); print('ortools' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_a_small_shop_gets_its_first_attempt_while_the_search_still_gains(monkeypatch):
+    attempts, shop = [], random_shop(1, 10, 5, flexibility=2)
+    monkeypatch.setattr(Prover, "_run", lambda _, seconds: attempts.append(seconds))
+    search = SimpleNamespace(
+        instance=shop, iteration_limit=10**7, time_limit=None, levels=(900,), iterations=0
+    )
+    prover = Prover(search)
+    for iterations, makespan in (1000, 800), (60_000, 700):
+        assert not attempts
+        search.iterations, search.levels = iterations, (makespan,)
+        prover.attempt()
+    assert len(attempts) == 1
