@@ -22,6 +22,8 @@ SMALL_SHARE, LARGE_SHARE = 0.5, 0.85
 """The share of the budget at which the stage ends, in a small and in a large shop."""
 FEW_STEPS = 0.1
 """A shop is large if the whole budget is worth fewer steps than this for each operation."""
+BOOKING_COST = 4
+"""A step of booking can take as long as so many of fitting, and cannot be cut short."""
 PATIENCE = 100
 """A climber ends after so many steps without a gain, and as many again as led to the last gain."""
 MOVES_PER_STEP = 10
@@ -37,6 +39,9 @@ def build_schedules(search: Search, best_rules: tuple[Rule, Rule]) -> None:
     shop, rules = search.instance, search.rules
     fitting = _Climb(search, partial(Fitting, shop, search.solution, best_rules))
     fitting.run(until=search.progress + TRIAL_SHARE)
+    if BOOKING_COST * fitting.spent > (1 - search.progress) * fitting.steps / search.threads:
+        fitting.run(until=LARGE_SHARE)
+        return
     booking = _Climb(search, partial(Priorities, shop, search.solution, rules))
     booking.run(until=search.progress + TRIAL_SHARE)
     if booking.steps >= FEW_STEPS * shop.operations * booking.spent:

@@ -184,3 +184,11 @@ def test_unlike_machines_differ_in_speed_and_hours():
     never_closes = np.flatnonzero(shop.machine_calendar == 0)
     assert len(never_closes)
     assert not shop.crew[np.isin(shop.machine, never_closes)].any()
+
+
+@pytest.mark.parametrize(("iterations", "books"), [(40, False), (400, True)])
+def test_booking_begins_only_if_its_step_fits_the_budget(monkeypatch, iterations, books):
+    steps = []
+    monkeypatch.setattr(Priorities, "advance", lambda _, step: steps.append(step))
+    solve(random_factory(5, 60, load=1), iterations)
+    assert bool(steps) == books
