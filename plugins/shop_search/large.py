@@ -7,7 +7,14 @@ from collections.abc import Callable
 import numpy as np
 
 from heurion import Search
-from heurion.plugins.shop_search.walker import FOREVER, Start, make_walker, offer, slices
+from heurion.plugins.shop_search.walker import (
+    FOREVER,
+    Start,
+    closing_time,
+    make_walker,
+    offer,
+    slices,
+)
 from heurion.plugins.shop_search.windows import Part, Sweep
 from heurion.problems.shop.model import Schedule
 from heurion.problems.shop.retiming import close_gaps
@@ -41,7 +48,7 @@ def refine(search: Search) -> None:
         before, began = search.levels[0], search.progress
         schedule = _round(search, Start.of(current), ways[way])
         if closing_share < CHEAP_CLOSING and (closing_began := search.progress) < 1 - ROUND:
-            schedule = close_gaps(search.instance, schedule)
+            schedule = close_gaps(search.instance, schedule, closing_time(search))
             closing_share = search.progress - closing_began
             offer(search, schedule)
         current = schedule if schedule.end.max() <= search.levels[0] else search.solution

@@ -20,12 +20,12 @@ from heurion.plugins.shop_search.race import race
 from heurion.plugins.shop_search.slots import TENURE, WEIGHT_UPDATE
 from heurion.plugins.shop_search.stall import Stall
 from heurion.plugins.shop_search.starts.initial import InitialSchedules
-from heurion.plugins.shop_search.walker import Pace, Start, make_walker, offer, walk
+from heurion.plugins.shop_search.walker import Pace, Start, closing_time, make_walker, offer, walk
 from heurion.problems.shop.dispatching import DISPATCH, MACHINE, dispatch
 from heurion.problems.shop.model import Shop
 from heurion.problems.shop.objectives import evaluate
 from heurion.problems.shop.problem import KINDS
-from heurion.problems.shop.retiming import close_gaps, closing_seconds
+from heurion.problems.shop.retiming import close_gaps
 
 # A larger budget goes partly to more members and partly to longer walks, so that the population
 # always lives for some twenty generations.
@@ -48,8 +48,6 @@ SUM_SIZE_FACTOR, SUM_DIVERSITY_FACTOR, SUM_WALKS_FACTOR = 1.5, 1.6, 8
 MAKESPAN_RULES = ("evolved", "fdd-wkr", "fifo", "mopnr", "mwkr", "spt")
 DISPATCHING_SHARE = 0.1
 """The share of the budget within which a large shop tries further dispatching rules."""
-CLOSING_SHARE = 0.08
-"""The greatest share of a time limit that is set aside for closing gaps at the end."""
 
 
 @attrs.frozen
@@ -110,9 +108,8 @@ class Memetic(Metaheuristic):
         shop: Shop = search.instance
         if search.done and search.solution is not None:
             return
-        limit, closing = search.time_limit, closing_seconds(shop)
+        limit, closing = search.time_limit, closing_time(search)
         if limit is not None:
-            closing = min(closing, CLOSING_SHARE * limit)
             search.time_limit = limit - closing
         self._improve(search)
         search.time_limit = limit

@@ -23,7 +23,15 @@ from heurion.plugins.shop_search.starts.initial import (
     follow_busiest_machine,
     paced_order,
 )
-from heurion.plugins.shop_search.walker import Levels, Pace, Start, make_walker, slices, walk
+from heurion.plugins.shop_search.walker import (
+    Levels,
+    Pace,
+    Start,
+    closing_time,
+    make_walker,
+    slices,
+    walk,
+)
 from heurion.problems.shop.arrays import NONE
 from heurion.problems.shop.model import Boundary, Schedule, Shop
 from heurion.problems.shop.retiming import close_gaps
@@ -95,7 +103,8 @@ class Contender(ABC):
         """Scores a start, with its gaps closed."""
         self._walk(start, rng, 0)
         if not self._search.done and self.found[-1][0][0] < math.inf:
-            self._walk(Start.of(close_gaps(self._shop, self.found[-1][1])), rng, 0)
+            closed = close_gaps(self._shop, self.found[-1][1], closing_time(self._search))
+            self._walk(Start.of(closed), rng, 0)
 
 
 class Tabu(Contender):

@@ -12,11 +12,14 @@ from heurion.plugins.shop_search.kernel._trajectory import Trajectory
 from heurion.problems.shop.arrays import Indices
 from heurion.problems.shop.model import Schedule, Shop
 from heurion.problems.shop.objectives import evaluate
+from heurion.problems.shop.retiming import closing_seconds
 
 Levels = tuple[float, ...]
 """The value of each level of the objective, the most important first. Lower is better."""
 
 FOREVER = 2**62
+CLOSING_SHARE = 0.08
+"""The greatest share of a time limit that closing the gaps of one schedule may take."""
 
 
 class Start(NamedTuple):
@@ -132,6 +135,12 @@ def walk(search: Search, walker: Walker, patience: int = FOREVER, share: float =
         _offer_best(search, walker)
         if walker.stuck or walker.stagnation >= patience:
             break
+
+
+def closing_time(search: Search) -> float:
+    """Returns the seconds that the budget allows for `close_gaps`."""
+    limit = math.inf if search.time_limit is None else search.time_limit
+    return min(closing_seconds(search.instance), CLOSING_SHARE * limit)
 
 
 def offer(search: Search, schedule: Schedule) -> None:

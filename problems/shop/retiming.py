@@ -12,6 +12,8 @@ from heurion.problems.shop.objectives import blend, evaluate
 SECONDS_PER_OPTION, WORKER_FACTOR = 2e-6, 6
 """Ample time for closing gaps. It takes longer where each gap also needs a worker."""
 LEAST_SECONDS = 0.1
+LOADING_SECONDS = 7e-7
+"""For each operation, the part of that time that goes to filling the timetable and reading it."""
 WORK_PER_SECOND = 1e9
 """The timetable counts its work instead of reading a clock, so that runs repeat."""
 
@@ -54,10 +56,12 @@ def close_gaps(shop: Shop, schedule: Schedule, seconds: float | None = None) -> 
     No operation ends later than before, and setups and changes that the objective counts do not
     grow. The schedule must be feasible. It ends early after about so many `seconds`.
     """
+    seconds = closing_seconds(shop) if seconds is None else seconds
+    if (left := LEAST_SECONDS + seconds - LOADING_SECONDS * shop.operations) <= 0:
+        return schedule
     timetable = make_timetable(shop, schedule)
     timetable.load(schedule)
-    seconds = closing_seconds(shop) if seconds is None else seconds
-    limit = timetable.work + int((LEAST_SECONDS + seconds) * WORK_PER_SECOND)
+    limit = timetable.work + int(left * WORK_PER_SECOND)
     by_start = schedule.sorted_by(schedule.start)
     while timetable.close_gaps(shop.precedence.repair(by_start), limit):
         closed = timetable.schedule()
